@@ -1,0 +1,3 @@
+//! A deterministic simulator of how Kubernetes attaches, mounts, unmounts and detaches volumes.
+
+pub mod ids;
