@@ -1,3 +1,6 @@
 //! A deterministic simulator of how Kubernetes attaches, mounts, unmounts and detaches volumes.
 
+pub mod engine;
 pub mod ids;
+#[cfg(test)]
+mod testing;

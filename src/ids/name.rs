@@ -50,6 +50,22 @@ well_known! {
     DIR_EMPTY_DIR = "kubernetes.io~empty-dir",
     DIR_HOST_PATH = "kubernetes.io~host-path",
     DIR_CSI = "kubernetes.io~csi",
+    DIR_AWS_EBS = "kubernetes.io~aws-ebs",
+    DIR_GCE_PD = "kubernetes.io~gce-pd",
+    DIR_AZURE_DISK = "kubernetes.io~azure-disk",
+    DIR_CINDER = "kubernetes.io~cinder",
+    DIR_ISCSI = "kubernetes.io~iscsi",
+    DIR_RBD = "kubernetes.io~rbd",
+    DIR_NFS = "kubernetes.io~nfs",
+    DIR_LOCAL = "kubernetes.io~local-volume",
+    CSI = "csi",
+    PV = "pv",
+    EXT4 = "ext4",
+    NFS = "nfs4",
+    OVERLAY = "overlay",
+    ROOT_DEVICE = "/dev/root",
+    ROOTFS = "rootfs",
+    USER_DATA = "user-data.db",
     TAINT_UNREACHABLE = "node.kubernetes.io/unreachable",
     TAINT_NOT_READY = "node.kubernetes.io/not-ready",
     TAINT_OUT_OF_SERVICE = "node.kubernetes.io/out-of-service",
@@ -191,10 +207,12 @@ impl Table {
 }
 
 /// FNV-1a with a final avalanche. Addresses and digests rest on it, so it must never change.
-pub fn stable_hash(bytes: &[u8]) -> u64 {
-    let hash = bytes.iter().fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x0000_0100_0000_01b3)
-    });
+pub const fn stable_hash(mut bytes: &[u8]) -> u64 {
+    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+    while let [byte, rest @ ..] = bytes {
+        hash = (hash ^ *byte as u64).wrapping_mul(0x0000_0100_0000_01b3);
+        bytes = rest;
+    }
     let hash = (hash ^ (hash >> 32)).wrapping_mul(0xd6e8_feb8_6659_fd93);
     hash ^ (hash >> 32)
 }

@@ -1,0 +1,18 @@
+//! Integer time, the event queue, loops that sleep when idle, and addressed randomness.
+//!
+//! Nothing here knows Kubernetes. A component never holds the [`Queue`]: it writes its own event
+//! type into [`Timers`], and the simulation moves those into the queue after each handler.
+
+mod agenda;
+mod duration;
+mod queue;
+mod random;
+mod ticker;
+mod time;
+
+pub use agenda::Agenda;
+pub use duration::ParseSpanError;
+pub use queue::{Clock, Queue, Timers, Turn};
+pub use random::{Address, Purpose, Random};
+pub use ticker::{Rank, Ticker};
+pub use time::{Latency, Span, Time};

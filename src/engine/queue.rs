@@ -1,0 +1,157 @@
+//! The event queue, the clock that it drives, and the outbox through which components reach it.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::{Rank, Span, Time};
+
+/// Decides the order of events that share an instant: steps, then ordinary events, then ticks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turn {
+    /// A timeline step, by its position in the file.
+    Step(u32),
+    /// In the order of scheduling.
+    Ordinary,
+    /// A loop's tick, by the loop's fixed rank, so that it does not matter when it was scheduled.
+    Tick(Rank),
+}
+
+const FIRST_ORDINARY: u64 = 1 << 32;
+const FIRST_TICK: u64 = 1 << 63;
+
+/// The present instant, and how far its events have got.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Clock {
+    now: Time,
+    /// The greatest order dispatched at `now`.
+    reached: u64,
+    polling: bool,
+}
+
+impl Clock {
+    /// With `polling`, every loop runs at every tick: the reference for the fast mode.
+    pub fn new(polling: bool) -> Self {
+        Self { polling, ..Self::default() }
+    }
+
+    pub fn now(&self) -> Time {
+        self.now
+    }
+
+    pub fn is_polling(&self) -> bool {
+        self.polling
+    }
+
+    /// Whether a polling loop of this rank would already have had its tick at the present instant.
+    pub(super) fn has_passed(&self, rank: Rank) -> bool {
+        self.reached >= FIRST_TICK | rank.0
+    }
+}
+
+/// The events that a component has asked for and that are not yet in the queue.
+#[derive(Debug)]
+pub struct Timers<E> {
+    pending: Vec<(Time, Turn, E)>,
+}
+
+impl<E> Timers<E> {
+    pub fn at(&mut self, at: Time, event: E) {
+        self.pending.push((at, Turn::Ordinary, event));
+    }
+
+    pub fn after(&mut self, clock: &Clock, delay: Span, event: E) {
+        self.at(clock.now + delay, event);
+    }
+
+    pub(super) fn tick(&mut self, at: Time, rank: Rank, event: E) {
+        self.pending.push((at, Turn::Tick(rank), event));
+    }
+}
+
+impl<E> Default for Timers<E> {
+    fn default() -> Self {
+        Self { pending: Vec::new() }
+    }
+}
+
+/// Events in order of time, then of [`Turn`].
+#[derive(Debug)]
+pub struct Queue<E> {
+    keys: BinaryHeap<Reverse<(Time, u64, u32)>>,
+    /// Kept apart from the keys, so that sifting moves little.
+    events: Vec<Option<E>>,
+    free: Vec<u32>,
+    scheduled: u64,
+}
+
+impl<E> Queue<E> {
+    pub fn push(&mut self, at: Time, turn: Turn, event: E) {
+        let order = match turn {
+            Turn::Step(position) => u64::from(position),
+            Turn::Ordinary => {
+                self.scheduled += 1;
+                FIRST_ORDINARY + self.scheduled
+            }
+            Turn::Tick(rank) => FIRST_TICK | rank.0,
+        };
+        let slot = self.free.pop().unwrap_or_else(|| {
+            self.events.push(None);
+            self.events.len() as u32 - 1
+        });
+        self.events[slot as usize] = Some(event);
+        self.keys.push(Reverse((at, order, slot)));
+    }
+
+    /// Moves a component's requests in, each wrapped so that it finds its way back.
+    #[inline]
+    pub fn absorb<T>(&mut self, timers: &mut Timers<T>, wrap: impl Fn(T) -> E) {
+        if timers.pending.is_empty() {
+            return;
+        }
+        for (at, turn, event) in timers.pending.drain(..) {
+            self.push(at, turn, wrap(event));
+        }
+    }
+
+    /// Takes the next event that is due by `until`, and moves the clock to it. With none left, the
+    /// clock moves to `until`.
+    pub fn pop(&mut self, clock: &mut Clock, until: Time) -> Option<E> {
+        if self.keys.peek().is_none_or(|&Reverse((at, ..))| at > until) {
+            (clock.now, clock.reached) = (until.max(clock.now), u64::MAX);
+            return None;
+        }
+        let Reverse((at, order, slot)) = self.keys.pop()?;
+        assert!(at >= clock.now, "an event was scheduled in the past");
+        clock.reached = if at == clock.now { clock.reached.max(order) } else { order };
+        clock.now = at;
+        self.free.push(slot);
+        self.events[slot as usize].take()
+    }
+}
+
+impl<E> Default for Queue<E> {
+    fn default() -> Self {
+        Self { keys: BinaryHeap::new(), events: Vec::new(), free: Vec::new(), scheduled: 0 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_instant_runs_steps_then_ordinary_events_then_ticks() {
+        let (mut queue, mut clock) = (Queue::default(), Clock::default());
+        let at = Time::START + Span::from_secs(1);
+        queue.push(at, Turn::Tick(Rank::new(2, 0, 0)), "late tick");
+        queue.push(at, Turn::Tick(Rank::new(1, 9, 0)), "early tick");
+        queue.push(at, Turn::Ordinary, "first");
+        queue.push(at, Turn::Ordinary, "second");
+        queue.push(at, Turn::Step(4), "step 4");
+        queue.push(at, Turn::Step(3), "step 3");
+        queue.push(at + Span::INSTANT, Turn::Step(0), "too late");
+        let order: Vec<_> = std::iter::from_fn(|| queue.pop(&mut clock, at)).collect();
+        assert_eq!(order, ["step 3", "step 4", "first", "second", "early tick", "late tick"]);
+        assert_eq!(clock.now(), at);
+    }
+}

@@ -1,0 +1,123 @@
+//! Addressed randomness.
+//!
+//! A draw depends on the seed, its purpose, the entity that it is for, and how many such draws came
+//! before; never on what else was drawn. So two strategies on one seed meet the same latencies, and
+//! removing one step of a scenario leaves the others as they were.
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Latency, Span};
+use crate::ids::stable_hash;
+
+/// What a draw is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Purpose(u32);
+
+impl Purpose {
+    pub const fn new(name: &str) -> Self {
+        Self(stable_hash(name.as_bytes()) as u32)
+    }
+}
+
+/// An entity's identity, made from its names and so the same in every variant of a scenario.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Address(pub u64);
+
+impl Address {
+    /// The address of a part of this entity, or of its pairing with another.
+    pub fn with(self, part: u64) -> Self {
+        let mixed = (self.0.rotate_left(23) ^ part).wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        Self(mixed ^ (mixed >> 31))
+    }
+}
+
+/// A run's seed, and the count of draws at each address. It outlives every restartable component.
+#[derive(Clone, Debug)]
+pub struct Random {
+    seed: u64,
+    counts: FxHashMap<Address, SmallVec<[(Purpose, u32); 2]>>,
+}
+
+impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self { seed, counts: FxHashMap::default() }
+    }
+
+    /// The next 64 bits for this purpose and entity.
+    pub fn word(&mut self, purpose: Purpose, address: Address) -> u64 {
+        let counts = self.counts.entry(address).or_default();
+        let index = counts.iter().position(|&(other, _)| other == purpose).unwrap_or_else(|| {
+            counts.push((purpose, 0));
+            counts.len() - 1
+        });
+        counts[index].1 += 1;
+        let parts = [self.seed, u64::from(purpose.0), address.0, u64::from(counts[index].1)];
+        let mut key = [0; 32];
+        for (bytes, part) in key.chunks_exact_mut(8).zip(parts) {
+            bytes.copy_from_slice(&part.to_le_bytes());
+        }
+        // Only raw words are taken, because rand's ranges have changed between its releases.
+        ChaCha8Rng::from_seed(key).next_u64()
+    }
+
+    /// A number in `0..bound`.
+    pub fn below(&mut self, purpose: Purpose, address: Address, bound: u64) -> u64 {
+        ((u128::from(self.word(purpose, address)) * u128::from(bound)) >> 64) as u64
+    }
+
+    pub fn latency(&mut self, purpose: Purpose, address: Address, latency: Latency) -> Span {
+        let width = (latency.max - latency.min).nanos();
+        if width == 0 {
+            return latency.min;
+        }
+        latency.min + Span::from_nanos(self.below(purpose, address, width.saturating_add(1)))
+    }
+
+    /// Where in its period a loop's first tick falls.
+    pub fn phase(&mut self, purpose: Purpose, address: Address, period: Span) -> Span {
+        Span::from_nanos(self.below(purpose, address, period.nanos()))
+    }
+
+    /// Frees the counts of an entity that is gone for good.
+    pub fn forget(&mut self, address: Address) {
+        self.counts.remove(&address);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ATTACH: Purpose = Purpose::new("attach");
+
+    #[test]
+    fn draws_are_pinned() {
+        let mut random = Random::new(1);
+        let words = [(); 2].map(|()| random.word(ATTACH, Address(7).with(1)));
+        assert_eq!(words, [5487273381498507402, 5116450897770204640]);
+    }
+
+    #[test]
+    fn other_draws_do_not_move_an_entitys_own() {
+        let (mut alone, mut crowded) = (Random::new(5), Random::new(5));
+        for _ in 0..3 {
+            crowded.word(ATTACH, Address(2));
+            crowded.word(Purpose::new("detach"), Address(1));
+            assert_eq!(alone.word(ATTACH, Address(1)), crowded.word(ATTACH, Address(1)));
+        }
+    }
+
+    #[test]
+    fn a_latency_covers_its_range_and_no_more() {
+        let mut random = Random::new(1);
+        let latency = Latency { min: Span::from_nanos(3), max: Span::from_nanos(5) };
+        let seen: std::collections::BTreeSet<_> =
+            (0..100).map(|_| random.latency(ATTACH, Address(0), latency).nanos()).collect();
+        assert_eq!(Vec::from_iter(seen), [3, 4, 5]);
+    }
+}
