@@ -2,5 +2,6 @@
 
 pub mod engine;
 pub mod ids;
+pub mod linux;
 #[cfg(test)]
 mod testing;

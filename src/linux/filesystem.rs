@@ -1,0 +1,68 @@
+//! Filesystems: their lifetime and their health.
+
+use super::list::List;
+use super::table::OF_FS;
+use super::{Errno, FileId, FsId, FsInfo, Health, Linux, MountId};
+
+#[derive(Clone, Debug)]
+pub(super) struct Filesystem {
+    pub info: FsInfo,
+    pub root: FileId,
+    pub health: Health,
+    /// Its mounts, including detached ones that an open file keeps.
+    pub mounts: List<MountId, OF_FS>,
+    outlives_mounts: bool,
+}
+
+impl Linux {
+    /// An empty filesystem that keeps its files while it is unmounted, and across a reboot.
+    pub fn new_filesystem(&mut self, info: FsInfo) -> FsId {
+        self.add_filesystem(info, true)
+    }
+
+    /// Lets a filesystem die with its last mount, or now if it has none.
+    pub fn release_filesystem(&mut self, fs: FsId) {
+        if let Some(filesystem) = self.filesystems.get_mut(fs) {
+            filesystem.outlives_mounts = false;
+            self.collect_filesystem(fs);
+        }
+    }
+
+    pub fn fs_info(&self, fs: FsId) -> Option<FsInfo> {
+        Some(self.filesystems.get(fs)?.info)
+    }
+
+    pub fn set_health(&mut self, fs: FsId, health: Health) {
+        if let Some(filesystem) = self.filesystems.get_mut(fs) {
+            filesystem.health = health;
+        }
+    }
+
+    /// A filesystem that is gone counts as healthy, since nothing can wait on it.
+    pub fn health(&self, fs: FsId) -> Health {
+        self.filesystems.get(fs).map_or(Health::Healthy, |filesystem| filesystem.health)
+    }
+
+    pub(super) fn add_filesystem(&mut self, info: FsInfo, outlives_mounts: bool) -> FsId {
+        let root = self.files.add_root();
+        let (health, mounts) = (Health::Healthy, List::default());
+        self.filesystems.insert(Filesystem { info, root, health, mounts, outlives_mounts })
+    }
+
+    pub(super) fn collect_filesystem(&mut self, fs: FsId) {
+        let filesystem = &self.filesystems[fs];
+        if !filesystem.outlives_mounts && filesystem.mounts.is_empty() {
+            self.files.remove_root(filesystem.root);
+            self.filesystems.remove(fs);
+        }
+    }
+
+    /// Asks the filesystem behind `mount` for anything at all.
+    pub(super) fn touch(&self, mount: MountId) -> Result<(), Errno> {
+        match self.filesystems[self.mounts[mount].fs].health {
+            Health::Healthy => Ok(()),
+            Health::Hung => Err(Errno::Blocked),
+            Health::Broken(errno) => Err(errno),
+        }
+    }
+}

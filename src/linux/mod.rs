@@ -1,0 +1,91 @@
+//! One machine's files, mounts and mount namespaces, as Linux keeps them.
+//!
+//! The model knows no Kubernetes and no time. Each call gives the result that the kernel gives, with
+//! the same choice among errors; `tests/kernel.rs` holds it against the running kernel.
+//!
+//! A call that names a namespace that has ended fails with [`Errno::Invalid`].
+
+mod errno;
+mod files;
+mod filesystem;
+mod graph;
+mod list;
+mod lookup;
+mod mount;
+mod mountinfo;
+mod namespace;
+mod op;
+mod propagation;
+mod query;
+mod session;
+mod table;
+mod tree;
+mod types;
+mod umount;
+
+use slotmap::SlotMap;
+
+pub use errno::Errno;
+pub use graph::{MountGraph, printable};
+pub use mount::{MACHINE_MOUNTS_MAX, NAMESPACE_MOUNTS_MAX};
+pub use mountinfo::MountRow;
+pub use op::{Op, OpKind};
+pub use session::{OpError, Session};
+pub use types::{
+    BusyRule, FileId, FileKind, FsId, FsInfo, HandleId, Health, LinkTarget, MountId, MountView, NamespaceId,
+    Propagation, Stat,
+};
+
+/// The kernel of one machine.
+#[derive(Clone, Debug)]
+pub struct Linux {
+    rule: BusyRule,
+    owner: u32,
+    host: NamespaceId,
+    files: tree::Tree,
+    filesystems: SlotMap<FsId, filesystem::Filesystem>,
+    mounts: SlotMap<MountId, table::Mount>,
+    /// Every attached mount, by its parent and its mount point.
+    mounts_by_place: hashbrown::HashTable<MountId>,
+    groups: SlotMap<propagation::GroupId, propagation::Group>,
+    namespaces: SlotMap<NamespaceId, namespace::Namespace>,
+    handles: SlotMap<HandleId, lookup::Place>,
+    detached: Vec<(NamespaceId, u32)>,
+}
+
+impl Linux {
+    /// A machine with one namespace, whose root is an empty private filesystem.
+    pub fn new(rule: BusyRule, root: FsInfo) -> Self {
+        let mut linux = Self {
+            rule,
+            owner: 0,
+            host: NamespaceId::default(),
+            files: tree::Tree::default(),
+            filesystems: SlotMap::with_key(),
+            mounts: SlotMap::with_key(),
+            mounts_by_place: hashbrown::HashTable::new(),
+            groups: SlotMap::with_key(),
+            namespaces: SlotMap::with_key(),
+            handles: SlotMap::with_key(),
+            detached: Vec::new(),
+        };
+        linux.host = linux.new_namespace(root);
+        linux
+    }
+
+    /// The first namespace, which never ends.
+    pub fn host(&self) -> NamespaceId {
+        self.host
+    }
+
+    /// Takes effect at once, like the sysctl `fs.may_detach_mounts`.
+    pub fn set_busy_rule(&mut self, rule: BusyRule) {
+        self.rule = rule;
+    }
+
+    /// Sets the label of the mounts made from now on. A copy made by propagation or by
+    /// [`unshare`](Self::unshare) carries the label of the mount that it copies.
+    pub fn set_owner(&mut self, owner: u32) {
+        self.owner = owner;
+    }
+}

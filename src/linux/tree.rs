@@ -1,0 +1,225 @@
+//! The directory trees of all filesystems, without regard to where they are mounted.
+
+use std::hash::BuildHasher;
+use std::ops::{Index, IndexMut};
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+use slotmap::SlotMap;
+use smallvec::SmallVec;
+
+use super::list::{Linked, Links, List};
+use super::table::ON_POINT;
+use super::{FileId, FileKind, MountId};
+use crate::ids::{Name, Path};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Tree {
+    files: SlotMap<FileId, File>,
+    /// Every linked file but the roots, by its parent and its name.
+    by_entry: HashTable<FileId>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct File {
+    /// A removed file keeps its parent and its name, which mountinfo goes on printing.
+    pub parent: Option<FileId>,
+    pub name: Name,
+    pub is_linked: bool,
+    pub body: Body,
+    /// The mounts, in any namespace, whose mount point this is.
+    pub mounts: List<MountId, ON_POINT>,
+    /// How many handles, mount roots and removed children keep the file after its own removal.
+    pins: u32,
+    siblings: [Links<FileId>; 1],
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Body {
+    Directory(List<FileId, 0>),
+    File(u64),
+    Symlink(Box<Link>),
+}
+
+/// A symlink's target, in half the room of a `LinkTarget`.
+#[derive(Clone, Debug)]
+pub(super) struct Link {
+    pub absolute: bool,
+    pub path: SmallVec<[Name; 4]>,
+}
+
+impl Body {
+    pub fn directory() -> Self {
+        Self::Directory(List::default())
+    }
+}
+
+impl File {
+    pub fn kind(&self) -> FileKind {
+        match self.body {
+            Body::Directory(_) => FileKind::Directory,
+            Body::File(_) => FileKind::File,
+            Body::Symlink(_) => FileKind::Symlink,
+        }
+    }
+
+    pub fn is_directory(&self) -> bool {
+        self.kind() == FileKind::Directory
+    }
+
+    pub fn entries(&self) -> List<FileId, 0> {
+        match self.body {
+            Body::Directory(entries) => entries,
+            _ => List::default(),
+        }
+    }
+}
+
+impl Tree {
+    pub fn get(&self, file: FileId) -> Option<&File> {
+        self.files.get(file)
+    }
+
+    pub fn len(&self) -> usize {
+        self.files.len()
+    }
+
+    pub fn child(&self, directory: FileId, name: Name) -> Option<FileId> {
+        let is_match = |&file: &FileId| self[file].name == name && self[file].parent == Some(directory);
+        self.by_entry.find(entry_hash(Some(directory), name), is_match).copied()
+    }
+
+    pub fn children(&self, directory: FileId) -> impl Iterator<Item = FileId> {
+        self[directory].entries().iter(&self.files)
+    }
+
+    /// `file`, its parent, and so on up to the filesystem's root.
+    pub fn ancestry(&self, file: FileId) -> impl Iterator<Item = FileId> {
+        std::iter::successors(Some(file), |&file| self[file].parent)
+    }
+
+    pub fn is_within(&self, file: FileId, ancestor: FileId) -> bool {
+        self.ancestry(file).any(|file| file == ancestor)
+    }
+
+    /// The path from `ancestor` down to `file`, unless `file` lies elsewhere.
+    pub fn path_from(&self, ancestor: FileId, file: FileId) -> Option<Path> {
+        let mut names = SmallVec::<[Name; 12]>::new();
+        for file in self.ancestry(file) {
+            if file == ancestor {
+                return Some(names.into_iter().rev().collect());
+            }
+            names.push(self[file].name);
+        }
+        None
+    }
+
+    pub fn add_root(&mut self) -> FileId {
+        self.allocate(Body::directory())
+    }
+
+    pub fn add(&mut self, directory: FileId, name: Name, body: Body) -> FileId {
+        let file = self.allocate(body);
+        self.enter(file, directory, name);
+        file
+    }
+
+    pub fn relocate(&mut self, file: FileId, directory: FileId, name: Name) {
+        self.leave(file);
+        self.enter(file, directory, name);
+    }
+
+    /// Takes `file` out of its directory. It is freed when nothing pins it.
+    pub fn unlink(&mut self, file: FileId) {
+        let directory = self.leave(file);
+        self[file].is_linked = false;
+        self.pin(directory);
+        self.collect(file);
+    }
+
+    pub fn pin(&mut self, file: FileId) {
+        self[file].pins += 1;
+    }
+
+    pub fn unpin(&mut self, file: FileId) {
+        self[file].pins -= 1;
+        self.collect(file);
+    }
+
+    /// Frees a whole filesystem, of which nothing may be pinned.
+    pub fn remove_root(&mut self, root: FileId) {
+        let mut next = Some(root);
+        while let Some(file) = next {
+            next = self[file].entries().first();
+            if next.is_none() {
+                assert_eq!(self[file].pins, 0, "a filesystem died with a file in use");
+                next = (file != root).then(|| self.leave(file));
+                self.files.remove(file);
+            }
+        }
+    }
+
+    fn allocate(&mut self, body: Body) -> FileId {
+        self.files.insert(File {
+            parent: None,
+            name: Name::EMPTY,
+            is_linked: true,
+            body,
+            mounts: List::default(),
+            pins: 0,
+            siblings: Default::default(),
+        })
+    }
+
+    fn collect(&mut self, mut file: FileId) {
+        while !self[file].is_linked && self[file].pins == 0 {
+            file = self.files.remove(file).and_then(|file| file.parent).expect("a root is never unlinked");
+            self[file].pins -= 1;
+        }
+    }
+
+    fn enter(&mut self, file: FileId, directory: FileId, name: Name) {
+        self[file].parent = Some(directory);
+        self[file].name = name;
+        self[directory].body = Body::Directory(self[directory].entries().with(&mut self.files, file));
+        let rehash = |&file: &FileId| entry_hash(self.files[file].parent, self.files[file].name);
+        self.by_entry.insert_unique(entry_hash(Some(directory), name), file, rehash);
+    }
+
+    /// Returns the directory that held `file`.
+    fn leave(&mut self, file: FileId) -> FileId {
+        let directory = self[file].parent.expect("a root is in no directory");
+        self[directory].body = Body::Directory(self[directory].entries().without(&mut self.files, file));
+        let hash = entry_hash(Some(directory), self[file].name);
+        self.by_entry.find_entry(hash, |&other| other == file).expect("a linked file is indexed").remove();
+        directory
+    }
+}
+
+fn entry_hash(directory: Option<FileId>, name: Name) -> u64 {
+    FxBuildHasher.hash_one((directory, name))
+}
+
+impl Index<FileId> for Tree {
+    type Output = File;
+
+    fn index(&self, file: FileId) -> &File {
+        &self.files[file]
+    }
+}
+
+impl IndexMut<FileId> for Tree {
+    fn index_mut(&mut self, file: FileId) -> &mut File {
+        &mut self.files[file]
+    }
+}
+
+impl Linked<FileId> for File {
+    fn links(&self) -> &[Links<FileId>] {
+        &self.siblings
+    }
+
+    fn links_mut(&mut self) -> &mut [Links<FileId>] {
+        &mut self.siblings
+    }
+}
