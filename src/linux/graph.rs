@@ -127,8 +127,21 @@ impl MountGraph {
         edges.map(move |edge| if direction == Direction::Outgoing { edge.target() } else { edge.source() })
     }
 
-    fn parent(&self, node: NodeIndex) -> Option<NodeIndex> {
+    pub(super) fn parent(&self, node: NodeIndex) -> Option<NodeIndex> {
         self.relatives(node, Direction::Incoming).next()
+    }
+
+    pub(super) fn children(&self, node: NodeIndex) -> impl Iterator<Item = NodeIndex> {
+        self.relatives(node, Direction::Outgoing)
+    }
+
+    pub(super) fn row(&self, node: NodeIndex) -> &MountRow {
+        &self.graph[node]
+    }
+
+    /// Each namespace's label and mounts.
+    pub(super) fn tables(&self) -> impl Iterator<Item = (&str, impl Iterator<Item = NodeIndex>)> {
+        self.namespaces.iter().map(|table| (&*table.label, table.nodes.clone().map(NodeIndex::new)))
     }
 
     fn write_tree(&self, f: &mut fmt::Formatter<'_>, table: &Table) -> fmt::Result {
@@ -144,7 +157,7 @@ impl MountGraph {
             let row = &self.graph[node];
             writeln!(f, "{branch}{}  {}", printable(&row.mount_point), printable(&details(row)))?;
             margin.push(rail);
-            let children = self.relatives(node, Direction::Outgoing).enumerate();
+            let children = self.children(node).enumerate();
             pending.extend(children.map(|(index, child)| (child, depth + 1, index == 0)));
         }
         Ok(())

@@ -96,11 +96,9 @@ impl Linux {
     }
 
     /// What is visible at `place`: the root of the last mount stacked there, or else itself.
-    pub(super) fn top(&self, mut place: Place) -> Place {
-        while let Some(mount) = self.mount_on(place) {
-            place = self.root_of(mount);
-        }
-        place
+    pub(super) fn top(&self, place: Place) -> Place {
+        let stack = std::iter::successors(self.mount_on(place), |&mount| self.overmount(mount));
+        stack.last().map_or(place, |mount| self.root_of(mount))
     }
 
     /// Checks that names can be looked up in `place`.

@@ -9,16 +9,22 @@ mod errno;
 mod files;
 mod filesystem;
 mod graph;
+mod holders;
+mod input;
 mod list;
 mod lookup;
 mod mount;
 mod mountinfo;
 mod namespace;
 mod op;
+mod parse;
+mod program;
 mod propagation;
 mod query;
 mod session;
 mod table;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod types;
 mod umount;
@@ -27,9 +33,13 @@ use slotmap::SlotMap;
 
 pub use errno::Errno;
 pub use graph::{MountGraph, printable};
+pub use holders::Holders;
+pub use input::{InputError, path_text};
 pub use mount::{MACHINE_MOUNTS_MAX, NAMESPACE_MOUNTS_MAX};
 pub use mountinfo::MountRow;
 pub use op::{Op, OpKind};
+pub use parse::parse_mountinfo;
+pub use program::Program;
 pub use session::{OpError, Session};
 pub use types::{
     BusyRule, FileId, FileKind, FsId, FsInfo, HandleId, Health, LinkTarget, MountId, MountView, NamespaceId,

@@ -1,8 +1,9 @@
 //! The mount table in the form of `/proc/PID/mountinfo`.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
-use slotmap::{Key, SecondaryMap};
+use slotmap::Key;
 
 use super::{Linux, MountId, NamespaceId};
 use crate::ids::{Names, Path};
@@ -39,17 +40,17 @@ impl Linux {
     /// The lines of [`mountinfo`](Self::mountinfo), oldest mount first.
     pub fn mount_rows(&self, ns: NamespaceId, names: &Names) -> Vec<MountRow> {
         let paths = self.mount_paths(ns);
-        self.mounts(ns).filter_map(|mount| Some(self.mount_row(mount, paths.get(mount)?, names))).collect()
+        self.mounts(ns).filter_map(|mount| Some(self.mount_row(mount, paths.get(&mount)?, names))).collect()
     }
 
     /// Works downwards, since climbing from each mount of a tall stack would take quadratic time.
-    fn mount_paths(&self, ns: NamespaceId) -> SecondaryMap<MountId, Path> {
-        let mut paths = SecondaryMap::new();
+    fn mount_paths(&self, ns: NamespaceId) -> BTreeMap<MountId, Path> {
+        let mut paths = BTreeMap::new();
         let Ok(walk) = self.start_walk(ns) else { return paths };
         paths.insert(walk.root.mount, Path::default());
         for &mount in &self.subtree(walk.root.mount)[1..] {
             let place = self.place_of(mount);
-            if let Some(above) = paths.get(place.mount)
+            if let Some(above) = paths.get(&place.mount)
                 && let Some(below) = self.files.path_from(self.mounts[place.mount].root, place.file)
             {
                 paths.insert(mount, above.join_all(&below));

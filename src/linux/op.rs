@@ -15,7 +15,7 @@ const PATH_BYTES_MAX: usize = 4095;
 /// It is one flat struct because serde loses the position of an error inside a tagged enum.
 /// [`validate`](Self::validate) checks that the fields suit the call.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a step with `op` and its fields")]
 pub struct Op {
     pub op: OpKind,
     /// The number of the namespace that makes the call. The host's is 0.

@@ -29,6 +29,8 @@ pub(super) struct Mount {
     /// The parent and the mount point. No two mounts have the same: a stack is a chain of parents.
     pub place: Option<Place>,
     pub children: List<MountId, IN_PARENT>,
+    /// The child that covers the whole mount. It makes climbing a tall stack cheap.
+    overmount: Option<MountId>,
     /// The peer group, if the mount is shared.
     pub group: Option<GroupId>,
     /// The peer group that it receives from, if it is a slave.
@@ -48,6 +50,7 @@ impl Linux {
             namespace: Some(ns),
             place: None,
             children: List::default(),
+            overmount: None,
             group: None,
             master: None,
             handles: 0,
@@ -66,6 +69,9 @@ impl Linux {
     pub(super) fn attach(&mut self, mount: MountId, place: Place) {
         debug_assert_eq!(self.mount_on(place), None, "two mounts in one place");
         self.mounts[mount].place = Some(place);
+        if place == self.root_of(place.mount) {
+            self.mounts[place.mount].overmount = Some(mount);
+        }
         self.mounts[place.mount].children = self.mounts[place.mount].children.with(&mut self.mounts, mount);
         self.files[place.file].mounts = self.files[place.file].mounts.with(&mut self.mounts, mount);
         let rehash = |&mount: &MountId| place_hash(self.mounts[mount].place);
@@ -75,6 +81,7 @@ impl Linux {
     /// Takes `mount`, with what is mounted in it, off its parent.
     pub(super) fn lift(&mut self, mount: MountId) {
         let Some(place) = self.mounts[mount].place.take() else { return };
+        self.mounts[place.mount].overmount.take_if(|over| *over == mount);
         let siblings = self.mounts[place.mount].children;
         self.mounts[place.mount].children = siblings.without(&mut self.mounts, mount);
         self.files[place.file].mounts = self.files[place.file].mounts.without(&mut self.mounts, mount);
@@ -118,7 +125,7 @@ impl Linux {
 
     /// The mount that covers the whole of `mount`.
     pub(super) fn overmount(&self, mount: MountId) -> Option<MountId> {
-        self.mount_on(self.root_of(mount))
+        self.mounts[mount].overmount
     }
 
     pub(super) fn root_of(&self, mount: MountId) -> Place {
