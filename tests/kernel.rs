@@ -24,7 +24,7 @@ fn compare(count: usize, arguments: &[&str]) {
             probe.map_or_else(|e| e.to_string(), |output| String::from_utf8_lossy(&output.stderr).into());
         // The test harness hides what `eprintln!` prints in a test that passes.
         let notice = "SKIPPED: comparing with the kernel needs Linux, Python 3.10 and user namespaces";
-        return writeln!(std::io::stderr(), "{notice}: {}", reason.trim()).unwrap();
+        return std::io::stderr().write_all(format!("{notice}: {}\n", reason.trim()).as_bytes()).unwrap();
     }
     let model = format!("'{}' mounts run --format json", VOLSIM.replace('\'', r"'\''"));
     let output = lab().args(["compare", &model]).args(arguments).output().unwrap();

@@ -39,16 +39,19 @@ impl MountGraph {
         let own_keys: BTreeSet<_> = own.iter().copied().map(key).collect();
         let directory = &names[..names.len().saturating_sub(1)];
         let entry = self.visible_mount(&own, directory).and_then(|mount| identity(self.row(mount), &names));
-        let is_on_entry = |node| {
-            let point = components(&self.row(node).mount_point);
-            match (&entry, self.parent(node)) {
-                (Some(entry), Some(parent)) => identity(self.row(parent), &point).as_ref() == Some(entry),
-                // A table that was cut short leaves only the text to go by.
-                _ => point == names && (!names.is_empty() || own_keys.contains(&key(node))),
+        let mut on_entry = Vec::new();
+        for node in self.tables().flat_map(|(_, nodes)| nodes) {
+            let is_at = |node, path: &[&str]| components(&self.row(node).mount_point) == path;
+            if let Some(path) = entry.as_ref().and_then(|entry| path_through(self.row(node), entry)) {
+                on_entry.extend(self.children(node).filter(|&child| is_at(child, &path)));
             }
-        };
-        let all = self.tables().flat_map(|(_, nodes)| nodes);
-        let on_entry = self.with_stacks(all.filter(|&node| is_on_entry(node)).collect());
+            // A table that was cut short leaves only the text to go by, and every table has its own `/`.
+            let is_unplaced = entry.is_none() || self.parent(node).is_none();
+            if is_unplaced && is_at(node, &names) && (!names.is_empty() || own_keys.contains(&key(node))) {
+                on_entry.push(node);
+            }
+        }
+        let on_entry = self.with_stacks(on_entry);
         let mounted: BTreeSet<_> = on_entry.iter().map(|&node| root_identity(self.row(node))).collect();
         let hold = |node| {
             let is_own = own_keys.contains(&key(node));
@@ -103,6 +106,12 @@ fn components(path: &str) -> Vec<&str> {
 fn identity<'a>(mount: &'a MountRow, path: &[&'a str]) -> Option<Identity<'a>> {
     let below = path.strip_prefix(&components(&mount.mount_point)[..])?;
     Some((mount.device, [&components(&mount.root), below].concat()))
+}
+
+/// The path by which `mount` shows `file`, if it does.
+fn path_through<'a>(mount: &'a MountRow, (device, file): &Identity<'a>) -> Option<Vec<&'a str>> {
+    let below = file.strip_prefix(&components(&mount.root)[..]).filter(|_| *device == mount.device)?;
+    Some([&components(&mount.mount_point), below].concat())
 }
 
 fn root_identity(mount: &MountRow) -> Identity<'_> {
