@@ -1,8 +1,14 @@
 //! A deterministic simulator of how Kubernetes attaches, mounts, unmounts and detaches volumes.
 
+pub mod api;
 pub mod cli;
 pub mod engine;
+pub mod env;
 pub mod ids;
 pub mod linux;
+pub mod policy;
+pub mod record;
+pub mod scenario;
+pub mod settings;
 #[cfg(test)]
 mod testing;

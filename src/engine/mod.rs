@@ -15,4 +15,4 @@ pub use duration::ParseSpanError;
 pub use queue::{Clock, Queue, Timers, Turn};
 pub use random::{Address, Purpose, Random};
 pub use ticker::{Rank, Ticker};
-pub use time::{Latency, Span, Time};
+pub use time::{Grid, Latency, Span, Time};

@@ -109,6 +109,23 @@ impl Time {
     }
 }
 
+/// The ticks of a loop that only hands on what is due, so that its passes need not be run.
+#[derive(Clone, Copy, Debug)]
+pub struct Grid {
+    pub first: Time,
+    pub period: Span,
+}
+
+impl Grid {
+    /// The first tick strictly after `at`.
+    pub fn after(self, at: Time) -> Time {
+        if at < self.first {
+            return self.first;
+        }
+        self.first + self.period * ((at - self.first).0 / self.period.0 + 1)
+    }
+}
+
 impl Add<Span> for Time {
     type Output = Time;
 

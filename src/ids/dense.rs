@@ -34,6 +34,8 @@ dense_ids! {
     PodId;
     /// A persistent volume, and the disk or share behind it.
     VolumeId;
+    /// A Deployment, ReplicaSet, StatefulSet, DaemonSet or Job.
+    WorkloadId;
 }
 
 /// The position of a record in its run, from 1.

@@ -4,8 +4,10 @@
 
 mod dense;
 mod name;
+mod pairs;
 mod path;
 
-pub use dense::{IdVec, NodeId, PodId, RecordId, VolumeId};
+pub use dense::{DenseId, IdVec, NodeId, PodId, RecordId, VolumeId, WorkloadId};
 pub use name::{Name, Names, stable_hash};
+pub use pairs::{Pair, PairMap};
 pub use path::Path;

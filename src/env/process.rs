@@ -1,0 +1,57 @@
+//! The processes of a cluster.
+
+use crate::engine::Rank;
+use crate::ids::NodeId;
+
+/// A client of the API server, with a rate limit and watches of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Process {
+    /// The attach/detach controller.
+    Controller,
+    Attacher,
+    Scheduler,
+    /// The workload controllers, node lifecycle and pod GC.
+    Workloads,
+    Kubelet(NodeId),
+}
+
+impl Process {
+    /// A dense index, for a table of all processes.
+    pub fn index(self) -> usize {
+        match self {
+            Self::Controller => 0,
+            Self::Attacher => 1,
+            Self::Scheduler => 2,
+            Self::Workloads => 3,
+            Self::Kubelet(node) => 4 + node.0 as usize,
+        }
+    }
+}
+
+/// Who waits for a call's answer. An answer to an earlier incarnation is dropped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Caller {
+    pub process: Process,
+    pub incarnation: u32,
+    /// The caller's own name for what it waits for.
+    pub token: u64,
+}
+
+/// The loops that can sleep, in the order in which their ticks of one instant run.
+#[derive(Clone, Copy, Debug)]
+pub enum LoopKind {
+    Populator,
+    Reconciler,
+    VolumeWait,
+    Housekeeping,
+    StatusBatch,
+    AttachDetach,
+    AttachDetachPopulator,
+    AttachDetachVerify,
+}
+
+impl LoopKind {
+    pub fn rank(self, process: Process, item: u32) -> Rank {
+        Rank::new(self as u8, process.index() as u32, item)
+    }
+}

@@ -1,0 +1,209 @@
+//! The words that say who did what, and how it went.
+
+digested! {
+    /// Who a record comes from.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    pub enum Source {
+        Timeline,
+        Api,
+        Kubelet,
+        /// The attach/detach controller.
+        Controller,
+        Attacher,
+        Storage,
+        /// The machine itself: its power, its container runtime and its CSI plugin.
+        Node,
+        NodeLifecycle,
+        PodGc,
+        Scheduler,
+        Workloads,
+    }
+
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    pub enum Outcome {
+        Started,
+        Ok,
+        Failed,
+        /// The caller stopped waiting. The work may go on.
+        Timeout,
+    }
+}
+
+impl Source {
+    pub const ALL: &[Self] = &[
+        Self::Timeline,
+        Self::Api,
+        Self::Kubelet,
+        Self::Controller,
+        Self::Attacher,
+        Self::Storage,
+        Self::Node,
+        Self::NodeLifecycle,
+        Self::PodGc,
+        Self::Scheduler,
+        Self::Workloads,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Timeline => "timeline",
+            Self::Api => "api",
+            Self::Kubelet => "kubelet",
+            Self::Controller => "controller",
+            Self::Attacher => "attacher",
+            Self::Storage => "storage",
+            Self::Node => "node",
+            Self::NodeLifecycle => "node-lifecycle",
+            Self::PodGc => "pod-gc",
+            Self::Scheduler => "scheduler",
+            Self::Workloads => "workloads",
+        }
+    }
+}
+
+impl Outcome {
+    pub const ALL: &[Self] = &[Self::Started, Self::Ok, Self::Failed, Self::Timeout];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Started => "started",
+            Self::Ok => "ok",
+            Self::Failed => "failed",
+            Self::Timeout => "timeout",
+        }
+    }
+}
+
+named! {
+    /// The kind of a record. Attempts have upstream's names.
+    pub enum What {
+        Step,
+        Event,
+
+        // The operations of the two reconcilers.
+        AttachVolume,
+        DetachVolume,
+        VerifyControllerAttachedVolume,
+        MountVolume,
+        UnmountVolume,
+        UnmountDevice,
+
+        // Calls to a CSI driver or a cloud.
+        ControllerPublishVolume,
+        ControllerUnpublishVolume,
+        NodeStageVolume,
+        NodePublishVolume,
+        NodeUnpublishVolume,
+        NodeUnstageVolume,
+        CloudAttach,
+        CloudDetach,
+        FenceNode,
+
+        // Other attempts.
+        ReconstructVolume,
+        WaitForAttachAndMount,
+        WaitForUnmount,
+        StartContainer,
+        StopContainers,
+        NodeStatusUpdate,
+
+        // A pod's life, as the API shows it.
+        PodCreated,
+        PodScheduled,
+        PodUnschedulable,
+        PodRunning,
+        /// Its status no longer shows a running container.
+        PodStopped,
+        /// It has a deletion timestamp.
+        PodDeleted,
+        PodGone,
+
+        // Decisions of the kubelet and the attach/detach controller.
+        PodSeen,
+        /// A volume entered a desired state of the world.
+        VolumeWanted,
+        VolumeUnwanted,
+        VolumeUnresolved,
+        /// A kubelet dropped a volume from its actual state of the world.
+        VolumeForgotten,
+        /// A mount went ahead without staging, because the kubelet believes the device mounted.
+        MountDeviceSkipped,
+        DeviceMounted,
+        SubPathBound,
+        /// A file call waits on a hung mount.
+        Blocked,
+        DeletionHeld,
+        OrphanedPod,
+        PodDirectoryRemoved,
+        DetachHeld,
+        /// A restarted controller took an attachment over.
+        AttachmentRecovered,
+        /// The periodic check found an attachment gone.
+        AttachmentLost,
+
+        // VolumeAttachments and Nodes, as the API shows them.
+        AttachmentCreated,
+        AttachmentUpdated,
+        AttachmentDeleted,
+        AttachmentGone,
+        NodeAdded,
+        NodeReady,
+        NodeNotReady,
+        NodeTainted,
+        NodeUntainted,
+        NodeDeleted,
+
+        // The truth.
+        DiskAttached,
+        DiskDetached,
+        /// A call did its work although its caller saw it fail.
+        CallTookEffect,
+        ContainerExited,
+        DriverRegistered,
+        ProcessStarted,
+        ProcessStopped,
+        PoweredOn,
+        PoweredOff,
+    }
+
+    /// The reason of a Kubernetes event.
+    pub enum Reason {
+        FailedMount,
+        FailedSync,
+        SuccessfulMountVolume,
+        FailedAttachVolume,
+        SuccessfulAttachVolume,
+        VolumePermissionChangeInProgress,
+        Scheduled,
+        FailedScheduling,
+        Started,
+        Failed,
+        BackOff,
+        Killing,
+    }
+}
+
+impl What {
+    /// Whether this is an operation of a reconciler, retried with backoff.
+    pub fn is_operation(self) -> bool {
+        (Self::AttachVolume..=Self::UnmountDevice).contains(&self)
+    }
+
+    /// Whether this is a call to a CSI driver or a cloud.
+    pub fn is_call(self) -> bool {
+        (Self::ControllerPublishVolume..=Self::FenceNode).contains(&self)
+    }
+}
+
+impl Reason {
+    pub fn is_warning(self) -> bool {
+        !matches!(
+            self,
+            Self::SuccessfulMountVolume
+                | Self::SuccessfulAttachVolume
+                | Self::Scheduled
+                | Self::Started
+                | Self::Killing
+        )
+    }
+}

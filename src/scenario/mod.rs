@@ -1,0 +1,6 @@
+//! Reading and validating scenario files.
+
+mod pattern;
+mod plan;
+
+pub use plan::*;

@@ -1,0 +1,11 @@
+//! Every timer and switch of the model. Releases, kernels, storage and strategies are all sets of
+//! these: no code tests a version number. `models/kubernetes.yaml` says what each one means.
+
+#[macro_use]
+mod value;
+mod choices;
+mod groups;
+
+pub use choices::*;
+pub use groups::*;
+pub use value::{Shape, UnknownOrInvalid};
