@@ -215,7 +215,8 @@ impl Linux {
     }
 
     fn check_writable(&self, place: Place) -> Result<(), Errno> {
-        if self.mounts[place.mount].read_only { Err(Errno::ReadOnly) } else { Ok(()) }
+        let mount = &self.mounts[place.mount];
+        if mount.read_only || self.filesystems[mount.fs].read_only { Err(Errno::ReadOnly) } else { Ok(()) }
     }
 
     fn check_removable(&self, ns: NamespaceId, file: FileId, as_directory: bool) -> Result<(), Errno> {

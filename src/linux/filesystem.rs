@@ -11,6 +11,8 @@ pub(super) struct Filesystem {
     pub health: Health,
     /// Its mounts, including detached ones that an open file keeps.
     pub mounts: List<MountId, OF_FS>,
+    /// Whether all its mounts refuse changes, whatever their own flags say.
+    pub read_only: bool,
     outlives_mounts: bool,
 }
 
@@ -46,7 +48,7 @@ impl Linux {
     pub(super) fn add_filesystem(&mut self, info: FsInfo, outlives_mounts: bool) -> FsId {
         let root = self.files.add_root();
         let (health, mounts) = (Health::Healthy, List::default());
-        self.filesystems.insert(Filesystem { info, root, health, mounts, outlives_mounts })
+        self.filesystems.insert(Filesystem { info, root, health, mounts, read_only: false, outlives_mounts })
     }
 
     pub(super) fn collect_filesystem(&mut self, fs: FsId) {
@@ -55,6 +57,17 @@ impl Linux {
             self.files.remove_root(filesystem.root);
             self.filesystems.remove(fs);
         }
+    }
+
+    /// What the kernel does when a process unmounts its own root. A removed file in use prevents it.
+    pub(super) fn remount_read_only(&mut self, fs: FsId) -> Result<(), Errno> {
+        let roots = self.filesystems[fs].mounts.iter(&self.mounts).map(|mount| self.root_of(mount));
+        let open = self.handles.values().copied().filter(|place| self.mounts[place.mount].fs == fs);
+        if roots.chain(open).any(|place| !self.is_linked(place.file)) {
+            return Err(Errno::Busy);
+        }
+        self.filesystems[fs].read_only = true;
+        Ok(())
     }
 
     /// Asks the filesystem behind `mount` for anything at all.

@@ -49,7 +49,10 @@ impl Linux {
             self.exit(ns);
         }
         self.retire(&self.subtree(self.namespaces[self.host].root)[1..]);
-        self.filesystems.values_mut().for_each(|filesystem| filesystem.health = Health::Healthy);
+        for filesystem in self.filesystems.values_mut() {
+            filesystem.health = Health::Healthy;
+            filesystem.read_only = false;
+        }
         self.detached.clear();
     }
 }

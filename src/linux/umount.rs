@@ -10,8 +10,8 @@ use crate::ids::Name;
 impl Linux {
     /// Removes the top mount at `path`, and its counterparts under the peers and slaves of its parent.
     ///
-    /// A lazy unmount takes the mounts below too, and leaves open files working. A namespace's own
-    /// root is never unmounted.
+    /// A lazy unmount takes the mounts below too, and leaves open files working. A namespace's first
+    /// mount is never unmounted, and only a lazy unmount removes one that covers it.
     pub fn umount(&mut self, ns: NamespaceId, path: &[Name], lazy: bool) -> Result<(), Errno> {
         let mount = self.resolve_mount(ns, path)?;
         if self.mounts[mount].place.is_none() {
@@ -20,20 +20,20 @@ impl Linux {
         if !lazy && self.health(self.mounts[mount].fs) == Health::Hung {
             return Err(Errno::Blocked);
         }
+        if !lazy && mount == self.start_walk(ns)?.root.mount {
+            return self.remount_read_only(self.mounts[mount].fs);
+        }
         if !lazy && (self.mounts[mount].handles > 0 || !self.mounts[mount].children.is_empty()) {
             return Err(Errno::Busy);
         }
         let mut doomed = self.subtree(mount);
-        let counterparts = self.counterparts(&doomed);
-        if !lazy && counterparts.iter().any(|&other| self.is_held_open(other)) {
+        let leaving = self.free_to_leave(self.counterparts(&doomed), mount);
+        if !lazy && leaving.iter().any(|&other| self.mounts[other].handles > 0) {
             return Err(Errno::Busy);
         }
-        if !counterparts.is_empty() {
-            self.lift(mount);
-            let leaving = self.free_to_leave(counterparts);
-            self.lower_overmounts(&leaving);
-            doomed.extend(leaving);
-        }
+        self.lift(mount);
+        self.lower_overmounts(&leaving);
+        doomed.extend(leaving);
         self.retire(&doomed);
         Ok(())
     }
@@ -80,18 +80,12 @@ impl Linux {
         found
     }
 
-    /// Whether a counterpart makes an unmount fail. One with mounts inside it merely stays.
-    fn is_held_open(&self, mount: MountId) -> bool {
-        self.mounts[mount].handles > 0
-            && self.children(mount).all(|child| Some(child) == self.overmount(mount))
-    }
-
-    /// Those candidates that can go without changing the path of any mount that stays.
-    fn free_to_leave(&self, mut candidates: Mounts) -> Mounts {
+    /// Those candidates that can go with `target` without changing the path of any mount that stays.
+    fn free_to_leave(&self, mut candidates: Mounts, target: MountId) -> Mounts {
         let all: BTreeSet<_> = candidates.iter().copied().collect();
         let (mut staying, mut climbed) = (BTreeSet::new(), BTreeSet::new());
         let children = candidates.iter().flat_map(|&candidate| self.children(candidate));
-        for mut mount in children.filter(|child| !all.contains(child)) {
+        for mut mount in children.filter(|child| *child != target && !all.contains(child)) {
             while let Some(place) = self.mounts[mount].place
                 && all.contains(&place.mount)
                 && climbed.insert(mount)
