@@ -249,6 +249,12 @@ pod.statelessOnRegistryError:
   value: true
   changes:
     - {in: "1.3", to: false}
+pod.projectedToken:
+  means: A pod's service account token is a projected volume, and not a Secret volume.
+  source: the BoundServiceAccountTokenVolume feature gate
+  value: false
+  changes:
+    - {in: "1.21", to: true}
 
 deletion.gate:
   means: What the kubelet waits for before it removes a deleted pod from the API.

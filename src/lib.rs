@@ -12,3 +12,4 @@ pub mod scenario;
 pub mod settings;
 #[cfg(test)]
 mod testing;
+pub mod yaml;

@@ -6,6 +6,7 @@ mod catalog;
 mod detail;
 mod failure;
 mod failure_text;
+mod finding;
 mod kinds;
 mod message;
 mod wording;
@@ -14,6 +15,7 @@ pub use catalog::{Catalog, NodeLabel, Plugin, PodLabel, VolumeLabel, VolumeRef};
 pub use detail::{Detail, Force, Hold, OrphanProblem, Stage};
 pub use digest::Digest;
 pub use failure::{ApiProblem, ClaimProblem, Code, CsiStep, Error, Failure, ObjectKind, Syscall};
+pub use finding::FindingKind;
 pub use kinds::{Outcome, Reason, Source, What};
 pub use wording::{WaitText, Wording};
 

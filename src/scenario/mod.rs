@@ -1,6 +1,176 @@
 //! Reading and validating scenario files.
+//!
+//! A [`Scenario`] is the files, checked for form and with secret values masked. Resolving one of its
+//! variants checks every name and setting, and gives the [`Plan`] that all seeds share.
 
+mod actions;
+mod backing;
+mod bounds;
+mod builder;
+pub mod builtin;
+mod claims;
+mod containers;
+mod directory;
+mod documents;
+mod expect;
+mod fields;
+mod input;
+mod judge;
+mod limits;
+mod masking;
+mod nodes;
+mod object;
+mod owners;
+mod paths;
 mod pattern;
 mod plan;
+mod pod_volumes;
+mod pods;
+mod resolve;
+mod selectors;
+mod stack;
+mod steps;
+mod taints;
+#[cfg(test)]
+mod tests;
+mod variant;
+mod volumes;
+mod workloads;
 
+use std::ffi::OsStr;
+use std::path::Path;
+use std::sync::Arc;
+
+use documents::Documents;
+pub use expect::Expect;
+use input::Input;
+pub use judge::{PodFacts, Tally, Verdict};
+use object::Objects;
 pub use plan::*;
+pub use resolve::{Overrides, Resolved};
+use variant::Variant;
+
+pub use crate::yaml::Error;
+use crate::yaml::{File, Map, Node, Result, Warnings, unknown};
+
+/// The name of the variant that is the scenario itself.
+pub const BASE: &str = "base";
+
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    name: String,
+    /// The Scenario document.
+    document: Node,
+    variants: Vec<String>,
+    objects: Arc<Objects>,
+    warnings: Warnings,
+    is_drill: bool,
+}
+
+impl Scenario {
+    /// Reads a built-in name, files, folders or `-`, all together.
+    pub fn load(arguments: &[impl AsRef<OsStr>]) -> Result<Self> {
+        let label = arguments.first().map(|first| first.as_ref().to_string_lossy()).unwrap_or_default();
+        Self::read(&label, &input::read(arguments)?)
+    }
+
+    /// Reads YAML or JSON text, which errors call `name`.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        if text.len() > crate::yaml::BYTES_MAX {
+            return Err(Error::new(format!(
+                "{name}: the input is over the limit of {} MiB; shorten it",
+                crate::yaml::BYTES_MAX >> 20
+            )));
+        }
+        Self::read(name, &[Input { file: File::new(name, text), found: false }])
+    }
+
+    fn read(label: &str, inputs: &[Input]) -> Result<Self> {
+        let Documents { scenario, objects, warnings, .. } = Documents::read(inputs)?;
+        let is_drill = scenario.is_none();
+        let document = match scenario {
+            Some(document) => document,
+            None => return Err(Error::new(format!("{label}: there is no Scenario document; add one"))),
+        };
+        let fields = document.map()?;
+        let name = match fields.map("metadata")?.get("name") {
+            Some(name) => object::name(name)?.to_owned(),
+            None => name_from(if is_drill { label } else { &document.file().name }),
+        };
+        let mut variants = vec![BASE.to_owned()];
+        for variant in fields.map("spec")?.maps("variants")? {
+            let place = variant.need("name")?;
+            let name = object::name(place)?;
+            if variants.iter().any(|other| other == name) {
+                return Err(
+                    place.error(format!("there is a variant named `{name}` already; rename this one"))
+                );
+            }
+            variants.push(name.to_owned());
+        }
+        Ok(Self { name, document, variants, objects: Arc::new(objects), warnings, is_drill })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Empty if it has none.
+    pub fn description(&self) -> &str {
+        self.spec().get("description").and_then(Node::as_text).unwrap_or_default().trim()
+    }
+
+    /// The reports that it retells.
+    pub fn sources(&self) -> Vec<&str> {
+        self.spec()
+            .get("sources")
+            .map_or(&[][..], Node::one_or_many)
+            .iter()
+            .filter_map(Node::as_text)
+            .collect()
+    }
+
+    /// The base's seed.
+    pub fn seed(&self) -> u64 {
+        self.spec().number("seed", 0..=u64::MAX).ok().flatten().unwrap_or(1)
+    }
+
+    /// `base` first, then in the file's order.
+    pub fn variants(&self) -> &[String] {
+        &self.variants
+    }
+
+    /// What reading the files gave rise to. [`Resolved::warnings`] has these too.
+    pub fn warnings(&self) -> Vec<String> {
+        self.warnings.lines()
+    }
+
+    /// Whether the files had no Scenario document, so that the variants are the stages of the standard drill.
+    pub fn is_drill(&self) -> bool {
+        self.is_drill
+    }
+
+    pub fn resolve(&self, variant: &str, overrides: &Overrides) -> Result<Resolved> {
+        let Some(position) = self.variants.iter().position(|name| name == variant) else {
+            let guess = unknown("variant", variant, self.variants.iter().map(String::as_str));
+            return Err(Error::new(format!("{}: {guess}", self.name)));
+        };
+        let base = self.spec();
+        let own = position.checked_sub(1).map(|index| base.list("variants")?[index].map()).transpose()?;
+        resolve::resolve(self, variant, Variant { base, own }, overrides)
+    }
+
+    fn spec(&self) -> Map<'_> {
+        self.document.map().and_then(|fields| fields.map("spec")).expect("the form was checked at load")
+    }
+}
+
+/// A valid name like that of this file or folder.
+fn name_from(path: &str) -> String {
+    let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
+    let words: Vec<_> = stem
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty())
+        .collect();
+    if words.is_empty() { "scenario".to_owned() } else { words.join("-").chars().take(200).collect() }
+}

@@ -1,5 +1,7 @@
 //! Matching records and names.
 
+use std::fmt;
+
 use super::{Glob, Pattern};
 use crate::record::{Catalog, Record};
 
@@ -22,6 +24,28 @@ impl Pattern {
                 let message = record.message(catalog);
                 self.message.iter().all(|text| message.contains(text))
             })
+    }
+}
+
+/// As a file spells it.
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = |glob: &Option<Glob>| glob.as_ref().map(|glob| glob.0.clone());
+        let parts = [
+            ("what", self.what.map(|what| what.name().to_owned())),
+            ("source", self.source.map(|source| source.name().to_owned())),
+            ("outcome", self.outcome.map(|outcome| outcome.name().to_owned())),
+            ("reason", self.reason.map(|reason| reason.name().to_owned())),
+            ("forced", self.forced.map(|forced| forced.to_string())),
+            ("retryAfter", self.retry_after.map(|delay| delay.to_string())),
+            ("node", name(&self.node)),
+            ("pod", name(&self.pod)),
+            ("volume", name(&self.volume)),
+            ("message", (!self.message.is_empty()).then(|| serde_json::json!(self.message).to_string())),
+        ];
+        let given: Vec<_> =
+            parts.into_iter().filter_map(|(key, value)| Some(format!("{key}: {}", value?))).collect();
+        write!(f, "{{{}}}", given.join(", "))
     }
 }
 

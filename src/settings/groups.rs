@@ -33,7 +33,7 @@ settings! {
         resolves_deleting_claim: Flag, keeps_terminated: Flag, spares_stopping_at_start: Flag,
         waits_for_claims: Flag,
     }
-    pod: PodSettings { worker_owns_termination: Flag, cgroups: Flag, stateless_on_registry_error: Flag }
+    pod: PodSettings { worker_owns_termination: Flag, cgroups: Flag, stateless_on_registry_error: Flag, projected_token: Flag }
     deletion: DeletionSettings { gate: DeletionGate, checks_disk: Flag, checks_csi_mount: Flag }
     mount: MountSettings { uncertain: Flag, skips_mounted_device: Flag, enforces_once_pod: Flag }
     unmount: UnmountSettings {

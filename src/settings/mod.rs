@@ -5,7 +5,15 @@
 mod value;
 mod choices;
 mod groups;
+mod layers;
+mod profile;
+mod release;
+mod table;
 
 pub use choices::*;
 pub use groups::*;
+pub use layers::{Assignment, Layered};
+pub use profile::{Profile, ProfileKind};
+pub use release::Release;
+pub use table::{Change, Definition};
 pub use value::{Shape, UnknownOrInvalid};

@@ -1,0 +1,3 @@
+description: A failed operation waits ten seconds at most.
+set:
+  backoff.cap: 10s

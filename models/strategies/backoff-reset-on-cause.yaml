@@ -1,0 +1,3 @@
+description: A backoff starts over when its cause changes.
+set:
+  backoff.resetOnNewCause: true

@@ -1,0 +1,3 @@
+description: The attach/detach controller attaches and detaches for all nodes.
+set:
+  attach.owner: controller

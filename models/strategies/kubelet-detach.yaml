@@ -1,0 +1,4 @@
+description: Each kubelet attaches and detaches its own node's volumes.
+set:
+  attach.owner: kubelet
+  csi.kubeletAttach: true

@@ -1,0 +1,3 @@
+description: A busy mount is detached lazily.
+set:
+  unmount.lazy: true

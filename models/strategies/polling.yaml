@@ -1,0 +1,3 @@
+description: The reconcilers and the populator run on their periods, as upstream's do.
+set:
+  loops.eventDriven: false

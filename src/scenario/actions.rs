@@ -1,0 +1,417 @@
+//! What a step does, and to what.
+
+use std::sync::Arc;
+
+use super::builder::Builder;
+use super::directory::Directory;
+use super::limits::PODS_MAX;
+use super::object::{Id, Kind, Object};
+use super::{Action, Choice, FaultPlan, Glob, NodeTarget, ObjectTarget, PodTarget, ProcessTarget, taints};
+use crate::api::{ObjectKey, WorkloadKind};
+use crate::engine::{Latency, Span};
+use crate::env::{Call, Effect};
+use crate::ids::Name;
+use crate::linux::{Errno, Health, Op};
+use crate::record::{Code, ObjectKind};
+use crate::yaml::{Map, Node, Result, unknown};
+
+pub struct Actions<'a, 'b> {
+    pub builder: &'a mut Builder<'b>,
+    pub directory: &'a Directory<'a>,
+    /// The objects of the `apply` steps that are yet to be read, in order.
+    pub applied: std::slice::Iter<'a, Object>,
+    /// Whether the step at hand has a record that triggers it.
+    pub has_trigger: bool,
+}
+
+/// `kind/name` or `kind/namespace/name`.
+struct Reference<'a> {
+    place: &'a Node,
+    /// None for a VolumeAttachment.
+    kind: Option<Kind>,
+    namespace: &'a str,
+    name: Glob,
+}
+
+impl Actions<'_, '_> {
+    /// One choice, unless a glob matches several ConfigMaps, Secrets or claims.
+    pub fn read(&mut self, step: Map<'_>, has_trigger: bool) -> Result<Vec<Choice>> {
+        self.has_trigger = has_trigger;
+        let choices = match step.need("do")?.text()? {
+            "apply" => vec![self.apply(step)?],
+            "delete" => self.delete(step)?,
+            word => vec![(self.action(word, step)?, describe(word, step)?)],
+        };
+        Ok(choices
+            .into_iter()
+            .map(|(action, text)| Choice { action, text: self.builder.names.intern(&text) })
+            .collect())
+    }
+
+    fn action(&mut self, word: &str, step: Map<'_>) -> Result<Action> {
+        use WorkloadKind::{DaemonSet, Deployment, ReplicaSet, StatefulSet};
+        let seconds =
+            |key, default| Ok(step.parsed(key)?.unwrap_or(Latency::fixed(Span::from_secs(default))));
+        Ok(match word {
+            "scale" => Action::Scale {
+                workload: self.workloads(&reference(step)?, &[Deployment, ReplicaSet, StatefulSet])?,
+                replicas: step.need("replicas")?.number(0..=PODS_MAX)?,
+            },
+            "rolloutRestart" => Action::RolloutRestart {
+                workload: self.workloads(&reference(step)?, &[Deployment, StatefulSet, DaemonSet])?,
+            },
+            "cordon" | "uncordon" => Action::Cordon { node: self.node(step)?, cordoned: word == "cordon" },
+            "drain" => Action::Drain { node: self.node(step)? },
+            "taint" => Action::Taint {
+                node: self.node(step)?,
+                taint: taints::taint(step.need("taint")?, &mut self.builder.names)?,
+            },
+            "untaint" => {
+                let (key, effect) = taints::removal(step.need("taint")?, &mut self.builder.names)?;
+                Action::Untaint { node: self.node(step)?, key, effect }
+            }
+            "stop" => Action::Stop(self.process(step)?),
+            "start" => Action::Start(self.process(step)?),
+            "restart" => Action::Restart { process: self.process(step)?, down_for: seconds("downFor", 1)? },
+            "powerOff" => Action::PowerOff { node: self.node(step)? },
+            "powerOn" => Action::PowerOn { node: self.node(step)? },
+            "reboot" => Action::Reboot { node: self.node(step)?, down_for: seconds("downFor", 60)? },
+            "shutdown" => Action::Shutdown {
+                node: self.node(step)?,
+                grace: seconds("grace", 30)?.min,
+                linger: seconds("linger", 0)?,
+            },
+            "partition" => Action::Partition { node: self.node(step)?, lasts: step.parsed("for")? },
+            "heal" => Action::Heal { node: self.node(step)? },
+            "ready" | "notReady" => Action::SetReady { node: self.node(step)?, ready: word == "ready" },
+            "crashContainer" => self.crash(step)?,
+            "host" => Action::Host {
+                node: self.node(step)?,
+                ops: step.need("ops")?.list()?.iter().map(|op| self.op(op)).collect::<Result<_>>()?,
+            },
+            "fault" => Action::Fault(self.fault(step)?),
+            "clearFaults" => Action::ClearFaults { call: step.get("call").map(call).transpose()? },
+            "volumeHealth" => {
+                let states = [
+                    ("healthy", Health::Healthy),
+                    ("hung", Health::Hung),
+                    ("broken", Health::Broken(Errno::Stale)),
+                ];
+                let health = step.need("health")?.choice("health", &states)?;
+                Action::VolumeHealth {
+                    volume: self.volume(step.need("volume")?, false)?,
+                    node: self.node_if_given(step)?,
+                    health,
+                }
+            }
+            "detachDisk" => Action::DetachDisk {
+                volume: self.volume(step.need("volume")?, false)?,
+                node: self.node_if_given(step)?,
+            },
+            _ => unreachable!("`{word}` is in the table of actions, and so must be read here"),
+        })
+    }
+
+    fn apply(&mut self, step: Map<'_>) -> Result<(Action, String)> {
+        let object = self.applied.next().expect("each `apply` step was read before");
+        let Some(manifest) = self.builder.manifest(object)? else {
+            let remedy = match object.id.kind {
+                Kind::Node => "list it under `nodes`, with `joinsAt`",
+                Kind::Workload(_) => "apply its owner",
+                _ => "put it beside the Scenario, so that it exists from the start",
+            };
+            return Err(step.need("manifest")?.error(format!("a step cannot apply {}; {remedy}", object.id)));
+        };
+        Ok((Action::Apply(manifest), format!("apply {}", object.id)))
+    }
+
+    fn delete(&mut self, step: Map<'_>) -> Result<Vec<(Action, String)>> {
+        let (target, force) = (reference(step)?, step.is_on("force")?);
+        let Reference { place, namespace, .. } = target;
+        let delete = |object, name: &dyn std::fmt::Display| {
+            (Action::Delete { object, force }, format!("{}delete {name}", if force { "force " } else { "" }))
+        };
+        let name = place.with_text(&target.name.0);
+        let Some(kind) = target.kind else {
+            let object =
+                ObjectTarget::Attachment { volume: self.volume(&name, false)?, node: self.node(step)? };
+            let on = step.text("node")?.map(|node| format!(" on {node}")).unwrap_or_default();
+            return Ok(vec![delete(object, &format!("volumeattachment/{}{on}", target.name.0))]);
+        };
+        if let Some(node) = step.get("node") {
+            return Err(node.error("only a VolumeAttachment is deleted by `node`; remove it"));
+        }
+        let object = match kind {
+            Kind::Pod => ObjectTarget::Pod(self.pod(place, namespace, &target.name)?),
+            Kind::Node => ObjectTarget::Node(self.node_target(&name)?),
+            Kind::Workload(kind) => ObjectTarget::Workload(self.workloads(&target, &[kind])?),
+            Kind::ConfigMap | Kind::Secret | Kind::Claim => {
+                let ids = self.directory.objects(place, kind, namespace, &target.name)?;
+                let object = |key| match kind {
+                    Kind::ConfigMap => ObjectTarget::Data(ObjectKind::ConfigMap, key),
+                    Kind::Secret => ObjectTarget::Data(ObjectKind::Secret, key),
+                    _ => ObjectTarget::Claim(key),
+                };
+                return Ok(ids.iter().map(|id| delete(object(self.builder.key(id)), id)).collect());
+            }
+            _ => {
+                return Err(
+                    place.error(format!("deleting a {} is not modelled; remove this step", kind.name()))
+                );
+            }
+        };
+        Ok(vec![delete(object, &Id::new(kind, namespace, &target.name.0))])
+    }
+
+    fn crash(&mut self, step: Map<'_>) -> Result<Action> {
+        let Reference { place, kind, namespace, name } = reference(step)?;
+        if kind != Some(Kind::Pod) {
+            return Err(place.error(format!(
+                "containers crash in pods; write `pod/{0}`, or `pod/{0}-*` for a workload's",
+                name.0
+            )));
+        }
+        if let Some(container) = step.get("container") {
+            self.directory
+                .check_container(container, &self.directory.pods(place, Some(namespace), &name)?)?;
+        }
+        let container = step.text("container")?.map(|name| self.builder.names.intern(name));
+        Ok(Action::CrashContainer { pod: self.pod(place, namespace, &name)?, container })
+    }
+
+    fn fault(&mut self, step: Map<'_>) -> Result<FaultPlan> {
+        use Call::*;
+        let (call, result) = (call(step.need("call")?)?, step.need("result")?);
+        let word = result.text()?;
+        let is_watch = matches!(call, WatchPods | WatchNodes | WatchVolumeAttachments);
+        let has_no_volume = matches!(
+            call,
+            PullImage
+                | GetNode
+                | UpdateNodeStatus
+                | PatchNodeStatus
+                | UpdatePodStatus
+                | DeletePod
+                | WatchPods
+                | WatchNodes
+        );
+        for (key, fits, needs) in [
+            ("code", word == "error", "`result: error`"),
+            ("delay", word == "slow", "`result: slow`"),
+            ("takesEffect", word != "slow", "a call that fails"),
+            ("watcher", is_watch, "a watch"),
+            ("volume", !has_no_volume, "a call about one volume"),
+        ] {
+            if let Some(place) = step.get(key).filter(|_| !fits) {
+                return Err(place.error(format!("`{key}` goes only with {needs}; remove it")));
+            }
+        }
+        let takes_effect = step.is_on("takesEffect")?;
+        let effect = match word {
+            "slow" => Effect::Slow { delay: step.need("delay")?.parsed()? },
+            _ if is_watch => {
+                return Err(result.error("a watch can only be slow; use `result: slow` with a `delay`"));
+            }
+            "timeout" => Effect::Timeout { takes_effect },
+            "hang" => Effect::Hang { takes_effect },
+            _ => Effect::Error {
+                code: step
+                    .get("code")
+                    .map_or(Ok(Code::Internal), |code| code.named("code", Code::ALL, Code::name))?,
+                takes_effect,
+            },
+        };
+        Ok(FaultPlan {
+            call,
+            node: self.node_if_given(step)?,
+            volume: step
+                .get("volume")
+                .map(|name| self.volume(name, call == ReconstructVolume))
+                .transpose()?,
+            control_plane: step.choice("watcher", &[("control-plane", true), ("kubelet", false)])?,
+            effect,
+            times: step.number("times", 1..=u32::MAX)?,
+            lasts: step.parsed("for")?,
+        })
+    }
+
+    fn op(&self, node: &Node) -> Result<Op> {
+        let fields = node.map()?;
+        let op = Op {
+            ns: fields.number("ns", 0..=u32::MAX)?.unwrap_or(0),
+            path: fields.parsed("path")?,
+            source: fields.parsed("source")?,
+            target: fields.parsed("target")?,
+            to: fields.parsed("to")?,
+            mode: fields.get("mode").map(word).transpose()?,
+            recursive: fields.is_on("recursive")?,
+            lazy: fields.is_on("lazy")?,
+            handle: fields.number("handle", 0..=u32::MAX)?,
+            new: fields.number("new", 0..=u32::MAX)?,
+            op: word(fields.need("op")?)?,
+        };
+        op.map_paths(|path| self.with_stand_ins(node, path))?.validate().map_err(|why| node.error(why))?;
+        Ok(op)
+    }
+
+    /// The path with a directory in place of each `${podDir:NAME}`, which must name a pod.
+    fn with_stand_ins(&self, place: &Node, path: &str) -> Result<String> {
+        let mut parts = path.split("${");
+        let mut expanded = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            let Some((pod, rest)) = part.strip_prefix("podDir:").and_then(|part| part.split_once('}')) else {
+                return Err(
+                    place.error(format!("`{path}` has an unknown placeholder; write it as ${{podDir:NAME}}"))
+                );
+            };
+            let (namespace, name) =
+                pod.split_once('/').map_or((None, pod), |(namespace, name)| (Some(namespace), name));
+            self.directory.pods(place, namespace, &Glob(name.to_owned()))?;
+            expanded = format!("{expanded}/pod{rest}");
+        }
+        Ok(expanded)
+    }
+
+    fn process(&mut self, step: Map<'_>) -> Result<ProcessTarget> {
+        Ok(match step.need("process")?.text()? {
+            "kubelet" => ProcessTarget::Kubelet(self.node(step)?),
+            "csi-node" => ProcessTarget::CsiNode(self.node(step)?),
+            word => {
+                self.node_if_given(step)?;
+                if word == "controller" { ProcessTarget::Controller } else { ProcessTarget::Attacher }
+            }
+        })
+    }
+
+    /// In a cluster of one node, a step need not name it.
+    fn node(&mut self, step: Map<'_>) -> Result<NodeTarget> {
+        let plans = &self.directory.nodes.plans;
+        if step.get("node").is_none() && plans.len() == 1 {
+            return Ok(NodeTarget::Among(plans.ids().collect()));
+        }
+        self.node_target(step.need("node")?)
+    }
+
+    fn node_if_given(&mut self, step: Map<'_>) -> Result<Option<NodeTarget>> {
+        step.get("node").map(|node| self.node_target(node)).transpose()
+    }
+
+    fn node_target(&mut self, place: &Node) -> Result<NodeTarget> {
+        let (text, nodes) = (place.text()?, self.directory.nodes);
+        if let Some(pod) = text.strip_prefix("${nodeOf:").and_then(|rest| rest.strip_suffix('}')) {
+            let (namespace, name) = pod.split_once('/').unwrap_or(("default", pod));
+            return self.pod(place, namespace, &Glob(name.to_owned())).map(NodeTarget::OfPod);
+        }
+        match text {
+            "${node}" if self.has_trigger => Ok(NodeTarget::OfTrigger),
+            "${node}" => Err(place.error(
+                "`${node}` is the node of the record that `when` matched; add `when`, or name a node",
+            )),
+            _ if text.starts_with('$') => {
+                Err(place.error(unknown("placeholder", text, ["${node}", "${nodeOf:POD}"])))
+            }
+            _ if text.contains('*') => {
+                let glob = self.directory.check_node(place)?;
+                Ok(NodeTarget::Among(
+                    nodes.plans.ids().filter(|&node| glob.matches(nodes.name(node))).collect(),
+                ))
+            }
+            _ => Ok(NodeTarget::Among([nodes.find(place, text)?].into())),
+        }
+    }
+
+    fn pod(&mut self, place: &Node, namespace: &str, name: &Glob) -> Result<PodTarget> {
+        self.directory.pods(place, Some(namespace), name)?;
+        Ok(PodTarget { namespace: self.builder.names.intern(namespace), name: name.clone() })
+    }
+
+    fn workloads(
+        &mut self,
+        target: &Reference<'_>,
+        kinds: &[WorkloadKind],
+    ) -> Result<Arc<[(WorkloadKind, ObjectKey)]>> {
+        let Some(&kind) = kinds.iter().find(|&&kind| target.kind == Some(Kind::Workload(kind))) else {
+            let names: Vec<_> = kinds.iter().map(|&kind| Kind::Workload(kind).name()).collect();
+            return Err(target
+                .place
+                .error(format!("this step cannot act on that kind; name a {}", names.join(" or "))));
+        };
+        let ids =
+            self.directory.objects(target.place, Kind::Workload(kind), target.namespace, &target.name)?;
+        Ok(ids.iter().map(|id| (kind, self.builder.key(id))).collect())
+    }
+
+    fn volume(&mut self, place: &Node, any_kind: bool) -> Result<Name> {
+        if place.text()?.contains('*') {
+            return Err(
+                place.error("a step names one volume; write its whole name, or list several under `oneOf`")
+            );
+        }
+        self.directory.check_volume(place, any_kind)?;
+        Ok(self.builder.names.intern(place.text()?))
+    }
+}
+
+fn call(node: &Node) -> Result<Call> {
+    node.named("call", Call::ALL, Call::name)
+}
+
+/// A word of a mount program, as that format's own reader takes it.
+fn word<T: serde::de::DeserializeOwned>(node: &Node) -> Result<T> {
+    serde_json::from_value(node.to_json()).map_err(|error| node.error(error))
+}
+
+fn reference(step: Map<'_>) -> Result<Reference<'_>> {
+    let place = step.need("object")?;
+    let text = place.text()?;
+    let (word, namespace, name) = match text.splitn(3, '/').collect::<Vec<_>>()[..] {
+        // The placeholder in `node/${nodeOf:shop/web}` has a slash of its own.
+        [word, start, _] if start.starts_with('$') => (word, "default", &text[word.len() + 1..]),
+        [word, name] => (word, "default", name),
+        [word, namespace, name] => (word, namespace, name),
+        _ => {
+            return Err(
+                place.error(format!("`{text}` has no kind; write it as `pod/{text}` or `deployment/{text}`"))
+            );
+        }
+    };
+    let kind = Kind::from_word(word);
+    if kind.is_none() && !matches!(word.to_ascii_lowercase().trim_end_matches('s'), "volumeattachment" | "va")
+    {
+        let words =
+            "pod deployment replicaset statefulset daemonset job configmap secret pvc node volumeattachment";
+        return Err(place.error(unknown("kind", word, words.split(' '))));
+    }
+    Ok(Reference { place, kind, namespace, name: Glob(name.to_owned()) })
+}
+
+/// The step in a few words, the same however the file spells it.
+fn describe(word: &str, step: Map<'_>) -> Result<String> {
+    let mut text = word.to_owned();
+    if step.get("object").is_some() {
+        let Reference { kind, namespace, name, .. } = reference(step)?;
+        text.extend(kind.map(|kind| format!(" {}", Id::new(kind, namespace, &name.0))));
+    }
+    let on = if ["process", "call", "volume", "taint"].iter().any(|key| step.get(key).is_some()) {
+        "on "
+    } else {
+        ""
+    };
+    let words = [
+        ("process", ""),
+        ("call", ""),
+        ("result", ""),
+        ("code", ""),
+        ("taint", ""),
+        ("health", ""),
+        ("container", ""),
+        ("volume", "volume "),
+        ("node", on),
+    ];
+    for (key, before) in words {
+        text.extend(step.text(key)?.map(|value| format!(" {before}{value}")));
+    }
+    text.extend(step.number("replicas", 0..=PODS_MAX)?.map(|replicas| format!(" to {replicas}")));
+    text.extend(step.parsed::<Latency>("for")?.map(|lasts| format!(" for {lasts}")));
+    Ok(text)
+}

@@ -1,0 +1,141 @@
+//! Sorts the documents of all files into the Scenario, the objects that matter, and the rest.
+
+use std::collections::BTreeMap;
+
+use super::fields;
+use super::input::Input;
+use super::masking::Numbering;
+use super::object::{Kind, Object, Objects};
+use crate::api::WorkloadKind;
+use crate::yaml::{self, Map, Node, Result, Warnings, closest};
+
+#[derive(Default)]
+pub struct Documents {
+    pub scenario: Option<Node>,
+    pub objects: Objects,
+    pub warnings: Warnings,
+    numbering: Numbering,
+    skipped: BTreeMap<String, usize>,
+}
+
+impl Documents {
+    pub fn read(inputs: &[Input]) -> Result<Self> {
+        let mut documents = Self::default();
+        for input in inputs {
+            for document in yaml::parse(&input.file)? {
+                documents.add(&document, input.found)?;
+            }
+        }
+        if !documents.skipped.is_empty() {
+            let counts: Vec<_> =
+                documents.skipped.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+            documents
+                .warnings
+                .add_general(format!("skipped what volsim does not simulate: {}", counts.join(", ")));
+        }
+        Ok(documents)
+    }
+
+    fn add(&mut self, document: &Node, found: bool) -> Result<()> {
+        let has = |key| document.as_map().is_some_and(|fields| fields.get(key).is_some());
+        if let Some(items) = document.as_list() {
+            return items.iter().try_for_each(|item| self.add(item, found));
+        }
+        if document.is_null() || document.as_map().is_some_and(Map::is_empty) {
+            return Ok(());
+        }
+        if !["kind", "metadata", "spec"].into_iter().any(has) {
+            if found {
+                self.skip("without a kind");
+                return Ok(());
+            }
+            return Err(document.error(match has("formatVersion") {
+                true => "this is volsim's output and no scenario; give a trace to `volsim replay`",
+                false => "this is no Kubernetes object and no Scenario; give it `apiVersion`, `kind` and `metadata`",
+            }));
+        }
+        let fields = document.map()?;
+        let kind = fields.need("kind")?.text()?;
+        let is_ours = fields.text("apiVersion")?.is_some_and(|version| version.starts_with("volsim"));
+        if is_ours || closest(kind, ["Scenario"]).is_some() {
+            self.add_scenario(document)
+        } else if let Some(item_kind) =
+            kind.strip_suffix("List").filter(|start| start.is_empty() || has("items"))
+        {
+            self.add_list(fields, item_kind)
+        } else {
+            self.add_object(fields, kind)
+        }
+    }
+
+    fn add_scenario(&mut self, document: &Node) -> Result<()> {
+        if let Some(first) = &self.scenario {
+            let first = first.place();
+            return Err(document
+                .error(format!("this is a second Scenario, after the one at {first}; give one at a time")));
+        }
+        document.map()?.need("apiVersion")?;
+        fields::check(document)?;
+        self.scenario = Some(self.numbering.mask_all(document, &mut self.warnings)?);
+        Ok(())
+    }
+
+    /// The items of a `PodList`, as the API server sends it, do not say that they are Pods.
+    fn add_list(&mut self, list: Map<'_>, item_kind: &str) -> Result<()> {
+        for item in list.vet("apiVersion kind metadata items", "", &mut self.warnings)?.list("items")? {
+            let mut item = item.clone();
+            if item.map()?.get("kind").is_none() && !item_kind.is_empty() {
+                item = item.map()?.with("kind", item.with_text(item_kind));
+                if let Some(version) = list.get("apiVersion") {
+                    item = item.map()?.with("apiVersion", version.clone());
+                }
+            }
+            self.add(&item, false)?;
+        }
+        Ok(())
+    }
+
+    fn add_object(&mut self, fields: Map<'_>, kind: &str) -> Result<()> {
+        let Some(mut object) = Object::read(fields.node, &mut self.warnings)? else {
+            self.skip(kind);
+            return Ok(());
+        };
+        let has_ended = match object.id.kind {
+            Kind::Pod => matches!(fields.map("status")?.text("phase")?, Some("Succeeded" | "Failed")),
+            Kind::Workload(WorkloadKind::Job) => has_condition(fields, &["Complete", "Failed"])?,
+            _ => false,
+        };
+        if has_ended {
+            self.skip(&format!("finished {kind}"));
+            return Ok(());
+        }
+        if let Some(place) = fields.find(&["metadata", "deletionTimestamp"]) {
+            self.warnings.add(
+                place,
+                format!("a {kind} that was being deleted starts as a live one; a `delete` step deletes it"),
+            );
+        }
+        if object.id.kind == Kind::Claim && has_condition(fields, &["Resizing", "FileSystemResizePending"])? {
+            self.warnings.add(fields.node, "volume expansion is not modelled; the claim keeps its size");
+        }
+        if matches!(object.id.kind, Kind::ConfigMap | Kind::Secret) {
+            object.node = self.numbering.mask(object.fields(), &mut self.warnings)?;
+        }
+        object.add_to(&mut self.objects)
+    }
+
+    fn skip(&mut self, kind: &str) {
+        *self.skipped.entry(kind.to_owned()).or_default() += 1;
+    }
+}
+
+fn has_condition(object: Map<'_>, types: &[&str]) -> Result<bool> {
+    for condition in object.map("status")?.maps("conditions")? {
+        if condition.text("status")? == Some("True")
+            && condition.text("type")?.is_some_and(|word| types.contains(&word))
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,265 @@
+//! From a scenario, a variant and flags to a plan.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::actions::Actions;
+use super::builder::Builder;
+use super::directory::Directory;
+use super::expect::Expect;
+use super::limits::{DURATION_MAX, PODS_MAX};
+use super::masking::Numbering;
+use super::nodes::{self, Group, Nodes};
+use super::object::{Id, Kind, Object, Objects, of_kind};
+use super::stack::Stack;
+use super::variant::{Variant, actions_of};
+use super::volumes::Volumes;
+use super::{Plan, Scenario, claims, owners, steps, workloads};
+use crate::api::{Manifest, WorkloadKind};
+use crate::engine::Span;
+use crate::ids::Names;
+use crate::policy::Policies;
+use crate::settings::{AttachOwner, Layered};
+use crate::yaml::{Error, Map, Node, Result, Warnings};
+
+const DURATION_DEFAULT: Span = Span::from_secs(20 * 60);
+
+/// What the command line lays over a scenario.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    /// A release, for the control plane and every node.
+    pub kubernetes: Option<String>,
+    /// A profile's name or path, for every node.
+    pub kernel: Option<String>,
+    /// A profile's name or path, for every StorageClass.
+    pub storage: Option<String>,
+    /// Profiles' names or paths, applied after all that the file says.
+    pub strategies: Vec<String>,
+    /// Keys and values, applied last.
+    pub set: Vec<(String, String)>,
+    pub duration: Option<Span>,
+}
+
+/// One variant of a scenario, ready to run on any seed.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Resolved {
+    pub plan: Arc<Plan>,
+    /// The scenario's name.
+    pub name: String,
+    pub variant: String,
+    /// The variant's, or else the scenario's.
+    pub description: String,
+    pub seed: u64,
+    pub expect: Expect,
+    /// All of them, the scenario's own included.
+    pub warnings: Vec<String>,
+    pub(super) parts: Arc<Parts>,
+}
+
+/// What a plan was made from, kept so that it can be written out again.
+#[derive(Debug)]
+pub(super) struct Parts {
+    pub stack: Stack,
+    pub nodes: Vec<Group>,
+    pub objects: Arc<Objects>,
+    pub steps: Vec<Node>,
+    pub sources: Option<Node>,
+    pub expect: Option<Node>,
+}
+
+impl Resolved {
+    /// The control plane's settings, each with its origin.
+    pub fn settings(&self) -> &Layered {
+        &self.parts.stack.cluster
+    }
+}
+
+pub fn resolve(scenario: &Scenario, name: &str, variant: Variant<'_>, flags: &Overrides) -> Result<Resolved> {
+    let mut warnings = scenario.warnings.clone();
+    let mut objects = scenario.objects.clone();
+    for (id, object) in variant.manifests(&mut warnings)? {
+        Arc::make_mut(&mut objects).insert(id, object);
+    }
+    let entries = variant.steps()?;
+    let (applied, scaled_max) = applied_and_scaled(&entries, &mut warnings)?;
+    let everything: Vec<_> = objects.values().chain(&applied).collect();
+    let mut users = Vec::new();
+    for &object in &everything {
+        if object.id.kind == Kind::Pod || (object.pod()?.is_some() && !owners::is_folded(object, &objects)?) {
+            users.push(object);
+        }
+    }
+
+    let duration = duration(variant, flags)?;
+    let stack = Stack::read(variant, flags, nodes::dumped_release(&objects))?;
+    let settings = Arc::new(stack.cluster.settings.clone());
+    let mut names = Names::new();
+    let listed = Nodes::entries(variant.get("nodes"), &objects, &users, variant.base.node, &mut warnings)?;
+    let nodes = Nodes::read(listed, &stack, &settings, &mut names)?;
+    check_pod_count(&users, nodes.plans.len())?;
+
+    let requests = claim_requests(&everything, &objects, scaled_max)?;
+    let bindings = claims::bind(&objects, &requests)?;
+    let volumes = Volumes::read(&objects, &users, &stack, &mut names, &mut warnings)?;
+    let named = everything.iter().filter(|object| !matches!(object.id.kind, Kind::Workload(_))).copied();
+    let makers = users.iter().filter(|object| object.id.kind != Kind::Pod).copied();
+    let directory = Directory::new(&nodes, named.chain(makers).collect(), &bindings, scaled_max);
+    let mut builder = Builder {
+        names,
+        warnings: &mut warnings,
+        stack: &stack,
+        objects: &objects,
+        nodes: &nodes,
+        volumes,
+        bindings: bindings.clone(),
+        token_secrets: BTreeSet::new(),
+        placements: BTreeMap::new(),
+        values: Numbering::default(),
+        uids: BTreeMap::new(),
+    };
+    let mut manifests = first_manifests(&mut builder, &requests, &applied)?;
+    let mut actions =
+        Actions { builder: &mut builder, directory: &directory, applied: applied.iter(), has_trigger: false };
+    let steps = steps::read(&entries, duration, &mut actions)?;
+    for id in std::mem::take(&mut builder.token_secrets) {
+        manifests.entry(id).or_insert_with_key(|id| builder.token_secret(id));
+    }
+    check_attach_owner(&nodes, builder.volumes.csi_place.as_ref())?;
+    let expect = Expect::read(variant.holder("expect").map("expect")?, &directory)?;
+
+    let Builder { mut names, volumes: Volumes { all: volumes, .. }, .. } = builder;
+    names.freeze();
+    let manifests = manifests.into_values().collect();
+    let Nodes { plans, groups, .. } = nodes;
+    let plan = Plan {
+        duration,
+        names,
+        settings,
+        policies: Policies::default(),
+        nodes: plans,
+        volumes,
+        manifests,
+        steps,
+    };
+    Ok(Resolved {
+        plan: Arc::new(plan),
+        name: scenario.name.clone(),
+        variant: name.to_owned(),
+        description: variant.holder("description").text("description")?.unwrap_or_default().trim().to_owned(),
+        seed: variant.holder("seed").number("seed", 0..=u64::MAX)?.unwrap_or(1),
+        expect,
+        warnings: warnings.lines(),
+        parts: Arc::new(Parts {
+            stack,
+            nodes: groups,
+            objects,
+            steps: entries.iter().map(|step| step.node.clone()).collect(),
+            sources: variant.get("sources").cloned(),
+            expect: variant.get("expect").cloned(),
+        }),
+    })
+}
+
+fn duration(variant: Variant<'_>, flags: &Overrides) -> Result<Span> {
+    let place = variant.get("duration").filter(|_| flags.duration.is_none());
+    let duration = place.map(Node::parsed).transpose()?.or(flags.duration).unwrap_or(DURATION_DEFAULT);
+    if duration.is_zero() || duration > DURATION_MAX {
+        let message = format!(
+            "a run cannot last {duration}; use a duration above 0s, up to the limit of {DURATION_MAX}"
+        );
+        return Err(
+            place.map_or_else(|| Error::new(format!("--duration: {message}")), |place| place.error(&message))
+        );
+    }
+    Ok(duration)
+}
+
+/// The objects that steps apply, in order, and the most replicas that a step scales to.
+fn applied_and_scaled(steps: &[Map<'_>], warnings: &mut Warnings) -> Result<(Vec<Object>, u32)> {
+    let (mut applied, mut scaled_max) = (Vec::new(), 0);
+    for &step in steps {
+        for action in actions_of(step)? {
+            scaled_max = scaled_max.max(action.number("replicas", 0..=PODS_MAX)?.unwrap_or(0));
+            if action.text("do")? == Some("apply") {
+                let manifest = action.need("manifest")?;
+                let unrelated = || manifest.error("volsim does not simulate this kind; remove the step");
+                applied.push(Object::read(manifest, warnings)?.ok_or_else(unrelated)?);
+            }
+        }
+    }
+    Ok((applied, scaled_max))
+}
+
+fn check_pod_count(users: &[&Object], nodes: usize) -> Result<()> {
+    let (mut counts, mut total) = (BTreeMap::new(), 0);
+    for user in users {
+        let count = match user.id.kind {
+            Kind::Pod => 1,
+            Kind::Workload(WorkloadKind::DaemonSet) => nodes,
+            _ => workloads::replicas(user)? as usize,
+        };
+        total = total + count - counts.insert(&user.id, count).unwrap_or(0);
+        if total > PODS_MAX as usize {
+            return Err(user.node.error(format!(
+                "with {} there are more than the limit of {PODS_MAX} pods; use fewer replicas",
+                user.id
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Every claim that may want one of the PersistentVolumes: those of manifests first.
+fn claim_requests<'a>(
+    everything: &[&'a Object],
+    objects: &Objects,
+    scaled_max: u32,
+) -> Result<Vec<claims::Request<'a>>> {
+    let claims = everything.iter().filter(|object| object.id.kind == Kind::Claim);
+    let mut requests: Vec<_> = claims.map(|claim| (claim.id.clone(), claim.fields())).collect();
+    if of_kind(objects, Kind::Volume).next().is_some() {
+        for set in
+            everything.iter().filter(|object| object.id.kind == Kind::Workload(WorkloadKind::StatefulSet))
+        {
+            requests.extend(workloads::template_claims(set, workloads::replicas(set)?.max(scaled_max))?);
+        }
+    }
+    Ok(requests)
+}
+
+/// What exists at time 0. A StatefulSet's claim is among it if a PersistentVolume waits for it.
+fn first_manifests(
+    builder: &mut Builder<'_>,
+    requests: &[claims::Request<'_>],
+    applied: &[Object],
+) -> Result<BTreeMap<Id, Manifest>> {
+    let mut manifests = BTreeMap::new();
+    for object in builder.objects.values() {
+        manifests.extend(builder.manifest(object)?.map(|manifest| (object.id.clone(), manifest)));
+    }
+    for (id, template) in requests {
+        if builder.bindings.contains_key(id)
+            && !manifests.contains_key(id)
+            && !applied.iter().any(|object| object.id == *id)
+        {
+            manifests.insert(
+                id.clone(),
+                Manifest::Claim { key: builder.key(id), spec: builder.claim(Some(id), *template)? },
+            );
+        }
+    }
+    Ok(manifests)
+}
+
+/// A kubelet that attaches inside the pod sync is older than CSI, and has no way to call a driver.
+fn check_attach_owner(nodes: &Nodes, csi_place: Option<&Node>) -> Result<()> {
+    let in_pod_sync = nodes.plans.values().any(|node| node.settings.attach.owner == AttachOwner::PodSync);
+    match csi_place.filter(|_| in_pod_sync) {
+        Some(place) => Err(place.error(
+            "this is a CSI volume, and `attach.owner: pod-sync` works only with in-tree volumes; use an in-tree \
+             source, or for a claim set `csi.provisioning=false`",
+        )),
+        None => Ok(()),
+    }
+}
