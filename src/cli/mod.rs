@@ -1,15 +1,31 @@
 //! The command line: arguments, output and exit codes.
 
+pub mod flags;
 mod mounts;
+pub mod output;
+mod scenarios;
+mod settings;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+
+const EXAMPLES: &str = "\
+Examples:
+  volsim list                                  the built-in scenarios
+  volsim show nested-configmap > mine.yaml     start from one of them
+  helm template shop ./chart | volsim init -   a scenario for your own manifests
+  volsim settings --diff 1.24 1.34             what changed between two releases
+
+Exit codes:
+  0  the command did its job, whatever the cluster suffered
+  1  an expectation was unmet, a replay diverged, or a search found a failure
+  2  bad input or usage";
 
 /// A deterministic simulator of how Kubernetes attaches, mounts, unmounts and detaches volumes.
 #[derive(Debug, Parser)]
-#[command(name = "volsim", version)]
+#[command(name = "volsim", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -17,35 +33,86 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// List the built-in scenarios
+    List(scenarios::List),
+    /// Print a scenario's file, as a start for your own; with flags, the scenario that they make of it
+    #[command(after_help = "Example:\n  volsim show nested-configmap --kernel modern > mine.yaml")]
+    Show(scenarios::Show),
+    /// Write the standard drill for your manifests, as a scenario to edit
+    #[command(
+        after_help = "Example:\n  kubectl get nodes,pv,pvc,deploy,sts,pods -o yaml | volsim init - > drill.yaml"
+    )]
+    Init(scenarios::Init),
+    /// Print every setting with its value, meaning and source
+    #[command(
+        after_help = "Examples:\n  volsim settings --kubernetes 1.28 --storage nfs\n  volsim settings --diff 1.24 1.34"
+    )]
+    Settings(settings::Command),
     /// Run the Linux mount model alone, or draw a real machine's mounts
     #[command(subcommand)]
     Mounts(mounts::Command),
+    /// Print the JSON Schema of scenario files, for editors
+    #[command(after_help = "Example:\n  volsim schema > volsim.schema.json")]
+    Schema,
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(volsim completions bash)")]
+    Completions { shell: clap_complete::Shell },
 }
 
-/// Why a command could not do its job.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum TextOrJson {
+    #[default]
+    Text,
+    Json,
+}
+
+/// Why a command does not exit with 0.
 #[derive(Debug, thiserror::Error)]
-enum Failure {
+pub enum Failure {
     /// The message names the file, the line and the remedy.
     #[error("{0}")]
     Input(String),
+    #[error(transparent)]
+    Scenario(#[from] crate::scenario::Error),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
+    /// The command worked, and its output says what is not as it should be.
+    #[error("the result is not the expected one")]
+    Unmet,
+}
+
+impl Command {
+    fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
+        match self {
+            Self::List(command) => command.execute(out),
+            Self::Show(command) => command.execute(out),
+            Self::Init(command) => command.execute(out),
+            Self::Settings(command) => command.execute(out),
+            Self::Mounts(command) => command.execute(out),
+            Self::Schema => Ok(writeln!(out, "{:#}", crate::scenario::schema())?),
+            Self::Completions { shell } => {
+                // The generator panics if a write fails, as one to a closed pipe does.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "volsim", &mut script);
+                Ok(out.write_all(&script)?)
+            }
+        }
+    }
 }
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let mut out = BufWriter::new(io::stdout().lock());
-    let result = match cli.command {
-        Command::Mounts(command) => command.execute(&mut out),
-    };
-    match result.and_then(|()| Ok(out.flush()?)) {
+    let result = cli.command.execute(&mut out);
+    let flushed = out.flush();
+    match result.and_then(|()| Ok(flushed?)) {
         Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Unmet) => ExitCode::from(1),
         // The reader, such as `head`, has all that it wants.
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(failure) => {
-            // If stderr is closed too, the exit code is all that is left to say it.
-            let _ = writeln!(io::stderr(), "error: {failure}");
+            output::error(&failure.to_string());
             ExitCode::from(2)
         }
     }

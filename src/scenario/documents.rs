@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::fields;
 use super::input::Input;
 use super::masking::Numbering;
 use super::object::{Kind, Object, Objects};
+use super::stubs::{self, Needs};
+use super::{drill, fields};
 use crate::api::WorkloadKind;
-use crate::yaml::{self, Map, Node, Result, Warnings, closest};
+use crate::yaml::{self, File, Map, Node, Result, Warnings, closest};
 
 #[derive(Default)]
 pub struct Documents {
@@ -34,6 +35,22 @@ impl Documents {
                 .add_general(format!("skipped what volsim does not simulate: {}", counts.join(", ")));
         }
         Ok(documents)
+    }
+
+    /// Adds the standard drill as the Scenario, with stubs for what its pods need.
+    pub fn add_drill(&mut self, name: &str) -> Result<Node> {
+        stubs::unbind_claims(&mut self.objects, &mut self.warnings)?;
+        let needs = Needs::of(&drill::users(&self.objects)?)?;
+        let stubs = needs.stubs(&self.objects, &mut self.warnings);
+        self.add_generated(&stubs)?;
+        let scenario = drill::scenario(name, &self.objects, &needs, &mut self.warnings)?;
+        self.add_generated(&[scenario])?;
+        Ok(self.scenario.take().expect("the drill is a Scenario"))
+    }
+
+    fn add_generated(&mut self, documents: &[serde_json::Value]) -> Result<()> {
+        let parsed = yaml::parse(&File::new("<drill>", yaml::print(documents)))?;
+        parsed.iter().try_for_each(|document| self.add(document, false))
     }
 
     fn add(&mut self, document: &Node, found: bool) -> Result<()> {

@@ -13,6 +13,8 @@ pub struct Input {
     pub file: Arc<File>,
     /// Whether it was only found in a folder, where files that are no manifests are usual.
     pub found: bool,
+    /// None for text that came from no file.
+    pub path: Option<PathBuf>,
 }
 
 /// Reads built-in names, files, folders and `-`. A file that is named twice is read once.
@@ -22,7 +24,7 @@ pub fn read(arguments: &[impl AsRef<OsStr>]) -> Result<Vec<Input>> {
         let (path, word) = (Path::new(argument), argument.as_ref().to_string_lossy());
         if let Some(builtin) = builtin::find(&word) {
             let file = File::new(&format!("{}.yaml", builtin.name), builtin.text);
-            reader.inputs.push(Input { file, found: false });
+            reader.inputs.push(Input { file, found: false, path: None });
         } else if path.is_dir() {
             reader.folder(path, &mut Vec::new())?;
         } else if word == "-" || word.contains(['/', '.']) || path.symlink_metadata().is_ok() {
@@ -46,7 +48,7 @@ impl Reader {
         if self.seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned())) {
             let file = File::read(path, self.room)?;
             self.room = self.room.saturating_sub(file.text.len());
-            self.inputs.push(Input { file, found });
+            self.inputs.push(Input { file, found, path: Some(path.to_owned()) });
         }
         Ok(())
     }

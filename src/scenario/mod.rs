@@ -12,6 +12,8 @@ mod claims;
 mod containers;
 mod directory;
 mod documents;
+mod draft;
+mod drill;
 mod expect;
 mod fields;
 mod input;
@@ -27,9 +29,11 @@ mod plan;
 mod pod_volumes;
 mod pods;
 mod resolve;
+mod schema;
 mod selectors;
 mod stack;
 mod steps;
+mod stubs;
 mod taints;
 #[cfg(test)]
 mod tests;
@@ -38,16 +42,18 @@ mod volumes;
 mod workloads;
 
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use documents::Documents;
+pub use draft::Draft;
 pub use expect::Expect;
 use input::Input;
 pub use judge::{PodFacts, Tally, Verdict};
 use object::Objects;
 pub use plan::*;
 pub use resolve::{Overrides, Resolved};
+pub use schema::schema;
 use variant::Variant;
 
 pub use crate::yaml::Error;
@@ -65,6 +71,7 @@ pub struct Scenario {
     objects: Arc<Objects>,
     warnings: Warnings,
     is_drill: bool,
+    files: Vec<PathBuf>,
 }
 
 impl Scenario {
@@ -82,20 +89,45 @@ impl Scenario {
                 crate::yaml::BYTES_MAX >> 20
             )));
         }
-        Self::read(name, &[Input { file: File::new(name, text), found: false }])
+        Self::read(name, &[Input { file: File::new(name, text), found: false, path: None }])
+    }
+
+    /// Reads what [`Resolved::to_documents`] wrote.
+    pub fn from_documents(documents: &[serde_json::Value]) -> Result<Self> {
+        Self::parse("<scenario>", &crate::yaml::print(documents))
+    }
+
+    /// The text of what [`load`](Self::load) would read, as one stream of documents.
+    pub fn text_of(arguments: &[impl AsRef<OsStr>]) -> Result<String> {
+        let inputs = input::read(arguments)?;
+        Documents::read(&inputs)?;
+        let texts: Vec<_> = inputs
+            .iter()
+            .map(|input| input.file.text.strip_suffix('\n').unwrap_or(&input.file.text))
+            .collect();
+        Ok(texts.join("\n---\n") + "\n")
     }
 
     fn read(label: &str, inputs: &[Input]) -> Result<Self> {
-        let Documents { scenario, objects, warnings, .. } = Documents::read(inputs)?;
-        let is_drill = scenario.is_none();
-        let document = match scenario {
+        let mut documents = Documents::read(inputs)?;
+        let is_drill = documents.scenario.is_none();
+        let document = match documents.scenario.take() {
             Some(document) => document,
-            None => return Err(Error::new(format!("{label}: there is no Scenario document; add one"))),
+            None if drill::users(&documents.objects)?.is_empty() => {
+                let notes: String =
+                    documents.warnings.lines().iter().map(|line| format!(" ({line})")).collect();
+                return Err(Error::new(format!(
+                    "{label}: there is nothing to run{notes}; give a Scenario, or the manifest of a pod or a workload"
+                )));
+            }
+            None => documents.add_drill(&name_from(label))?,
         };
+        let Documents { objects, warnings, .. } = documents;
+        let files = inputs.iter().filter_map(|input| input.path.clone()).collect();
         let fields = document.map()?;
         let name = match fields.map("metadata")?.get("name") {
             Some(name) => object::name(name)?.to_owned(),
-            None => name_from(if is_drill { label } else { &document.file().name }),
+            None => name_from(&document.file().name),
         };
         let mut variants = vec![BASE.to_owned()];
         for variant in fields.map("spec")?.maps("variants")? {
@@ -108,7 +140,7 @@ impl Scenario {
             }
             variants.push(name.to_owned());
         }
-        Ok(Self { name, document, variants, objects: Arc::new(objects), warnings, is_drill })
+        Ok(Self { name, document, variants, objects: Arc::new(objects), warnings, is_drill, files })
     }
 
     pub fn name(&self) -> &str {
@@ -145,9 +177,25 @@ impl Scenario {
         self.warnings.lines()
     }
 
-    /// Whether the files had no Scenario document, so that the variants are the stages of the standard drill.
+    /// Whether the files had no Scenario document, so that this is the standard drill.
     pub fn is_drill(&self) -> bool {
         self.is_drill
+    }
+
+    /// The variants that each run one stage of the drill: all but the base, which runs several in a row.
+    pub fn stages(&self) -> &[String] {
+        if self.is_drill { &self.variants[1..] } else { &[] }
+    }
+
+    /// The files that it was read from.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// The Scenario with all its variants, and the objects that matter, with their values masked.
+    pub fn to_yaml(&self) -> String {
+        let nodes = std::iter::once(&self.document).chain(self.objects.values().map(|object| &object.node));
+        nodes.map(|node| crate::yaml::print(&[node.to_json()])).collect::<Vec<_>>().join("---\n")
     }
 
     pub fn resolve(&self, variant: &str, overrides: &Overrides) -> Result<Resolved> {

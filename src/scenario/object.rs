@@ -224,17 +224,16 @@ fn pruned(kind: Kind, fields: Map<'_>, metadata: Map<'_>) -> Result<Node> {
 /// The text of a name, which must be fit to be a file's. Capitals pass, since Helm's `RELEASE-NAME` has them.
 pub fn name(node: &Node) -> Result<&str> {
     let text = node.text()?;
-    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-._".contains(c);
-    if text.is_empty()
-        || text.len() > 253
-        || text == "."
-        || text.starts_with("..")
-        || !text.chars().all(is_allowed)
-    {
+    if !is_name(text) {
         return Err(node
             .error(format!("`{text}` is not a valid name; use 1 to 253 letters, digits, `-`, `_` or `.`")));
     }
     Ok(text)
+}
+
+pub fn is_name(text: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-._".contains(c);
+    (1..=253).contains(&text.len()) && text != "." && !text.starts_with("..") && text.chars().all(is_allowed)
 }
 
 /// Five characters like those that end a generated name, always the same for one `seed`.

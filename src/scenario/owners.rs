@@ -47,6 +47,11 @@ pub fn is_folded(workload: &Object, objects: &Objects) -> Result<bool> {
     Ok(false)
 }
 
+/// Whether it is a pod, or a workload that makes pods of its own.
+pub fn is_user(object: &Object, objects: &Objects) -> Result<bool> {
+    Ok(object.id.kind == Kind::Pod || (object.pod()?.is_some() && !is_folded(object, objects)?))
+}
+
 /// The workload among `objects` that a pod belongs to.
 pub fn of_pod<'a>(
     pod: &Object,

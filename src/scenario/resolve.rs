@@ -86,7 +86,7 @@ pub fn resolve(scenario: &Scenario, name: &str, variant: Variant<'_>, flags: &Ov
     let everything: Vec<_> = objects.values().chain(&applied).collect();
     let mut users = Vec::new();
     for &object in &everything {
-        if object.id.kind == Kind::Pod || (object.pod()?.is_some() && !owners::is_folded(object, &objects)?) {
+        if owners::is_user(object, &objects)? {
             users.push(object);
         }
     }

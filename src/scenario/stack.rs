@@ -21,7 +21,7 @@ const CLUSTER_GROUPS: &[&str] = &[
 ];
 const CLUSTER_KEYS: &[&str] = &["csi.provisioning", "pod.projectedToken", "limits.events", "limits.pods"];
 
-fn is_cluster_wide(key: &str) -> bool {
+pub fn is_cluster_wide(key: &str) -> bool {
     CLUSTER_KEYS.contains(&key)
         || key.split_once('.').is_some_and(|(group, _)| CLUSTER_GROUPS.contains(&group))
 }

@@ -16,6 +16,14 @@ pub enum Shape {
     Choice(&'static [&'static str]),
 }
 
+impl Shape {
+    /// A value in its usual spelling, as the JSON type that suits it.
+    pub fn to_json(self, value: &str) -> serde_json::Value {
+        let typed = matches!(self, Self::Flag | Self::Count).then(|| value.parse().ok());
+        typed.flatten().unwrap_or_else(|| value.into())
+    }
+}
+
 /// Why a setting could not be set.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum UnknownOrInvalid {

@@ -89,7 +89,7 @@ fn one_line(text: &str) -> String {
     format!("{} ... {}", harmless(head), harmless(tail))
 }
 
-fn is_harmful(c: char) -> bool {
+pub(super) fn is_harmful(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 

@@ -8,9 +8,11 @@ mod file;
 mod map;
 mod node;
 mod parse;
+mod print;
 
 pub use error::{Error, Result, Warnings, closest, harmless, unknown};
 pub use file::{BYTES_MAX, File};
 pub use map::Map;
 pub use node::Node;
 pub use parse::parse;
+pub use print::print;

@@ -1,0 +1,190 @@
+//! Warnings on stderr, and files that are written whole or not at all.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, BufWriter, IsTerminal, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::{Builder, TempPath};
+
+use super::Failure;
+pub use crate::yaml::harmless;
+
+/// Whether this stream may be coloured: see <https://no-color.org>.
+pub fn takes_colour(stream: &impl IsTerminal) -> bool {
+    let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    stream.is_terminal() && !is_refused && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+}
+
+pub fn warn(message: &str) {
+    tell("warning", "33", &harmless(message));
+}
+
+/// Prints each distinct warning once.
+pub fn warn_all<'a>(messages: impl IntoIterator<Item = &'a String>) {
+    let mut told = BTreeSet::new();
+    messages.into_iter().filter(|&message| told.insert(message)).for_each(|message| warn(message));
+}
+
+pub(super) fn error(message: &str) {
+    tell("error", "31", &harmless_lines(message));
+}
+
+fn tell(label: &str, colour: &str, message: &str) {
+    let label = if takes_colour(&io::stderr()) {
+        format!("\x1b[1;{colour}m{label}\x1b[0m")
+    } else {
+        label.to_owned()
+    };
+    // If stderr is closed, the exit code is all that is left to say it.
+    let _ = writeln!(io::stderr(), "{label}: {message}");
+}
+
+/// As [`harmless`], for text whose newlines and tabs are meant.
+pub fn harmless_lines(text: &str) -> String {
+    let line = |line: &str| line.split('\t').map(harmless).collect::<Vec<_>>().join("\t");
+    text.split('\n').map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// Lets `fill` write the file at `path`, which then appears complete or is left as it was.
+///
+/// A device or a pipe, such as `/dev/stdout`, is written directly. None of `inputs` is ever replaced.
+pub fn write_whole<T>(
+    path: &Path,
+    inputs: &[PathBuf],
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<T>,
+) -> Result<T, Failure> {
+    let path = if path.as_os_str() == "-" { Path::new("/dev/stdout") } else { path };
+    let existing = path.metadata().ok();
+    // With stdout sent to a file, `/dev/stdout` looks like that file, but must not be renamed over.
+    let is_descriptor =
+        ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start));
+    let result = if is_descriptor || existing.as_ref().is_some_and(|about| !about.is_file()) {
+        write_directly(path, fill)
+    } else {
+        // A symlink stays, and its target is replaced.
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+            return Err(Failure::Input(format!(
+                "{} is an input of this command; write to another file",
+                path.display()
+            )));
+        }
+        replace(&target, existing.map(|about| about.permissions()), fill)
+    };
+    result.map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => Failure::Output(error),
+        _ => Failure::Input(format!(
+            "cannot write {}: {error}; give a file in a writable folder that has room",
+            path.display()
+        )),
+    })
+}
+
+fn write_directly<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
+    // A second descriptor for stdout would have an offset of its own, and overwrite the first's text.
+    let mut out: BufWriter<Box<dyn Write>> = BufWriter::new(match path.to_str() {
+        Some("/dev/stdout") => Box::new(io::stdout()),
+        Some("/dev/stderr") => Box::new(io::stderr()),
+        _ => Box::new(OpenOptions::new().append(true).open(path)?),
+    });
+    let value = fill(&mut out)?;
+    out.flush().map(|()| value)
+}
+
+/// The file has no name until it is complete, so a signal leaves nothing behind.
+fn replace<T>(
+    target: &Path,
+    permissions: Option<fs::Permissions>,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<T>,
+) -> io::Result<T> {
+    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let mut out = BufWriter::new(tempfile::tempfile_in(folder)?);
+    let value = fill(&mut out)?;
+    let mut file = out.into_inner()?;
+    file.sync_all()?;
+    let named = link(&file, folder).or_else(|_| copy(&mut file, folder))?;
+    permissions.map_or(Ok(()), |permissions| fs::set_permissions(&named, permissions))?;
+    named.persist(target)?;
+    Ok(value)
+}
+
+#[cfg(target_os = "linux")]
+fn link(file: &File, folder: &Path) -> io::Result<TempPath> {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, linkat};
+
+    let source = format!("/proc/self/fd/{}", file.as_raw_fd());
+    let linked = Builder::new()
+        .make_in(folder, |name| Ok(linkat(CWD, &source, CWD, name, AtFlags::SYMLINK_FOLLOW)?))?;
+    Ok(linked.into_temp_path())
+}
+
+#[cfg(not(target_os = "linux"))]
+fn link(_: &File, _: &Path) -> io::Result<TempPath> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// For filesystems that cannot give a name to a file that has none.
+fn copy(file: &mut File, folder: &Path) -> io::Result<TempPath> {
+    let mut named = Builder::new().make_in(folder, |name| File::create_new(name))?;
+    file.rewind()?;
+    io::copy(file, named.as_file_mut())?;
+    named.as_file().sync_all()?;
+    Ok(named.into_temp_path())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn names(folder: &Path) -> Vec<String> {
+        folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
+    }
+
+    #[test]
+    fn a_file_appears_only_when_it_is_complete() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, plain) = (folder.path().join("out"), folder.path().join("plain"));
+        let meanwhile =
+            write_whole(&path, &[], |out| out.write_all(&[b'x'; 100_000]).map(|()| names(folder.path())));
+        assert_eq!(meanwhile.unwrap(), [""; 0]);
+        assert_eq!(names(folder.path()), ["out"]);
+        fs::write(&plain, "").unwrap();
+        let (written, usual) = (path.metadata().unwrap(), plain.metadata().unwrap());
+        assert_eq!((written.len(), written.permissions()), (100_000, usual.permissions()));
+    }
+
+    #[test]
+    fn a_full_disk_leaves_the_old_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out");
+        fs::write(&path, "old").unwrap();
+        let result = write_whole(&path, &[], |out| {
+            out.write_all(b"half").and(Err::<(), _>(io::ErrorKind::StorageFull.into()))
+        });
+        assert!(result.unwrap_err().to_string().contains("cannot write"));
+        assert_eq!(
+            (fs::read_to_string(&path).unwrap(), names(folder.path())),
+            ("old".into(), vec!["out".into()])
+        );
+    }
+
+    #[test]
+    fn an_input_is_never_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let input = folder.path().join("app.yaml");
+        fs::write(&input, "mine").unwrap();
+        let result = write_whole(&folder.path().join("./app.yaml"), std::slice::from_ref(&input), |out| {
+            out.write_all(b"x")
+        });
+        assert!(result.unwrap_err().to_string().contains("is an input"));
+        assert_eq!(fs::read_to_string(input).unwrap(), "mine");
+    }
+
+    #[test]
+    fn escapes_cannot_reach_the_terminal() {
+        assert_eq!(harmless_lines("a\x1b[2J\n\tb\r"), "a\\u{1b}[2J\n\tb\\r");
+    }
+}

@@ -1,0 +1,181 @@
+//! The standard drill: what is done to manifests that come without a Scenario.
+//!
+//! A stall is a finding only if it lasts to the end of a run, and a later stage could end it: a
+//! deletion ends them all. So each stage is a variant with a run of its own. The base runs those in
+//! a row that leave the pods in place.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use super::nodes::{self, DEFAULT_NAMES, HOSTNAME};
+use super::object::{Id, Kind, Object, Objects, of_kind};
+use super::selectors::{NAME_FIELD, Operator, Selector};
+use super::stubs::Needs;
+use super::{draft, owners, workloads};
+use crate::api::WorkloadKind::{DaemonSet, Deployment, Job, StatefulSet};
+use crate::yaml::{Result, Warnings};
+
+/// The objects that one stage acts on. A whole cluster's dump has too many for a readable report.
+const TARGETS_MAX: usize = 200;
+
+/// The Scenario document. `objects` has the stubs by now.
+pub fn scenario(name: &str, objects: &Objects, needs: &Needs, warnings: &mut Warnings) -> Result<Value> {
+    let users = users(objects)?;
+    let mut tops = Vec::new();
+    for &user in &users {
+        if user.id.kind != Kind::Pod || owners::of_pod(user, objects, &mut Warnings::default())?.is_none() {
+            tops.push(user);
+        }
+    }
+    let invented = if of_kind(objects, Kind::Node).next().is_none() {
+        invent_nodes(&users, objects)?
+    } else {
+        Vec::new()
+    };
+    let mut limited = |stage: &str, mut steps: Vec<Value>| {
+        if steps.len() > TARGETS_MAX {
+            warnings.add_general(format!("the drill's {stage} stage acts on the first {TARGETS_MAX} of {} objects; give fewer files to cover the rest", steps.len()));
+            steps.truncate(TARGETS_MAX);
+        }
+        steps
+    };
+    let updates = limited("config-update", config_updates(objects, needs));
+    let crashes = limited("container-restart", crashes(&tops)?);
+    let rolling =
+        tops.iter().filter(|top| matches!(top.id.kind, Kind::Workload(Deployment | StatefulSet | DaemonSet)));
+    let restarts = limited(
+        "rolling-restart",
+        rolling.map(|top| step(9, "rolloutRestart", "object", top.id.to_string())).collect(),
+    );
+    let deletions =
+        limited("delete", tops.iter().map(|top| step(5, "delete", "object", top.id.to_string())).collect());
+    let in_a_row = [&updates[..], &crashes, &restarts].concat();
+
+    let stages = [
+        ("config-update", "Every mounted ConfigMap and Secret gets new values.", updates),
+        ("container-restart", "One container of each workload crashes.", crashes),
+        ("rolling-restart", "Every workload is restarted as by kubectl rollout restart.", restarts),
+        ("drain", "Three nodes are drained and uncordoned in turn.", drains(&users, objects, &invented)?),
+        ("delete", "Every workload and pod is deleted.", deletions),
+    ];
+    let stage =
+        |(name, description, steps)| json!({"name": name, "description": description, "timeline": steps});
+    let stages = stages.into_iter().filter(|stage| !stage.2.is_empty());
+    let variants: Vec<_> =
+        [("start", "The pods start.", Vec::new())].into_iter().chain(stages).map(stage).collect();
+    let mut spec = json!({"description": "The standard drill. The pods start, then meet a config update, a container restart and a rolling restart.", "duration": "25m"});
+    if !invented.is_empty() {
+        spec["nodes"] = invented.into();
+    }
+    spec["timeline"] = in_a_row.into();
+    spec["variants"] = variants.into();
+    Ok(draft::document(name, spec))
+}
+
+/// The pods, and the workloads that make pods of their own.
+pub fn users(objects: &Objects) -> Result<Vec<&Object>> {
+    let mut users = Vec::new();
+    for object in objects.values() {
+        if owners::is_user(object, objects)? {
+            users.push(object);
+        }
+    }
+    Ok(users)
+}
+
+fn step(minute: usize, action: &str, field: &str, value: impl Into<Value>) -> Value {
+    json!({"at": format!("{minute}m"), "do": action, field: value.into()})
+}
+
+fn config_updates(objects: &Objects, needs: &Needs) -> Vec<Value> {
+    let update = |id: &Id| {
+        let mut manifest = objects.get(id)?.node.to_json();
+        let field = if id.kind == Kind::Secret { "stringData" } else { "data" };
+        let values = manifest.get_mut(field)?.as_object_mut().filter(|values| !values.is_empty())?;
+        values.values_mut().for_each(|value| *value = format!("the value after {value}").into());
+        Some(step(5, "apply", "manifest", manifest))
+    };
+    needs.ids().filter_map(update).collect()
+}
+
+fn crashes(tops: &[&Object]) -> Result<Vec<Value>> {
+    let mut steps = Vec::new();
+    for top in tops {
+        let policy = top.pod_spec()?.map(|spec| spec.text("restartPolicy")).transpose()?.flatten();
+        let name = match top.id.kind {
+            _ if policy == Some("Never") => continue,
+            Kind::Pod => top.id.name.clone(),
+            Kind::Workload(Job) => continue,
+            Kind::Workload(kind) if kind != DaemonSet && workloads::replicas(top)? == 0 => continue,
+            Kind::Workload(StatefulSet) => format!("{}-0", top.id.name),
+            _ => format!("{}-*", top.id.name),
+        };
+        steps.push(step(
+            7,
+            "crashContainer",
+            "object",
+            Id::new(Kind::Pod, &top.id.namespace, &name).to_string(),
+        ));
+    }
+    Ok(steps)
+}
+
+/// The nodes with the most pods bound to them go first.
+fn drains(users: &[&Object], objects: &Objects, invented: &[Value]) -> Result<Vec<Value>> {
+    let mut pods: BTreeMap<_, usize> = BTreeMap::new();
+    for user in users {
+        *pods
+            .entry(user.pod_spec()?.map(|spec| spec.text("nodeName")).transpose()?.flatten())
+            .or_default() += 1;
+    }
+    let dumped = of_kind(objects, Kind::Node).map(|node| node.id.name.as_str());
+    let mut names: Vec<_> = dumped.chain(invented.iter().filter_map(|node| node["name"].as_str())).collect();
+    names.sort_by_key(|&name| Reverse(pods.get(&Some(name))));
+    let turn = |(minute, node): (usize, &str)| {
+        [step(minute, "drain", "node", node), step(minute + 2, "uncordon", "node", node)]
+    };
+    Ok([5, 8, 11].into_iter().zip(names).flat_map(turn).collect())
+}
+
+/// At least three nodes, with the names and labels that the pods and volumes ask for.
+fn invent_nodes(users: &[&Object], objects: &Objects) -> Result<Vec<Value>> {
+    let mut selectors = Vec::new();
+    for user in users {
+        selectors.extend(user.pod_spec()?.map_or(Ok(Vec::new()), Selector::of_pod)?);
+    }
+    for volume in of_kind(objects, Kind::Volume) {
+        selectors.extend(
+            volume
+                .fields()
+                .find(&["spec", "nodeAffinity", "required"])
+                .map(Selector::of_terms)
+                .transpose()?,
+        );
+    }
+    let mut names: BTreeSet<_> = nodes::names_used(users)?;
+    let mut labels = BTreeMap::new();
+    for requirement in selectors.iter().flat_map(Selector::first_term) {
+        let value = requirement.values.first().copied();
+        match (requirement.key, requirement.operator) {
+            (HOSTNAME | NAME_FIELD, Operator::In) => names.extend(value),
+            (HOSTNAME | NAME_FIELD, _) => {}
+            // The nodes run Linux, whatever a chart's Windows DaemonSet would like.
+            (key, _) if key.ends_with("kubernetes.io/os") => {}
+            (key, Operator::In | Operator::Exists) => {
+                labels.entry(key).or_insert(value.unwrap_or_default());
+            }
+            _ => {}
+        }
+    }
+    for name in DEFAULT_NAMES {
+        if names.len() < DEFAULT_NAMES.len() {
+            names.insert(name);
+        }
+    }
+    let node = |name| {
+        if labels.is_empty() { json!({"name": name}) } else { json!({"name": name, "labels": labels}) }
+    };
+    Ok(names.into_iter().map(node).collect())
+}

@@ -1,0 +1,97 @@
+//! The JSON Schema of a scenario file's documents, for editors.
+
+use serde_json::{Map, Value, json};
+
+use super::fields::{ACTIONS, DOCUMENT, Field, Form};
+use crate::settings::{Definition, Settings, Shape};
+
+const DURATION: &str = r"(0|([0-9]*\.?[0-9]+(ns|us|µs|μs|ms|s|m|h))+)";
+
+/// It holds a Scenario document to its form, and lets any other kind pass.
+pub fn schema() -> Value {
+    json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "volsim scenario",
+        "type": "object",
+        "required": ["kind"],
+        "if": {"properties": {"kind": {"const": "Scenario"}}},
+        "then": object(&[DOCUMENT]),
+        "definitions": {"settings": settings()},
+    })
+}
+
+fn object(tables: &[&[Field]]) -> Value {
+    let property = |&(name, form, meaning): &Field| {
+        let mut schema = of(form);
+        schema["description"] = meaning.into();
+        (name.to_owned(), schema)
+    };
+    let properties: Map<_, _> = tables.iter().copied().flatten().map(property).collect();
+    json!({"type": "object", "properties": properties, "additionalProperties": false})
+}
+
+fn of(form: Form) -> Value {
+    let pattern = |pattern: String| json!({"type": ["string", "integer"], "pattern": pattern, "maximum": 0});
+    match form {
+        Form::Text => json!({"type": ["string", "number", "boolean"]}),
+        Form::Texts => json!({"type": ["string", "array"], "items": {"type": "string"}}),
+        Form::Flag => json!({"type": "boolean"}),
+        Form::Count => json!({"type": "integer", "minimum": 0}),
+        Form::Counts => json!({"type": ["integer", "string"], "pattern": r"^[0-9]*(\.\.)?[0-9]*$"}),
+        Form::Fraction => json!({"type": "number", "minimum": 0, "maximum": 1}),
+        Form::Duration => pattern(format!("^{DURATION}$")),
+        Form::Durations => pattern(format!(r"^{DURATION}(\.\.{DURATION})?$")),
+        Form::Release => json!({"type": ["string", "number"], "pattern": r"^v?1\.[0-9]+"}),
+        Form::Word(vocabulary) => json!({"enum": vocabulary.words()}),
+        Form::Profile(kind) => {
+            let own: &[Field] =
+                &[("description", Form::Text, "What it models."), ("set", Form::Settings, "Its settings.")];
+            json!({"anyOf": [{"enum": kind.names().collect::<Vec<_>>()}, {"type": "string"}, object(&[own])]})
+        }
+        Form::Settings => json!({"allOf": [{"$ref": "#/definitions/settings"}]}),
+        Form::Manifest => json!({"type": "object", "required": ["kind", "metadata"]}),
+        Form::Action(besides) => action(besides),
+        Form::Fields(tables) => object(tables),
+        Form::List(item) => json!({"type": "array", "items": of(*item)}),
+        Form::Table(value) => json!({"type": "object", "additionalProperties": of(*value)}),
+    }
+}
+
+/// One alternative for each `do` word, and for a step one that has `oneOf` in its place.
+fn action(besides: &[Field]) -> Value {
+    let with_do: Vec<_> = besides.iter().copied().filter(|field| field.0 != "oneOf").collect();
+    let alternative = |&(word, own): &(&str, &[Field])| {
+        let mut schema = object(&[own, &with_do]);
+        schema["properties"]["do"] = json!({"const": word});
+        schema["required"] = json!(["do"]);
+
+        schema
+    };
+    let mut alternatives: Vec<_> = ACTIONS.iter().map(alternative).collect();
+    if !besides.is_empty() {
+        let mut drawn = object(&[besides]);
+        drawn["required"] = json!(["oneOf"]);
+        alternatives.push(drawn);
+    }
+    json!({"anyOf": alternatives})
+}
+
+fn settings() -> Value {
+    let property = |(key, shape): (&str, Shape)| {
+        let value = match shape {
+            Shape::Flag => of(Form::Flag),
+            Shape::Duration => of(Form::Duration),
+            Shape::Range => of(Form::Durations),
+            Shape::Optional => json!({"anyOf": [of(Form::Duration), {"const": "off"}]}),
+            Shape::Count => of(Form::Count),
+            Shape::Text => of(Form::Text),
+            Shape::Choice(words) => json!({"enum": words}),
+        };
+        let meaning = Definition::all().iter().find(|row| row.key == key).map(|row| &row.means);
+        (
+            key.to_owned(),
+            json!({"description": meaning, "anyOf": [value, {"type": "object", "required": ["value"]}]}),
+        )
+    };
+    json!({"type": "object", "properties": Settings::keys().map(property).collect::<Map<_, _>>(), "additionalProperties": false})
+}
