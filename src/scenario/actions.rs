@@ -25,12 +25,12 @@ pub struct Actions<'a, 'b> {
 }
 
 /// `kind/name` or `kind/namespace/name`.
-struct Reference<'a> {
+pub struct Reference<'a> {
     place: &'a Node,
     /// None for a VolumeAttachment.
-    kind: Option<Kind>,
-    namespace: &'a str,
-    name: Glob,
+    pub kind: Option<Kind>,
+    pub namespace: &'a str,
+    pub name: Glob,
 }
 
 impl Actions<'_, '_> {
@@ -361,7 +361,7 @@ fn word<T: serde::de::DeserializeOwned>(node: &Node) -> Result<T> {
     serde_json::from_value(node.to_json()).map_err(|error| node.error(error))
 }
 
-fn reference(step: Map<'_>) -> Result<Reference<'_>> {
+pub fn reference(step: Map<'_>) -> Result<Reference<'_>> {
     let place = step.need("object")?;
     let text = place.text()?;
     let (word, namespace, name) = match text.splitn(3, '/').collect::<Vec<_>>()[..] {

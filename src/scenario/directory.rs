@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::containers::container_names;
 use super::nodes::Nodes;
 use super::object::{Id, Kind, Object};
+use super::workloads::Scales;
 use super::{Glob, Pattern, backing, workloads};
 use crate::api::WorkloadKind;
 use crate::record::{Outcome, Reason, Source, What};
@@ -15,8 +16,7 @@ pub struct Directory<'a> {
     /// What exists at the start or is applied later, in order of ids.
     objects: Vec<&'a Object>,
     bindings: &'a BTreeMap<Id, &'a str>,
-    /// The most replicas that any `scale` step asks for.
-    scaled_max: u32,
+    scales: &'a Scales,
 }
 
 /// The names that one object gives rise to: a start, something generated, and an end.
@@ -56,7 +56,12 @@ impl Family {
         let with = |middle: &dyn std::fmt::Display| glob.matches(&format!("{start}{middle}{end}"));
         match (*middle, glob.literal()) {
             (Middle::Nothing, _) => with(&""),
-            (Middle::Ordinal(count), _) => (0..count).any(|ordinal| with(&ordinal)),
+            (Middle::Ordinal(count), Some(name)) => {
+                let ordinal =
+                    name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end)?.parse::<u32>().ok());
+                ordinal.is_some_and(|ordinal| ordinal < count && with(&ordinal))
+            }
+            (Middle::Ordinal(count), None) => (0..count).any(|ordinal| with(&ordinal)),
             (Middle::Random, Some(name)) => name.ends_with(end) && name.len() >= start.len() + 5 + end.len(),
             // Generated text has no vowels, which tells `web-7c*` from a slip such as `web-old-*`.
             (Middle::Random, None) if fixed.len() > start.len() => {
@@ -82,18 +87,16 @@ impl<'a> Directory<'a> {
         nodes: &'a Nodes,
         mut objects: Vec<&'a Object>,
         bindings: &'a BTreeMap<Id, &'a str>,
-        scaled_max: u32,
+        scales: &'a Scales,
     ) -> Self {
         objects.sort_by_key(|object| &object.id);
-        Self { nodes, objects, bindings, scaled_max }
+        Self { nodes, objects, bindings, scales }
     }
 
     fn pod_family(&self, object: &Object) -> Result<Option<Family>> {
         let middle = match object.id.kind {
             Kind::Pod => return Ok(Some(Family::one(&object.id.name))),
-            Kind::Workload(WorkloadKind::StatefulSet) => {
-                Middle::Ordinal(workloads::replicas(object)?.max(self.scaled_max))
-            }
+            Kind::Workload(WorkloadKind::StatefulSet) => Middle::Ordinal(self.scales.most(object)?),
             Kind::Workload(_) => Middle::Random,
             _ => return Ok(None),
         };
@@ -139,7 +142,7 @@ impl<'a> Directory<'a> {
                 .iter()
                 .filter(|object| object.id.kind == Kind::Workload(WorkloadKind::StatefulSet))
             {
-                let count = workloads::replicas(set)?.max(self.scaled_max);
+                let count = self.scales.most(set)?;
                 ids.extend(workloads::template_claims(set, count)?.into_iter().map(|claim| claim.0));
             }
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::input::Input;
 use super::masking::Numbering;
 use super::object::{Kind, Object, Objects};
+use super::selectors::{Operator, Selector};
 use super::stubs::{self, Needs};
 use super::{drill, fields};
 use crate::api::WorkloadKind;
@@ -126,6 +127,10 @@ impl Documents {
             self.skip(&format!("finished {kind}"));
             return Ok(());
         }
+        if object.pod_spec()?.map_or(Ok(false), is_for_windows)? {
+            self.skip(&format!("Windows {kind}"));
+            return Ok(());
+        }
         if let Some(place) = fields.find(&["metadata", "deletionTimestamp"]) {
             self.warnings.add(
                 place,
@@ -144,6 +149,16 @@ impl Documents {
     fn skip(&mut self, kind: &str) {
         *self.skipped.entry(kind.to_owned()).or_default() += 1;
     }
+}
+
+/// Clusters and charts often carry Windows twins of their DaemonSets, with paths that Linux lacks.
+fn is_for_windows(spec: Map<'_>) -> Result<bool> {
+    let selectors = Selector::of_pod(spec)?;
+    let mut requirements = selectors.iter().flat_map(Selector::first_term);
+    Ok(spec.map("os")?.text("name")? == Some("windows")
+        || requirements.any(|own| {
+            own.key.ends_with("kubernetes.io/os") && own.operator == Operator::In && own.values == ["windows"]
+        }))
 }
 
 fn has_condition(object: Map<'_>, types: &[&str]) -> Result<bool> {

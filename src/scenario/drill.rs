@@ -161,7 +161,7 @@ fn invent_nodes(users: &[&Object], objects: &Objects) -> Result<Vec<Value>> {
         match (requirement.key, requirement.operator) {
             (HOSTNAME | NAME_FIELD, Operator::In) => names.extend(value),
             (HOSTNAME | NAME_FIELD, _) => {}
-            // The nodes run Linux, whatever a chart's Windows DaemonSet would like.
+            // The nodes run Linux, whatever else a pod would take.
             (key, _) if key.ends_with("kubernetes.io/os") => {}
             (key, Operator::In | Operator::Exists) => {
                 labels.entry(key).or_insert(value.unwrap_or_default());

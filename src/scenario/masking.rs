@@ -41,7 +41,10 @@ impl Numbering {
         // As on the API server, `stringData` wins.
         for (field, is_base64) in [("binaryData", true), ("data", is_secret), ("stringData", false)] {
             for (word, key, value) in fields.map(field)?.entries() {
-                object::name(key)?;
+                // The key is not quoted, since it may have run into its value.
+                if !object::is_name(word) {
+                    return Err(key.error("this is not a valid key; use letters, digits, `-`, `_` or `.`, then a colon and a space"));
+                }
                 let text = if value.is_null() { "" } else { value.text()? };
                 let decoded =
                     is_base64.then(|| STANDARD.decode(text.replace(['\n', ' '], "")).ok()).flatten();

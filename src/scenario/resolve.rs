@@ -3,17 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::actions::Actions;
+use super::actions::{self, Actions};
 use super::builder::Builder;
 use super::directory::Directory;
 use super::expect::Expect;
-use super::limits::{DURATION_MAX, PODS_MAX};
+use super::limits::{CLAIMS_MAX, DURATION_MAX, PODS_MAX};
 use super::masking::Numbering;
 use super::nodes::{self, Group, Nodes};
 use super::object::{Id, Kind, Object, Objects, of_kind};
 use super::stack::Stack;
 use super::variant::{Variant, actions_of};
 use super::volumes::Volumes;
+use super::workloads::Scales;
 use super::{Plan, Scenario, claims, owners, steps, workloads};
 use crate::api::{Manifest, WorkloadKind};
 use crate::engine::Span;
@@ -82,7 +83,7 @@ pub fn resolve(scenario: &Scenario, name: &str, variant: Variant<'_>, flags: &Ov
         Arc::make_mut(&mut objects).insert(id, object);
     }
     let entries = variant.steps()?;
-    let (applied, scaled_max) = applied_and_scaled(&entries, &mut warnings)?;
+    let (applied, scales) = applied_and_scaled(&entries, &mut warnings)?;
     let everything: Vec<_> = objects.values().chain(&applied).collect();
     let mut users = Vec::new();
     for &object in &everything {
@@ -97,14 +98,14 @@ pub fn resolve(scenario: &Scenario, name: &str, variant: Variant<'_>, flags: &Ov
     let mut names = Names::new();
     let listed = Nodes::entries(variant.get("nodes"), &objects, &users, variant.base.node, &mut warnings)?;
     let nodes = Nodes::read(listed, &stack, &settings, &mut names)?;
-    check_pod_count(&users, nodes.plans.len())?;
+    check_counts(&users, &scales, nodes.plans.len())?;
 
-    let requests = claim_requests(&everything, &objects, scaled_max)?;
+    let requests = claim_requests(&everything, &objects, &scales)?;
     let bindings = claims::bind(&objects, &requests)?;
     let volumes = Volumes::read(&objects, &users, &stack, &mut names, &mut warnings)?;
     let named = everything.iter().filter(|object| !matches!(object.id.kind, Kind::Workload(_))).copied();
     let makers = users.iter().filter(|object| object.id.kind != Kind::Pod).copied();
-    let directory = Directory::new(&nodes, named.chain(makers).collect(), &bindings, scaled_max);
+    let directory = Directory::new(&nodes, named.chain(makers).collect(), &bindings, &scales);
     let mut builder = Builder {
         names,
         warnings: &mut warnings,
@@ -175,12 +176,15 @@ fn duration(variant: Variant<'_>, flags: &Overrides) -> Result<Span> {
     Ok(duration)
 }
 
-/// The objects that steps apply, in order, and the most replicas that a step scales to.
-fn applied_and_scaled(steps: &[Map<'_>], warnings: &mut Warnings) -> Result<(Vec<Object>, u32)> {
-    let (mut applied, mut scaled_max) = (Vec::new(), 0);
+/// The objects that steps apply, in order, and what they scale.
+fn applied_and_scaled(steps: &[Map<'_>], warnings: &mut Warnings) -> Result<(Vec<Object>, Scales)> {
+    let (mut applied, mut scales) = (Vec::new(), Scales::default());
     for &step in steps {
         for action in actions_of(step)? {
-            scaled_max = scaled_max.max(action.number("replicas", 0..=PODS_MAX)?.unwrap_or(0));
+            if let Some(replicas) = action.number("replicas", 0..=PODS_MAX)? {
+                let target = actions::reference(action)?;
+                scales.0.push((target.kind, target.namespace.to_owned(), target.name, replicas));
+            }
             if action.text("do")? == Some("apply") {
                 let manifest = action.need("manifest")?;
                 let unrelated = || manifest.error("volsim does not simulate this kind; remove the step");
@@ -188,23 +192,30 @@ fn applied_and_scaled(steps: &[Map<'_>], warnings: &mut Warnings) -> Result<(Vec
             }
         }
     }
-    Ok((applied, scaled_max))
+    Ok((applied, scales))
 }
 
-fn check_pod_count(users: &[&Object], nodes: usize) -> Result<()> {
-    let (mut counts, mut total) = (BTreeMap::new(), 0);
+fn check_counts(users: &[&Object], scales: &Scales, nodes: usize) -> Result<()> {
+    // An object that is applied again counts once.
+    let (mut counted, mut pods, mut claims) = (BTreeMap::new(), 0, 0);
     for user in users {
         let count = match user.id.kind {
             Kind::Pod => 1,
             Kind::Workload(WorkloadKind::DaemonSet) => nodes,
-            _ => workloads::replicas(user)? as usize,
+            _ => scales.most(user)? as usize,
         };
-        total = total + count - counts.insert(&user.id, count).unwrap_or(0);
-        if total > PODS_MAX as usize {
-            return Err(user.node.error(format!(
-                "with {} there are more than the limit of {PODS_MAX} pods; use fewer replicas",
-                user.id
-            )));
+        let earlier = counted.entry(&user.id).or_insert(0);
+        let more = count.saturating_sub(*earlier);
+        *earlier += more;
+        pods += more;
+        claims += more * workloads::claim_templates(user)?.len();
+        for (total, limit, noun) in [(pods, PODS_MAX, "pods"), (claims, CLAIMS_MAX, "claims")] {
+            if total > limit as usize {
+                return Err(user.node.error(format!(
+                    "with {} there are more than the limit of {limit} {noun}; use fewer replicas",
+                    user.id
+                )));
+            }
         }
     }
     Ok(())
@@ -214,7 +225,7 @@ fn check_pod_count(users: &[&Object], nodes: usize) -> Result<()> {
 fn claim_requests<'a>(
     everything: &[&'a Object],
     objects: &Objects,
-    scaled_max: u32,
+    scales: &Scales,
 ) -> Result<Vec<claims::Request<'a>>> {
     let claims = everything.iter().filter(|object| object.id.kind == Kind::Claim);
     let mut requests: Vec<_> = claims.map(|claim| (claim.id.clone(), claim.fields())).collect();
@@ -222,7 +233,7 @@ fn claim_requests<'a>(
         for set in
             everything.iter().filter(|object| object.id.kind == Kind::Workload(WorkloadKind::StatefulSet))
         {
-            requests.extend(workloads::template_claims(set, workloads::replicas(set)?.max(scaled_max))?);
+            requests.extend(workloads::template_claims(set, scales.most(set)?)?);
         }
     }
     Ok(requests)

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Glob;
 use super::builder::Builder;
 use super::claims::Request;
 use super::limits::PODS_MAX;
@@ -82,6 +83,21 @@ pub fn replicas(workload: &Object) -> Result<u32> {
         _ => "replicas",
     };
     Ok(spec.number(field, 0..=PODS_MAX)?.unwrap_or(1))
+}
+
+/// The `scale` steps of a timeline: the kind, namespace and name that each acts on, and its replicas.
+#[derive(Default)]
+pub struct Scales(pub Vec<(Option<Kind>, String, Glob, u32)>);
+
+impl Scales {
+    /// The most pods that a workload ever wants at once.
+    pub fn most(&self, workload: &Object) -> Result<u32> {
+        let id = &workload.id;
+        let own = self.0.iter().filter(|(kind, namespace, name, _)| {
+            *kind == Some(id.kind) && *namespace == id.namespace && name.matches(&id.name)
+        });
+        Ok(own.map(|scale| scale.3).fold(replicas(workload)?, u32::max))
+    }
 }
 
 /// A StatefulSet's claim templates, each with its name.

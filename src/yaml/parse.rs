@@ -7,7 +7,7 @@ use std::sync::Arc;
 use granit_parser::{Event, Parser, ScanError, Tag};
 
 use super::node::Value;
-use super::{Error, File, Node, Result};
+use super::{Error, File, Map, Node, Result};
 
 const DEPTH_MAX: usize = 100;
 const VALUES_MAX: usize = 20_000_000;
@@ -217,27 +217,40 @@ impl Builder<'_> {
     /// Notes the values of what is, or may be meant as, a Secret or a ConfigMap.
     fn hide_secrets(&mut self, node: &Node) {
         let Some(map) = node.as_map() else { return };
-        let kind = map.get("kind").and_then(Node::as_text).unwrap_or_default();
-        let is_data = ["Secret", "ConfigMap"].iter().any(|name| name.eq_ignore_ascii_case(kind));
+        let is_data = is_data(map);
         for (key, _, value) in map.entries() {
-            match key {
-                "apiVersion" | "kind" => {}
-                "metadata" if is_data => {
-                    let annotations = map.find(&["metadata", "annotations"]);
-                    annotations.into_iter().for_each(|annotations| self.hide(annotations));
-                }
-                "data" | "stringData" | "binaryData" => self.hide(value),
-                _ if is_data => self.hide(value),
-                _ => {}
+            if is_secret_field(is_data, key) {
+                self.hide(value);
             }
+        }
+        if let Some(annotations) = is_data.then(|| map.find(&["metadata", "annotations"])).flatten() {
+            self.hide(annotations);
         }
     }
 
     fn hide(&mut self, node: &Node) {
-        match &node.value {
-            Value::List(items) => items.iter().for_each(|item| self.hide(item)),
-            Value::Map(entries) => entries.iter().for_each(|entry| self.hide(&entry.1)),
-            _ => self.hidden.push(node.span()),
+        if let Some(items) = node.as_list() {
+            items.iter().for_each(|item| self.hide(item));
+        } else if let Some(map) = node.as_map() {
+            // Secret fields of its own were hidden when it closed.
+            let is_data = is_data(map);
+            for (_, key, value) in map.entries().filter(|entry| !is_secret_field(is_data, entry.0)) {
+                // With no space after its colon, a key runs into its value.
+                self.hidden.extend(value.is_null().then(|| key.span()));
+                self.hide(value);
+            }
+        } else {
+            self.hidden.push(node.span());
         }
     }
+}
+
+fn is_data(map: Map<'_>) -> bool {
+    let kind = map.get("kind").and_then(Node::as_text).unwrap_or_default();
+    ["Secret", "ConfigMap"].iter().any(|name| name.eq_ignore_ascii_case(kind))
+}
+
+fn is_secret_field(is_data: bool, key: &str) -> bool {
+    matches!(key, "data" | "stringData" | "binaryData")
+        || (is_data && !matches!(key, "apiVersion" | "kind" | "metadata"))
 }
