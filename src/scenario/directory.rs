@@ -15,6 +15,9 @@ pub struct Directory<'a> {
     pub nodes: &'a Nodes,
     /// What exists at the start or is applied later, in order of ids.
     objects: Vec<&'a Object>,
+    /// Those that are pods, in order of name, since a dump has too many to scan for each step.
+    pods: Vec<&'a Object>,
+    workloads: Vec<&'a Object>,
     bindings: &'a BTreeMap<Id, &'a str>,
     scales: &'a Scales,
 }
@@ -90,7 +93,10 @@ impl<'a> Directory<'a> {
         scales: &'a Scales,
     ) -> Self {
         objects.sort_by_key(|object| &object.id);
-        Self { nodes, objects, bindings, scales }
+        let makers = objects.iter().filter(|object| matches!(object.id.kind, Kind::Pod | Kind::Workload(_)));
+        let (mut pods, workloads): (Vec<&Object>, _) = makers.partition(|object| object.id.kind == Kind::Pod);
+        pods.sort_by_key(|pod| &pod.id.name);
+        Self { nodes, objects, pods, workloads, bindings, scales }
     }
 
     fn pod_family(&self, object: &Object) -> Result<Option<Family>> {
@@ -105,22 +111,26 @@ impl<'a> Directory<'a> {
 
     /// The pods and workloads that can give a pod of this name. There is at least one.
     pub fn pods(&self, place: &Node, namespace: Option<&str>, name: &Glob) -> Result<Vec<&'a Object>> {
-        let (mut makers, mut examples, mut elsewhere) = (Vec::new(), Vec::new(), None);
-        for &object in &self.objects {
-            let Some(family) = self.pod_family(object)? else { continue };
-            match (namespace.is_none_or(|namespace| namespace == object.id.namespace), family.may_match(name))
-            {
-                (true, true) => makers.push(object),
-                (true, false) => examples.push(family),
-                (false, true) => elsewhere = Some(&object.id.namespace),
-                (false, false) => {}
+        let is_here = |object: &Object| namespace.is_none_or(|namespace| namespace == object.id.namespace);
+        let fixed = name.0.split('*').next().unwrap_or_default();
+        let pods = &self.pods[self.pods.partition_point(|pod| pod.id.name.as_str() < fixed)..];
+        let mut makers = Vec::new();
+        for &object in pods.iter().take_while(|pod| pod.id.name.starts_with(fixed)).chain(&self.workloads) {
+            if self.pod_family(object)?.is_some_and(|family| family.may_match(name)) {
+                makers.push(object);
             }
         }
-        match (makers.is_empty(), elsewhere) {
-            (false, _) => Ok(makers),
-            (true, Some(other)) => Err(place
+        let elsewhere = makers.first().map(|maker| &maker.id.namespace);
+        makers.retain(|maker| is_here(maker));
+        match elsewhere {
+            _ if !makers.is_empty() => Ok(makers),
+            Some(other) => Err(place
                 .error(format!("unknown pod `{}` in this namespace; did you mean `{other}/{0}`?", name.0))),
-            (true, None) => Err(none_of(place, "pod", name, &examples)),
+            None => {
+                let here = self.objects.iter().filter(|object| is_here(object));
+                let families = here.filter_map(|object| self.pod_family(object).transpose());
+                Err(none_of(place, "pod", name, &families.collect::<Result<Vec<_>>>()?))
+            }
         }
     }
 

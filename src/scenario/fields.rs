@@ -108,7 +108,7 @@ const NODE: &[Field] = &[
     ("joinsAt", Duration, "When it joins the cluster."),
 ];
 
-const STEP: &[Field] = &[
+pub const STEP: &[Field] = &[
     ("at", Durations, "When it runs."),
     ("when", Fields(&[PATTERN, &[NTH, AFTER]]), "It runs at the first record that matches."),
     NTH,

@@ -180,6 +180,9 @@ fn kind_of(fields: Map<'_>) -> Result<Option<Kind>> {
     let word = place.text()?;
     let version = fields.text("apiVersion")?.unwrap_or_default();
     let group = version.split_once('/').map_or("", |(group, _)| group);
+    if word.is_empty() || !word.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
+        return Err(place.error(unknown("kind", word, KINDS.iter().map(|row| row.0))));
+    }
     let known = KINDS.iter().find(|row| row.0 == word);
     if !GROUPS.contains(&group) {
         // The group of a custom resource has a dot.

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::fields::{ACTIONS, DOCUMENT, Field, Form};
+use super::fields::{ACTIONS, DOCUMENT, Field, Form, STEP};
 use crate::settings::{Definition, Settings, Shape};
 
 const DURATION: &str = r"(0|([0-9]*\.?[0-9]+(ns|us|µs|μs|ms|s|m|h))+)";
@@ -16,7 +16,7 @@ pub fn schema() -> Value {
         "required": ["kind"],
         "if": {"properties": {"kind": {"const": "Scenario"}}},
         "then": object(&[DOCUMENT]),
-        "definitions": {"settings": settings()},
+        "definitions": {"settings": settings(), "step": action(STEP), "action": action(&[])},
     })
 }
 
@@ -48,32 +48,43 @@ fn of(form: Form) -> Value {
                 &[("description", Form::Text, "What it models."), ("set", Form::Settings, "Its settings.")];
             json!({"anyOf": [{"enum": kind.names().collect::<Vec<_>>()}, {"type": "string"}, object(&[own])]})
         }
-        Form::Settings => json!({"allOf": [{"$ref": "#/definitions/settings"}]}),
+        Form::Settings => reference("settings"),
         Form::Manifest => json!({"type": "object", "required": ["kind", "metadata"]}),
-        Form::Action(besides) => action(besides),
+        Form::Action([]) => reference("action"),
+        Form::Action(_) => reference("step"),
         Form::Fields(tables) => object(tables),
         Form::List(item) => json!({"type": "array", "items": of(*item)}),
         Form::Table(value) => json!({"type": "object", "additionalProperties": of(*value)}),
     }
 }
 
-/// One alternative for each `do` word, and for a step one that has `oneOf` in its place.
+/// The fields `besides`, and for each `do` word the further ones that it allows.
 fn action(besides: &[Field]) -> Value {
-    let with_do: Vec<_> = besides.iter().copied().filter(|field| field.0 != "oneOf").collect();
-    let alternative = |&(word, own): &(&str, &[Field])| {
-        let mut schema = object(&[own, &with_do]);
-        schema["properties"]["do"] = json!({"const": word});
-        schema["required"] = json!(["do"]);
-
-        schema
+    let case = |&(word, own): &(&str, &[Field])| {
+        let names: Vec<_> = own
+            .iter()
+            .chain(besides)
+            .map(|field| field.0)
+            .filter(|&name| name != "oneOf")
+            .chain(["do"])
+            .collect();
+        json!({
+            "if": {"properties": {"do": {"const": word}}, "required": ["do"]},
+            "then": {"properties": object(&[own])["properties"], "propertyNames": {"enum": names}},
+        })
     };
-    let mut alternatives: Vec<_> = ACTIONS.iter().map(alternative).collect();
-    if !besides.is_empty() {
-        let mut drawn = object(&[besides]);
-        drawn["required"] = json!(["oneOf"]);
-        alternatives.push(drawn);
-    }
-    json!({"anyOf": alternatives})
+    let mut properties = object(&[besides])["properties"].take();
+    properties["do"] = json!({"enum": ACTIONS.iter().map(|action| action.0).collect::<Vec<_>>()});
+    json!({
+        "type": "object",
+        "properties": properties,
+        "oneOf": [{"required": ["do"]}, {"required": ["oneOf"]}],
+        "allOf": ACTIONS.iter().map(case).collect::<Vec<_>>(),
+    })
+}
+
+fn reference(name: &str) -> Value {
+    json!({"allOf": [{"$ref": format!("#/definitions/{name}")}]})
 }
 
 fn settings() -> Value {

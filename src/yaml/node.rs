@@ -168,7 +168,7 @@ impl Node {
         }
     }
 
-    /// A hash that the order of keys, quoting, empty fields and the base of numbers do not change.
+    /// A hash that the order of keys, quoting, empty fields and the spelling of numbers and flags do not change.
     pub fn fingerprint(&self) -> u64 {
         match &self.value {
             Value::List(items) => items.iter().fold(Address(0), |hash, item| hash.with(item.fingerprint())).0,
@@ -179,6 +179,8 @@ impl Node {
             }
             _ => self.as_text().map_or(0, |text| match integer(text) {
                 Some(number) => Address(1).with(number).0,
+                None if text.eq_ignore_ascii_case("true") => stable_hash(b"true"),
+                None if text.eq_ignore_ascii_case("false") => stable_hash(b"false"),
                 None => stable_hash(text.as_bytes()),
             }),
         }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use granit_parser::{Event, Parser, ScanError, Tag};
+use granit_parser::{ErrorKind, Event, Parser, ScanError, Tag};
 
 use super::node::Value;
 use super::{Error, File, Map, Node, Result};
@@ -43,17 +43,31 @@ pub fn parse(file: &Arc<File>) -> Result<Vec<Node>> {
 
 fn syntax_error(file: &File, error: &ScanError) -> Error {
     let offset = file.text.floor_char_boundary(error.marker().byte_offset().unwrap_or(0));
-    let line = &file.text[file.line_at(offset).1];
+    // In brackets the parser looks ahead, and so meets its own limit before ours.
+    if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
+        return too_deep(file, offset..offset);
+    }
+    let extent = file.line_at(offset).1;
+    let with_line_above = &file.text[file.line_at(extent.start.saturating_sub(1)).1.start..extent.end];
+    let line = &file.text[extent];
     let remedy = if line.contains("{{") {
         RENDER_FIRST
     } else if line.contains("${") {
         "put a value that has `${...}` in quotes"
+    } else if with_line_above.contains('\u{a0}') {
+        "replace the no-break spaces here or just above by plain ones"
+    } else if line.starts_with("```") {
+        "remove the Markdown fence"
     } else if line.starts_with('\t') {
         "indent with spaces"
     } else {
         "check the indentation, quotes and brackets here and just above"
     };
     Error::at(file, offset..offset, format!("not valid YAML or JSON: {}; {remedy}", error.info()))
+}
+
+fn too_deep(file: &File, span: Range<usize>) -> Error {
+    Error::at(file, span, format!("the nesting is over the limit of {DEPTH_MAX} levels; flatten it"))
 }
 
 const RENDER_FIRST: &str = "if this is a template, render it first, as with `helm template`";
@@ -157,8 +171,7 @@ impl Builder<'_> {
 
     fn check_depth(&self, size: Size, span: &Range<usize>) -> Result<()> {
         if self.open.len() + size.depth > DEPTH_MAX {
-            let message = format!("the nesting is over the limit of {DEPTH_MAX} levels; flatten it");
-            return Err(Error::at(self.file, span.clone(), message));
+            return Err(too_deep(self.file, span.clone()));
         }
         Ok(())
     }

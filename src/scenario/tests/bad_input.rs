@@ -19,6 +19,8 @@ fn malformed_files_name_the_cause() {
     let web = pod("");
     for (text, reason) in [
         (String::new(), "nothing to run"),
+        ("a:\u{a0}1\nb: 2".to_owned(), "no-break spaces"),
+        (web.replace("Pod", "' Pod'"), "did you mean `Pod`"),
         ("just words".to_owned(), "no Kubernetes object"),
         ("kind: Pod\nmetadata:\n  name: {{ .Release.Name }}\n".to_owned(), "helm template"),
         ("kind: Pod\nkind: Pod\n".to_owned(), "`---` between documents"),

@@ -29,6 +29,16 @@ fn order_and_format_change_nothing() {
 }
 
 #[test]
+fn respelling_a_template_is_no_new_revision() {
+    let revision = |fields: &str| pod_spec(&resolve(&file("", &[&pod(fields)])).plan).revision;
+    assert_eq!(
+        revision("hostPID: true, priority: 0644"),
+        revision("priority: 420, dnsPolicy: null, hostPID: TRUE")
+    );
+    assert_ne!(revision("hostPID: true"), revision("hostPID: false"));
+}
+
+#[test]
 fn documents_and_drafts_give_the_same_plan_again() {
     let flags = Overrides {
         kubernetes: Some("1.30".into()),
@@ -139,7 +149,7 @@ fn the_schema_has_every_field_that_the_writer_uses_and_the_reference_has_the_sch
     {
         assert!(fields.as_object().unwrap().keys().all(|key| known.contains(key.as_str())), "{fields}");
     }
-    schema["definitions"].take();
+    schema["definitions"]["settings"].take();
     let reference = include_str!("../../../docs/scenarios.md");
     let is_told = |word: &&str| ["`", ":"].iter().any(|end| reference.contains(&format!("{word}{end}")));
     let words = properties(&schema).into_iter().chain(fields::ACTIONS.iter().map(|action| action.0));
