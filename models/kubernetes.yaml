@@ -971,7 +971,7 @@ storage.detachCutsAccess:
 storage.holdsWhileStopping:
   means: A detach from a stopping machine ends only when the machine is gone.
   source: the storage profile
-  value: false
+  value: true
 storage.locks:
   means: While a call works on a volume, the driver answers others with Aborted.
   source: the storage profile

@@ -6,10 +6,13 @@ pub mod engine;
 pub mod env;
 pub mod ids;
 pub mod linux;
+pub mod node;
+pub mod operations;
 pub mod policy;
 pub mod record;
 pub mod scenario;
 pub mod settings;
+pub mod storage;
 #[cfg(test)]
 mod testing;
 pub mod yaml;
