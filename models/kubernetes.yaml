@@ -386,6 +386,12 @@ reconstruction.period:
   means: The period of the `periodic` mode.
   source: pkg/kubelet/volumemanager/reconciler
   value: 3m0s
+reconstruction.firstRunAttachableOnly:
+  means: The first run of the `periodic` mode takes attachable volumes, wanted or not, and no others.
+  source: pkg/kubelet/volumemanager/reconciler
+  value: false
+  changes:
+    - {in: "1.5", to: true}
 reconstruction.mountTest:
   means: The volumes that are rebuilt only if their directory is a mount point.
   source: "#116134 for the last"
@@ -636,7 +642,7 @@ controller.reconcilerPeriod:
   source: pkg/controller/volume/attachdetach
   value: 100ms
 controller.populatorPeriod:
-  means: The loop that drops stale pods from the desired state.
+  means: The loop that drops stale pods from the desired state. It only repairs missed events, so it is counted as a cost and not run.
   source: pkg/controller/volume/attachdetach
   value: 1m0s
 controller.startTime:

@@ -2,9 +2,11 @@
 
 pub mod api;
 pub mod cli;
+pub mod controllers;
 pub mod engine;
 pub mod env;
 pub mod ids;
+pub mod kubelet;
 pub mod linux;
 pub mod node;
 pub mod operations;

@@ -13,8 +13,8 @@ pub struct VolumeAttachment {
     pub deleting: bool,
     pub attach_error: Option<Error>,
     pub detach_error: Option<Error>,
-    /// The record of its last change.
-    pub cause: Option<RecordId>,
+    /// The record of its creation, or of its deletion.
+    pub requested: Option<RecordId>,
 }
 
 impl Api {
@@ -25,8 +25,12 @@ impl Api {
     /// Creates the object, unless it exists.
     pub fn create_attachment(&mut self, env: &mut Env, pair: Pair, cause: Option<RecordId>) {
         if !self.attachments.contains(pair) {
-            let cause = Some(emit(env, What::AttachmentCreated, pair, Detail::None, cause));
-            self.store_attachment(env, pair, Some(VolumeAttachment { cause, ..VolumeAttachment::default() }));
+            let requested = Some(emit(env, What::AttachmentCreated, pair, Detail::None, cause));
+            self.store_attachment(
+                env,
+                pair,
+                Some(VolumeAttachment { requested, ..VolumeAttachment::default() }),
+            );
         }
     }
 
@@ -51,7 +55,7 @@ impl Api {
         let mut cause = cause;
         if new.deleting && !old.deleting {
             cause = Some(emit(env, What::AttachmentDeleted, pair, Detail::None, cause));
-            new.cause = cause;
+            new.requested = cause;
         }
         if new.deleting && !new.finalizer {
             emit(env, What::AttachmentGone, pair, Detail::None, cause);
@@ -62,7 +66,7 @@ impl Api {
         {
             let error = new.detach_error.clone().or_else(|| new.attach_error.clone());
             let detail = Detail::Attachment { attached: new.attached, error };
-            new.cause = Some(emit(env, What::AttachmentUpdated, pair, detail, cause));
+            emit(env, What::AttachmentUpdated, pair, detail, cause);
         }
         self.store_attachment(env, pair, Some(new));
     }

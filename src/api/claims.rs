@@ -56,6 +56,7 @@ impl Api {
     pub fn delete_claim(&mut self, key: ObjectKey) {
         if let Some(claim) = self.claims.get_mut(&key) {
             claim.deleting = true;
+            self.data_writes += 1;
             self.collect_claim(key);
         }
     }

@@ -36,9 +36,10 @@ pub struct Api {
     settings: Arc<Settings>,
     clients: Vec<Client>,
     pods: IdVec<PodId, Option<Pod>>,
-    histories: IdVec<PodId, PodHistory>,
+    histories: IdVec<PodId, Option<PodHistory>>,
     /// The pod that has each name now, and how many have had it.
     pod_names: FxHashMap<ObjectKey, (Option<PodId>, u32)>,
+    pod_uids: FxHashMap<Name, PodId>,
     pods_on: IdVec<NodeId, Vec<PodId>>,
     nodes: IdVec<NodeId, Option<Node>>,
     heartbeats: IdVec<NodeId, Time>,
@@ -82,6 +83,7 @@ impl Api {
             pods: IdVec::default(),
             histories: IdVec::default(),
             pod_names: FxHashMap::default(),
+            pod_uids: FxHashMap::default(),
             pods_on: nodes().map(|_| Vec::new()).collect(),
             nodes: nodes().map(|_| None).collect(),
             heartbeats: nodes().map(|_| Time::START).collect(),
@@ -106,11 +108,13 @@ impl Api {
             Manifest::Pod(PodManifest { key, uid, spec, owner }) => {
                 let workload =
                     owner.and_then(|(kind, name)| self.find_workload(kind, ObjectKey { name, ..*key }));
+                let owner = workload
+                    .and_then(|id| Some(Owner { workload: id, revision: self.workload(id)?.revision }));
                 let pod = NewPod {
                     key: *key,
                     uid: *uid,
                     spec: spec.clone(),
-                    workload,
+                    owner,
                     node: spec.node,
                     address: None,
                 };
@@ -126,7 +130,7 @@ impl Api {
         self.data.get(&(kind, key))
     }
 
-    /// Grows with every change to any ConfigMap or Secret.
+    /// Grows with every change to a ConfigMap or a Secret, and every deletion of a claim.
     pub fn data_writes(&self) -> u64 {
         self.data_writes
     }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{Api, Change, ClaimSource, ObjectKey, PodSpec, VolumeSource};
 use crate::engine::{Address, Span, Time};
 use crate::env::{Env, Process};
-use crate::ids::{Name, NodeId, PodId, RecordId, WorkloadId};
+use crate::ids::{IdVec, Name, NodeId, PodId, RecordId, WorkloadId};
 use crate::record::{PodLabel, Record, Source, Subject, What};
 
 #[derive(Clone, Debug)]
@@ -94,7 +94,7 @@ pub struct NewPod {
     pub key: ObjectKey,
     pub uid: Option<Name>,
     pub spec: Arc<PodSpec>,
-    pub workload: Option<WorkloadId>,
+    pub owner: Option<Owner>,
     pub node: Option<NodeId>,
     /// For a pod with a generated name. Any other is addressed by its name.
     pub address: Option<Address>,
@@ -162,27 +162,44 @@ impl Api {
         self.pod(self.pod_names.get(&key)?.0?)
     }
 
-    pub fn history(&self, pod: PodId) -> &PodHistory {
-        &self.histories[pod]
+    /// None for a UID that only a directory ever had.
+    pub fn history(&self, pod: PodId) -> Option<&PodHistory> {
+        self.histories[pod].as_ref()
+    }
+
+    /// The pod that a directory under `pods` is named after. A UID that no pod ever had gets an id
+    /// too, since a kubelet treats its directory like any other orphan's.
+    pub fn pod_of_directory(&mut self, env: &mut Env, uid: Name) -> PodId {
+        *self.pod_uids.entry(uid).or_insert_with(|| {
+            self.pods.push(None);
+            self.histories.push(None);
+            let address = Address(env.catalog.names.hash(uid));
+            env.catalog.pods.push(PodLabel { name: uid, namespace: Name::EMPTY, uid, address })
+        })
     }
 
     /// The caller makes sure that no pod has the name.
     pub fn create_pod(&mut self, env: &mut Env, new: NewPod, cause: Option<RecordId>) -> PodId {
-        let NewPod { key, uid, spec, workload, node, address } = new;
+        let NewPod { key, uid, spec, owner, node, address } = new;
         let (holder, earlier) = self.pod_names.entry(key).or_default();
         assert!(holder.is_none(), "two pods were given one name");
         let address = address.unwrap_or_else(|| key.address(env).with(u64::from(*earlier)));
-        let uid = uid.filter(|_| *earlier == 0).unwrap_or_else(|| generate_uid(env, address));
+        let uid =
+            uid.filter(|uid| !self.pod_uids.contains_key(uid)).unwrap_or_else(|| generate_uid(env, address));
         let id = env.catalog.pods.push(PodLabel { name: key.name, namespace: key.namespace, uid, address });
         (*holder, *earlier) = (Some(id), *earlier + 1);
+        self.pod_uids.insert(uid, id);
 
-        let owner = workload.map(|workload| self.adopt(workload, id));
+        if let Some(workload) = owner.and_then(|owner| self.workloads[owner.workload].as_mut()) {
+            workload.pods.insert(id);
+            workload.pods_made += 1;
+        }
         let claims = self.make_claims(env, key, &spec);
         let status = PodStatus::default();
         let mut pod = Pod { id, key, spec, node, owner, claims, deletion: None, status, cause: None };
         pod.cause = Some(env.emit(Record::new(Source::Api, What::PodCreated, pod.subject()).because(cause)));
         let (created, scheduled) = (env.now(), node.map(|_| env.now()));
-        self.histories.push(PodHistory {
+        self.histories.push(Some(PodHistory {
             node,
             created,
             scheduled,
@@ -190,7 +207,7 @@ impl Api {
             deleted: None,
             gone: None,
             restarts: 0,
-        });
+        }));
         if let Some(node) = node {
             self.pods_on[node].push(id);
         }
@@ -205,7 +222,8 @@ impl Api {
         let record = Record::new(Source::Scheduler, What::PodScheduled, pod.subject()).because(pod.cause);
         pod.cause = Some(env.emit(record));
         let cause = pod.cause;
-        (self.histories[id].node, self.histories[id].scheduled) = (Some(node), Some(env.now()));
+        let history = history_of(&mut self.histories, id);
+        (history.node, history.scheduled) = (Some(node), Some(env.now()));
         let neighbours = &mut self.pods_on[node];
         neighbours.insert(neighbours.partition_point(|&other| other < id), id);
         self.pod_changed(env, id, true);
@@ -216,7 +234,7 @@ impl Api {
         let Some(pod) = self.pods[id].as_mut().filter(|pod| pod.status != status) else { return };
         let was_terminated = pod.is_terminated(&pod.status);
         pod.status = status;
-        let history = &mut self.histories[id];
+        let history = history_of(&mut self.histories, id);
         history.restarts = status.restarts;
         if status.ready && history.running.is_none() {
             history.running = Some(env.now());
@@ -248,7 +266,7 @@ impl Api {
         pod.cause = Some(env.emit(record));
         let grace = if is_immediate { Span::ZERO } else { pod.spec.grace };
         pod.deletion = Some(Deletion { at: env.now(), grace });
-        self.histories[id].deleted.get_or_insert(env.now());
+        history_of(&mut self.histories, id).deleted.get_or_insert(env.now());
         match pod.cause.filter(|_| is_immediate) {
             Some(cause) => self.remove_pod(env, id, Some(cause)),
             None => self.pod_changed(env, id, true),
@@ -259,7 +277,7 @@ impl Api {
     pub fn remove_pod(&mut self, env: &mut Env, id: PodId, cause: Option<RecordId>) {
         let Some(mut pod) = self.pods[id].take() else { return };
         pod.cause = Some(env.emit(Record::new(Source::Api, What::PodGone, pod.subject()).because(cause)));
-        self.histories[id].gone = Some(env.now());
+        history_of(&mut self.histories, id).gone = Some(env.now());
         self.pod_names.entry(pod.key).or_default().0 = None;
         if let Some(node) = pod.node {
             self.pods_on[node].retain(|&other| other != id);
@@ -307,6 +325,10 @@ impl Api {
         }
         claims
     }
+}
+
+fn history_of(histories: &mut IdVec<PodId, Option<PodHistory>>, pod: PodId) -> &mut PodHistory {
+    histories[pod].as_mut().expect("a pod that the API server made has a history")
 }
 
 fn generate_uid(env: &mut Env, address: Address) -> Name {

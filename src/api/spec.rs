@@ -286,3 +286,25 @@ pub struct PodManifest {
     /// The workload that it belongs to, in a dump. It counts as one of that workload's current pods.
     pub owner: Option<(WorkloadKind, Name)>,
 }
+
+impl VolumeSource {
+    pub fn projections(&self) -> &[Projection] {
+        match self {
+            Self::ConfigMap(one) | Self::Secret(one) | Self::DownwardApi(one) => std::slice::from_ref(one),
+            Self::Projected(all) => all,
+            _ => &[],
+        }
+    }
+
+    /// The names of the ConfigMaps and Secrets that it needs.
+    pub fn objects(&self) -> impl Iterator<Item = (ObjectKind, Name)> {
+        self.projections().iter().filter_map(|projection| match projection {
+            Projection::Object { kind, name, .. } => Some((*kind, *name)),
+            Projection::Files(_) => None,
+        })
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        matches!(self, Self::Claim { read_only: true, .. } | Self::Inline { read_only: true, .. })
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Api, Change, ObjectKey, Owner, WorkloadKind, WorkloadSpec};
+use super::{Api, Change, ObjectKey, WorkloadKind, WorkloadSpec};
 use crate::engine::Address;
 use crate::env::{Env, Process};
 use crate::ids::{PodId, RecordId, WorkloadId};
@@ -76,12 +76,5 @@ impl Api {
             workload.revision += u32::from(workload.spec.template != spec.template);
             workload.spec = spec.clone();
         });
-    }
-
-    pub(super) fn adopt(&mut self, id: WorkloadId, pod: PodId) -> Owner {
-        let workload = self.workloads[id].as_mut().expect("a pod's owner exists when the pod is made");
-        workload.pods.insert(pod);
-        workload.pods_made += 1;
-        Owner { workload: id, revision: workload.revision }
     }
 }

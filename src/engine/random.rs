@@ -56,7 +56,17 @@ impl Random {
             counts.len() - 1
         });
         counts[index].1 += 1;
-        let parts = [self.seed, u64::from(purpose.0), address.0, u64::from(counts[index].1)];
+        let count = counts[index].1;
+        self.draw(purpose, address, count)
+    }
+
+    /// The one draw of a purpose that has no second, the same however often it is asked for.
+    pub fn fixed(&self, purpose: Purpose, address: Address) -> Address {
+        Address(self.draw(purpose, address, 0))
+    }
+
+    fn draw(&self, purpose: Purpose, address: Address, count: u32) -> u64 {
+        let parts = [self.seed, u64::from(purpose.0), address.0, u64::from(count)];
         let mut key = [0; 32];
         for (bytes, part) in key.chunks_exact_mut(8).zip(parts) {
             bytes.copy_from_slice(&part.to_le_bytes());

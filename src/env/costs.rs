@@ -49,10 +49,10 @@ impl LoopMeter {
         self.since = now;
     }
 
-    /// Notes a pass that ran and visited this many entries.
-    pub fn ran(&self, costs: &mut Costs, visited: usize) {
+    /// Notes that a pass, or the rest of one that had to wait, visited this many entries.
+    pub fn ran(&self, costs: &mut Costs, is_new_pass: bool, visited: usize) {
         if self.period.is_none() {
-            costs.loop_passes += 1;
+            costs.loop_passes += u64::from(is_new_pass);
             costs.entries_scanned += visited as u64;
         }
     }
@@ -67,7 +67,7 @@ mod tests {
         let (mut costs, at) = (Costs::default(), |seconds| Time::START + Span::from_secs(seconds));
         let mut meter = LoopMeter::new(at(0), Some(Span::from_millis(100)));
         meter.resize(&mut costs, at(1), 3);
-        meter.ran(&mut costs, 1);
+        meter.ran(&mut costs, true, 1);
         meter.settle(&mut costs, at(3));
         assert_eq!((costs.loop_passes, costs.entries_scanned), (30, 60));
     }

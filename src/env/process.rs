@@ -46,8 +46,6 @@ pub enum LoopKind {
     Housekeeping,
     StatusBatch,
     AttachDetach,
-    AttachDetachPopulator,
-    AttachDetachVerify,
 }
 
 impl LoopKind {

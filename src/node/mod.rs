@@ -5,7 +5,7 @@ mod driver;
 mod origin;
 mod runtime;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use driver::{NodeCall, NodeWork};
@@ -93,6 +93,8 @@ pub struct Machine {
     pub foreign_writes: u64,
     /// Grows at each power-off, which voids the machine's timers.
     pub boots: u32,
+    /// The pods that have a cgroup.
+    pub cgroups: BTreeSet<PodId>,
     powered: bool,
     binds: Vec<(Path, Path)>,
     kubelet_namespace: NamespaceId,
@@ -128,6 +130,7 @@ impl Machine {
             notices: Vec::new(),
             foreign_writes: 0,
             boots: 0,
+            cgroups: BTreeSet::new(),
             powered: true,
             binds: layout.binds,
             kubelet_namespace: linux.host(),
@@ -165,6 +168,7 @@ impl Machine {
         self.calls.abort(env, true);
         self.kill_containers(env.now());
         self.linux.reboot();
+        self.cgroups.clear();
         storage.drop_clients(self.id);
         for (volume, &health) in &self.server_health {
             self.filesystems.get(volume).into_iter().for_each(|&fs| self.linux.set_health(fs, health));

@@ -7,7 +7,7 @@ use crate::ids::{Name, PodId, RecordId, VolumeId};
 use crate::linux::MountId;
 use crate::record::VolumeRef;
 
-/// A copy made by propagation or by a recursive bind has the origin of what it copies.
+/// A copy made by propagation has the origin of what it copies.
 #[derive(Clone, Copy, Debug)]
 pub struct Origin {
     pub maker: Maker,

@@ -85,6 +85,13 @@ impl Sandbox {
     pub fn is_running(&self) -> bool {
         self.containers.iter().any(Container::is_running)
     }
+
+    /// Whether a container runs that has not been told to stop.
+    pub fn is_undisturbed(&self) -> bool {
+        self.containers
+            .iter()
+            .any(|container| matches!(container.state, ContainerState::Running { stopping: None, .. }))
+    }
 }
 
 impl Machine {

@@ -25,7 +25,6 @@ digested! {
         SubPathClean { path: Path, inner: Error },
         SubPathPrepare { volume: Name, container: Name, inner: Error },
         SubPathEscapes { path: Path },
-        HostPathType { path: Path, directory: bool },
         MountReferences { path: Path, references: Vec<Path> },
         DeviceOpen,
         /// The runtime could not put a mount into a container.

@@ -59,11 +59,6 @@ impl Speaker<'_> {
             Failure::SubPathEscapes { path } => {
                 format!("subpath {} is outside of the volume", self.path(path))
             }
-            Failure::HostPathType { path, directory } => format!(
-                "hostPath type check failed: {} is not a {}",
-                self.path(path),
-                if *directory { "directory" } else { "file" }
-            ),
             Failure::MountReferences { path, references } => format!(
                 "the device mount path \"{}\" is still mounted by other references [{}]",
                 self.path(path),

@@ -327,7 +327,7 @@ impl Message<'_> {
         let reasons = counts.iter().filter(|(count, _)| *count > 0);
         let mut reasons: Vec<_> = reasons.map(|(count, why)| format!("{count} node(s) {why}")).collect();
         if unbound {
-            reasons.push("pod has a PersistentVolumeClaim that is missing, unbound or in use".into());
+            reasons.push("pod has a PersistentVolumeClaim that is missing or unbound".into());
         }
         format!("0/{nodes} nodes are available: {}", reasons.join(", "))
     }

@@ -48,6 +48,7 @@ settings! {
     node_status: NodeStatusSettings { period: PeriodRange, report_period: Duration, on_change: Flag }
     reconstruction: ReconstructionSettings {
         mode: ReconstructionMode, period: Period, mount_test: ReconstructionTest, records_all_pods: Flag,
+        first_run_attachable_only: Flag,
         skipped_uncertain: Flag, scans_staging: Flag,
     }
     orphans: OrphanSettings { volume_dirs: OrphanVolumes, checks_sub_paths: Flag, stops_at_mounts: Flag }

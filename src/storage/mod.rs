@@ -39,6 +39,8 @@ pub struct Backend {
     pub calls: Calls<(Change, Pair)>,
     /// Changes that took effect and that the machines have not yet heard of.
     pub changes: Vec<(Change, Pair, RecordId)>,
+    /// The group that owns each volume's root, once an ownership walk has finished.
+    pub groups: IdVec<VolumeId, Option<u64>>,
     links: PairMap<Link>,
     /// The nodes that have each volume open.
     clients: PairMap<()>,
