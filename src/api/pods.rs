@@ -85,6 +85,8 @@ pub struct PodHistory {
     pub created: Time,
     pub scheduled: Option<Time>,
     pub running: Option<Time>,
+    /// When it last stopped being ready.
+    pub unready: Option<Time>,
     pub deleted: Option<Time>,
     pub gone: Option<Time>,
     pub restarts: u32,
@@ -162,6 +164,11 @@ impl Api {
         self.pod(self.pod_names.get(&key)?.0?)
     }
 
+    /// The pod that has, or had, this UID.
+    pub fn find_uid(&self, uid: Name) -> Option<PodId> {
+        self.pod_uids.get(&uid).copied()
+    }
+
     /// None for a UID that only a directory ever had.
     pub fn history(&self, pod: PodId) -> Option<&PodHistory> {
         self.histories[pod].as_ref()
@@ -204,6 +211,7 @@ impl Api {
             created,
             scheduled,
             running: None,
+            unready: None,
             deleted: None,
             gone: None,
             restarts: 0,
@@ -233,9 +241,12 @@ impl Api {
     pub fn set_pod_status(&mut self, env: &mut Env, id: PodId, status: PodStatus, cause: Option<RecordId>) {
         let Some(pod) = self.pods[id].as_mut().filter(|pod| pod.status != status) else { return };
         let was_terminated = pod.is_terminated(&pod.status);
-        pod.status = status;
+        let was_ready = std::mem::replace(&mut pod.status, status).ready;
         let history = history_of(&mut self.histories, id);
         history.restarts = status.restarts;
+        if was_ready && !status.ready {
+            history.unready = Some(env.now());
+        }
         if status.ready && history.running.is_none() {
             history.running = Some(env.now());
             env.emit(Record::new(Source::Api, What::PodRunning, pod.subject()).because(cause));

@@ -12,6 +12,13 @@ impl Machine {
         self.filesystem(env, volume).is_some_and(|fs| self.linux.is_fs_in_use(fs))
     }
 
+    /// The same, but a filesystem whose device is already gone counts too.
+    pub fn has_mounted(&self, env: &Env, volume: VolumeId) -> bool {
+        let is_its =
+            |&fs: &FsId| self.volume_of(fs) == Some(env.filesystem_of(volume)) && self.linux.is_fs_in_use(fs);
+        self.holds(env, volume) || self.severed.iter().any(is_its)
+    }
+
     /// The filesystem through which the machine can reach the volume now.
     pub fn filesystem(&self, env: &Env, volume: VolumeId) -> Option<FsId> {
         self.filesystems.get(&env.filesystem_of(volume)).copied()

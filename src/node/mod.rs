@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub use driver::{NodeCall, NodeWork};
 pub use origin::{Maker, Origin};
-pub use runtime::{Container, ContainerState, Given, HostMount, Sandbox};
+pub use runtime::{CODE_START_FAILED, Container, ContainerState, Given, HostMount, Sandbox};
 
 use crate::engine::{Purpose, Timers};
 use crate::env::Env;
@@ -39,7 +39,7 @@ pub enum Event {
 }
 
 /// Something that happened on the machine, for its kubelet and for the safety checks.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Notice {
     ContainerStarted {
         pod: PodId,

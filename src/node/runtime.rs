@@ -19,7 +19,7 @@ const STOP_TIME: Purpose = Purpose::new("container stop time");
 
 /// The least time between the stop signal and the kill.
 const GRACE_MIN: Span = Span::from_secs(2);
-const CODE_START_FAILED: u8 = 128;
+pub const CODE_START_FAILED: u8 = 128;
 const CODE_KILLED: u8 = 137;
 const CODE_POWER_LOST: u8 = 255;
 

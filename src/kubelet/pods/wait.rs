@@ -4,7 +4,7 @@ use super::worker::Wait;
 use super::{Activity, Worker};
 use crate::engine::{Span, Ticker, Time};
 use crate::env::LoopKind;
-use crate::ids::{Name, PodId};
+use crate::ids::{Name, Names, PodId};
 use crate::kubelet::{Belief, Context, Event, Kubelet, VolumeKey};
 use crate::record::{Attempt, Detail, Error, Failure, Outcome, Reason, Record, Source, WaitText, What};
 
@@ -12,7 +12,7 @@ impl Kubelet {
     /// WaitForAttachAndMount. A remount that is pending or failing does not hold it.
     pub(super) fn wait_for_mounts(&mut self, cx: &mut Context, pod: PodId) {
         let worker = &self.workers[&pod];
-        let is_mounted = self.unmounted(cx, worker).next().is_none();
+        let is_mounted = self.unmounted(&cx.env.catalog.names, worker).next().is_none();
         let has_error = worker.populator_error.is_some() && self.settings.mount_wait.ends_on_populator_error;
         let is_delayed = !self.settings.mount_wait.immediate
             && !worker.volumes.is_empty()
@@ -107,8 +107,8 @@ impl Kubelet {
     }
 
     /// The positions of the volumes that the pod needs and that are not believed mounted.
-    pub fn unmounted<'a>(&'a self, cx: &'a Context, worker: &'a Worker) -> impl Iterator<Item = usize> + 'a {
-        let key = |volume| VolumeKey::new(&cx.env.catalog.names, worker.pod.id, volume);
+    pub fn unmounted<'a>(&'a self, names: &'a Names, worker: &'a Worker) -> impl Iterator<Item = usize> + 'a {
+        let key = |volume| VolumeKey::new(names, worker.pod.id, volume);
         self.expected_positions(&worker.pod.spec).filter(move |&position| {
             worker.volumes[position]
                 .is_none_or(|volume| self.actual.belief(key(volume), worker.pod.id) != Some(Belief::Mounted))
@@ -133,7 +133,7 @@ impl Kubelet {
         }
         let worker = &self.workers[&pod];
         match worker.activity {
-            Activity::AwaitingMounts(_) if self.unmounted(cx, worker).next().is_none() => {
+            Activity::AwaitingMounts(_) if self.unmounted(&cx.env.catalog.names, worker).next().is_none() => {
                 self.end_wait(cx, pod);
                 self.sync_containers(cx, pod, 0, false);
             }
@@ -173,7 +173,7 @@ impl Kubelet {
             None => (Outcome::Timeout, self.settings.events.on_wait_timeout),
         };
         let error = Error::new(Failure::MountWait {
-            unmounted: self.unmounted(cx, worker).map(name).collect(),
+            unmounted: self.unmounted(&cx.env.catalog.names, worker).map(name).collect(),
             unattached: expected().filter(is_unattached).map(name).collect(),
             unresolved: expected().filter(|&position| worker.volumes[position].is_none()).map(name).collect(),
             inner,

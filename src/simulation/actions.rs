@@ -1,0 +1,290 @@
+//! What each kind of step does.
+
+use super::processes::{CORDON, Removal};
+use super::targets::{Missed, Occurrence};
+use super::timeline::Later;
+use super::{Event, Simulation};
+use crate::api::{Manifest, Pod, WorkloadKind};
+use crate::cluster::Cluster;
+use crate::engine::{Latency, Span, Time, Turn};
+use crate::env::{Fault, Process};
+use crate::ids::{Name, NodeId, Pair, PodId, RecordId};
+use crate::linux::Op;
+use crate::record::{Detail, Record, Source, Subject, What};
+use crate::scenario::{Action, FaultPlan, NodeTarget, ObjectTarget, PodTarget};
+use crate::storage::Change;
+
+const BY: Source = Source::Timeline;
+
+impl Simulation {
+    pub(super) fn act(&mut self, action: &Action, at: Occurrence) -> Missed<()> {
+        match action {
+            Action::Apply(manifest) => self.apply(manifest, at),
+            Action::Delete { object, force } => self.delete(object, *force, at)?,
+            Action::Scale { workload, .. } | Action::RolloutRestart { workload } => {
+                let (id, step) = (self.workload_of(workload, at)?, self.note(Subject::default(), at));
+                self.cluster.api.update_workload(&mut self.cluster.env, id, Some(step), |workload| {
+                    match action {
+                        Action::Scale { replicas, .. } => workload.spec.replicas = *replicas,
+                        _ => workload.revision += 1,
+                    }
+                });
+            }
+            Action::Stop(target) | Action::Start(target) | Action::Restart { process: target, .. } => {
+                let program = self.program_of(target, at)?;
+                let step = self.note(Subject { node: program.node(), ..Subject::default() }, at);
+                if let Action::Start(_) = action {
+                    return require(
+                        self.start(program, Some(step)),
+                        "the process was running, or its machine was off",
+                    );
+                }
+                require(self.stop(program, Some(step)), "the process was not running")?;
+                if let Action::Restart { down_for, .. } = action {
+                    self.defer(Later::Start(program), *down_for, step, at);
+                }
+            }
+            Action::CrashContainer { pod, container } => self.crash(pod, *container, at)?,
+            Action::Fault(fault) => self.add_fault(fault, at)?,
+            Action::ClearFaults { call } => {
+                self.note(Subject::default(), at);
+                self.cluster.env.faults.clear(self.cluster.env.now(), *call);
+            }
+            Action::VolumeHealth { volume, node, .. } | Action::DetachDisk { volume, node } => {
+                self.act_on_volume(action, *volume, node.as_ref(), at)?;
+            }
+            Action::Cordon { node, .. }
+            | Action::Drain { node }
+            | Action::Taint { node, .. }
+            | Action::Untaint { node, .. }
+            | Action::PowerOff { node }
+            | Action::PowerOn { node }
+            | Action::Reboot { node, .. }
+            | Action::Shutdown { node, .. }
+            | Action::Partition { node, .. }
+            | Action::Heal { node }
+            | Action::Host { node, .. }
+            | Action::SetReady { node, .. } => {
+                let node = self.node_of(node, at)?;
+                let step = self.note(Subject::node(node), at);
+                self.act_on_node(action, node, step, at)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn act_on_node(&mut self, action: &Action, node: NodeId, step: RecordId, at: Occurrence) -> Missed<()> {
+        let (Cluster { env, api, machines, settings, .. }, cause) = (&mut self.cluster, Some(step));
+        match action {
+            Action::Cordon { .. } | Action::Drain { .. } | Action::Taint { .. } | Action::Untaint { .. }
+                if api.node(node).is_none() =>
+            {
+                return Err("the Node did not exist".to_owned());
+            }
+            Action::Cordon { cordoned: true, .. } => api.taint(env, node, CORDON, BY, cause),
+            Action::Cordon { .. } => api.untaint(env, node, (CORDON.key, None), BY),
+            Action::Taint { taint, .. } => api.taint(env, node, *taint, BY, cause),
+            Action::Untaint { key, effect, .. } => api.untaint(env, node, (*key, *effect), BY),
+            Action::Drain { .. } => {
+                api.taint(env, node, CORDON, BY, cause);
+                let kind = |pod: &Pod| Some(api.workload(pod.owner?.workload)?.spec.kind);
+                let evicted = api.pods_on(node).filter(|pod| kind(pod) != Some(WorkloadKind::DaemonSet));
+                for pod in evicted.map(|pod| pod.id).collect::<Vec<_>>() {
+                    api.delete_pod(env, pod, false, BY, cause);
+                }
+            }
+            Action::Partition { lasts, .. } => {
+                api.set_reachable(env, Process::Kubelet(node), false);
+                lasts.iter().for_each(|&lasts| self.defer(Later::Heal(node), lasts, step, at));
+            }
+            Action::Heal { .. } => api.set_reachable(env, Process::Kubelet(node), true),
+            Action::PowerOn { .. } => require(self.power_on(node, cause), "the machine was on")?,
+            _ if !machines[node].is_powered() => return Err("the machine was off".to_owned()),
+            Action::PowerOff { .. } => _ = self.power_off(node, cause),
+            Action::Reboot { down_for, .. } => {
+                self.power_off(node, cause);
+                self.defer(Later::PowerOn(node), *down_for, step, at);
+            }
+            Action::Shutdown { grace, linger, .. } => {
+                require(!self.timeline.removals.contains_key(&node), "the machine was shutting down")?;
+                let wait = if settings.node_removal.waits_for_detach {
+                    settings.force_detach.after
+                } else {
+                    Span::ZERO
+                };
+                let (waits_until, linger) = (env.now() + wait, self.length_of(*linger, at));
+                self.timeline.removals.insert(node, Removal { grace: *grace, linger, waits_until });
+                self.shut_down(node, step);
+            }
+            Action::Host { ops, .. } => self.run_ops(node, ops, step)?,
+            Action::SetReady { ready, .. } => {
+                require(self.cluster.kubelets[node].is_some(), "the kubelet was not running")?;
+                self.with_kubelet(node, None, |kubelet, cx| {
+                    kubelet.set_not_ready(cx, cause.filter(|_| !ready))
+                });
+            }
+            other => unreachable!("{other:?} is not about a node"),
+        }
+        Ok(())
+    }
+
+    fn act_on_volume(
+        &mut self,
+        action: &Action,
+        name: Name,
+        node: Option<&NodeTarget>,
+        at: Occurrence,
+    ) -> Missed<()> {
+        let (volume, node) = (self.volume_of(name)?, node.map(|node| self.node_of(node, at)).transpose()?);
+        let step = self
+            .note(Subject { node, pod: None, volume: Some(self.cluster.env.catalog.volume_ref(volume)) }, at);
+        let Cluster { env, storage, machines, .. } = &mut self.cluster;
+        let nodes = machines.ids().filter(|&id| node.is_none_or(|node| node == id));
+        if let Action::VolumeHealth { health, .. } = action {
+            for node in nodes {
+                machines[node].set_server_health(env, volume, *health, step);
+                self.touched.push(node);
+            }
+            return Ok(());
+        }
+        let pairs: Vec<_> =
+            nodes.map(|node| Pair { volume, node }).filter(|&pair| storage.is_attached(pair)).collect();
+        pairs.iter().for_each(|&pair| storage.apply(env, Change::Detach, pair, step));
+        require(!pairs.is_empty(), "the disk was not attached")
+    }
+
+    fn apply(&mut self, manifest: &Manifest, at: Occurrence) {
+        let step = self.note(Subject::default(), at);
+        let Cluster { env, api, .. } = &mut self.cluster;
+        let Manifest::Pod(new) = manifest else { return api.apply(env, manifest, Some(step)) };
+        match api.find_pod(new.key) {
+            None => api.apply(env, manifest, Some(step)),
+            Some(old)
+                if old.is_active()
+                    && old.spec == new.spec
+                    && new.uid.is_none_or(|uid| uid == env.catalog.pods[old.id].uid) => {}
+            Some(&Pod { id, .. }) => {
+                self.timeline.replacements.retain(|(waiting, _)| waiting.key != new.key);
+                self.timeline.replacements.push((new.clone(), step));
+                api.delete_pod(env, id, false, BY, Some(step));
+            }
+        }
+    }
+
+    fn delete(&mut self, object: &ObjectTarget, force: bool, at: Occurrence) -> Missed<()> {
+        let missing = "the object did not exist";
+        match object {
+            ObjectTarget::Pod(target) => {
+                let pod = self.pod_of(target, at)?;
+                let step = self.note(self.pod_subject(pod), at);
+                self.cluster.api.delete_pod(&mut self.cluster.env, pod, force, BY, Some(step));
+            }
+            ObjectTarget::Workload(among) => {
+                let (id, step) = (self.workload_of(among, at)?, self.note(Subject::default(), at));
+                self.cluster.api.delete_workload(&mut self.cluster.env, id, Some(step));
+            }
+            ObjectTarget::Data(kind, key) => {
+                require(self.cluster.api.data(*kind, *key).is_some(), missing)?;
+                self.note(Subject::default(), at);
+                self.cluster.api.set_data(&mut self.cluster.env, *kind, *key, None);
+            }
+            ObjectTarget::Claim(key) => {
+                require(self.cluster.api.claim(*key).is_some(), missing)?;
+                self.note(Subject::default(), at);
+                self.cluster.api.delete_claim(*key);
+            }
+            ObjectTarget::Node(target) => {
+                let node = self.node_of(target, at)?;
+                require(self.cluster.api.node(node).is_some(), missing)?;
+                let step = self.note(Subject::node(node), at);
+                self.cluster.api.delete_node(&mut self.cluster.env, node, Some(step));
+            }
+            ObjectTarget::Attachment { volume, node } => {
+                let pair = Pair { volume: self.volume_of(*volume)?, node: self.node_of(node, at)? };
+                require(self.cluster.api.attachments().contains(pair), missing)?;
+                let step = self.note(self.cluster.env.pair_subject(pair), at);
+                self.cluster.api.update_attachment(&mut self.cluster.env, pair, Some(step), |attachment| {
+                    (attachment.deleting, attachment.finalizer) = (true, attachment.finalizer && !force);
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn crash(&mut self, target: &PodTarget, name: Option<Name>, at: Occurrence) -> Missed<()> {
+        let pod = self.pod_of(target, at)?;
+        let subject = self.pod_subject(pod);
+        let running = subject.node.and_then(|node| {
+            let sandbox = self.cluster.machines[node].sandbox(pod)?;
+            let mut containers = sandbox.containers.iter().zip(&sandbox.spec.containers);
+            Some((
+                node,
+                containers.position(|(container, spec)| {
+                    container.is_running() && name.is_none_or(|name| name == spec.name)
+                })?,
+            ))
+        });
+        let (node, index) = running.ok_or("the container was not running")?;
+        let step = self.note(subject, at);
+        self.cluster.machines[node].crash_container(&mut self.cluster.env, pod, index, step);
+        self.touched.push(node);
+        Ok(())
+    }
+
+    fn add_fault(&mut self, plan: &FaultPlan, at: Occurrence) -> Missed<()> {
+        let FaultPlan { call, volume, control_plane, effect, times, .. } = *plan;
+        let node = plan.node.as_ref().map(|node| self.node_of(node, at)).transpose()?;
+        let until =
+            plan.lasts.map_or(Time::NEVER, |lasts| self.cluster.env.now() + self.length_of(lasts, at));
+        let (step, position) = (self.note(Subject { node, ..Subject::default() }, at), at.position);
+        self.cluster.env.faults.add(Fault {
+            call,
+            node,
+            volume,
+            control_plane,
+            effect,
+            times,
+            until,
+            step,
+            position,
+            hits: 0,
+        });
+        Ok(())
+    }
+
+    /// An op that fails does not keep the next from running.
+    fn run_ops(&mut self, node: NodeId, ops: &[Op], step: RecordId) -> Missed<()> {
+        let mut failures = Vec::new();
+        for op in ops {
+            let result = op.map_paths(|path| self.expand(node, path)).and_then(|op| {
+                self.cluster.machines[node]
+                    .run_op(&mut self.cluster.env, &op, step)
+                    .map_err(|error| error.to_string())
+            });
+            failures.extend(result.err().map(|why| format!("`{op}` failed: {why}")));
+        }
+        self.cluster.machines[node].notices.dedup();
+        self.touched.push(node);
+        require(failures.is_empty(), &failures.join("; "))
+    }
+
+    fn pod_subject(&self, pod: PodId) -> Subject {
+        self.cluster.api.pod(pod).map(Pod::subject).unwrap_or_default()
+    }
+
+    /// Emits the step's record.
+    fn note(&mut self, subject: Subject, at: Occurrence) -> RecordId {
+        self.cluster.env.emit(
+            Record::new(BY, What::Step, subject).detail(Detail::Named { name: at.text }).because(at.trigger),
+        )
+    }
+
+    fn defer(&mut self, later: Later, delay: Latency, step: RecordId, at: Occurrence) {
+        let due = self.cluster.env.now() + self.length_of(delay, at);
+        self.queue.push(due, Turn::Ordinary, Event::Later(later, Some(step)));
+    }
+}
+
+fn require(holds: bool, otherwise: &str) -> Missed<()> {
+    if holds { Ok(()) } else { Err(otherwise.to_owned()) }
+}

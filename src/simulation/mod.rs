@@ -1,0 +1,101 @@
+//! One run: it builds the cluster from a plan, routes events, and applies the timeline.
+
+mod actions;
+mod build;
+mod outcome;
+mod processes;
+mod route;
+mod targets;
+mod timeline;
+
+use std::sync::Arc;
+
+pub use outcome::{Finished, Limit};
+pub use route::Event;
+
+use crate::checks::Checks;
+use crate::cluster::Cluster;
+use crate::engine::{Queue, Time};
+use crate::ids::NodeId;
+use crate::record::{Digest, Record, Sink};
+use crate::scenario::Plan;
+
+/// How to run a plan.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mode {
+    pub seed: u64,
+    /// Runs every loop at every tick. It gives the same records, slowly.
+    pub poll: bool,
+}
+
+pub struct Simulation {
+    pub cluster: Cluster,
+    pub checks: Checks,
+    plan: Arc<Plan>,
+    queue: Queue<Event>,
+    timeline: timeline::Timeline,
+    digest: Digest,
+    events: u64,
+    /// Counts the starts of processes, so that each has an incarnation of its own.
+    incarnations: u32,
+    /// The nodes whose timers, replies and notices have not been taken.
+    touched: Vec<NodeId>,
+    /// An empty buffer to swap with the recorder's.
+    spare: Vec<Record>,
+    warnings: Vec<String>,
+    limit: Option<Limit>,
+}
+
+/// Runs a plan to its end.
+pub fn run(plan: &Arc<Plan>, mode: Mode, sink: &mut impl Sink) -> Finished {
+    Simulation::new(plan.clone(), mode).finish(sink)
+}
+
+impl Simulation {
+    /// Runs everything that is due by `until`, or by the plan's end.
+    pub fn run_until(&mut self, until: Time, sink: &mut impl Sink) {
+        self.run_dyn(until.min(Time::START + self.plan.duration), sink);
+    }
+
+    /// One copy of the loop serves all sinks.
+    fn run_dyn(&mut self, until: Time, sink: &mut dyn Sink) {
+        self.settle(sink);
+        while self.limit.is_none()
+            && let Some(event) = self.queue.pop(&mut self.cluster.env.clock, until)
+        {
+            self.events += 1;
+            self.dispatch(event);
+            self.settle(sink);
+            let limits = &self.cluster.settings.limits;
+            if self.events >= limits.events {
+                self.limit = Some(Limit::Events);
+            } else if self.cluster.env.catalog.pods.len() as u64 > limits.pods {
+                self.limit = Some(Limit::Pods);
+            }
+        }
+    }
+
+    /// Passes on all that an event left behind: answers, notices, timers and then records.
+    fn settle(&mut self, sink: &mut dyn Sink) {
+        self.propagate();
+        if self.cluster.env.records.is_empty() {
+            return;
+        }
+        let mut records = std::mem::replace(&mut self.cluster.env.records, std::mem::take(&mut self.spare));
+        for record in records.drain(..) {
+            let catalog = &self.cluster.env.catalog;
+            self.digest.add(&record, catalog);
+            sink.accept(&record, catalog);
+            self.checks.observe_record(&record);
+            self.trigger_steps(&record);
+        }
+        self.spare = records;
+    }
+
+    fn warn(&mut self, warning: String) {
+        // A step that repeats would say the same every time.
+        if self.warnings.len() < 100 && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! What a run comes to.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::Simulation;
+use crate::checks::{Finding, Ledger};
+use crate::cluster::Cluster;
+use crate::engine::Time;
+use crate::record::{Digest, Sink};
+use crate::scenario::PodFacts;
+
+/// A run that has ended.
+pub struct Finished {
+    /// As it was at the end.
+    pub cluster: Cluster,
+    pub ledger: Ledger,
+    pub findings: Vec<Finding>,
+    pub digest: Digest,
+    /// What the engine dispatched.
+    pub events: u64,
+    /// Steps that did nothing, faults that hit nothing, and pods that fit nowhere.
+    pub warnings: Vec<String>,
+    /// What cut the run short. Such a run must never be reported as healthy.
+    pub limit: Option<Limit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Events,
+    Pods,
+    Mounts,
+}
+
+impl Simulation {
+    /// Runs what is left of the plan, and judges the end.
+    pub fn finish(mut self, sink: &mut impl Sink) -> Finished {
+        self.run_until(Time::NEVER, sink);
+        self.conclude()
+    }
+
+    fn conclude(mut self) -> Finished {
+        let Cluster { env, kubelets, controller, .. } = &mut self.cluster;
+        for node in kubelets.ids() {
+            kubelets[node].iter_mut().for_each(|kubelet| kubelet.settle_costs(env));
+        }
+        controller.iter_mut().for_each(|controller| controller.settle_costs(env));
+        self.warn_of_loose_ends();
+        let findings = self.checks.findings(&self.cluster);
+        let Self { cluster, checks, digest, events, warnings, limit, .. } = self;
+        Finished { cluster, ledger: checks.ledger, findings, digest, events, warnings, limit }
+    }
+
+    fn warn_of_loose_ends(&mut self) {
+        let (cluster, catalog) = (&self.cluster, &self.cluster.env.catalog);
+        let step = |position: usize| {
+            format!("step {} ({})", position + 1, catalog.text(self.plan.steps[position].choices[0].text))
+        };
+        let unfired = self.timeline.armed.iter().map(|&(index, seen)| match seen {
+            0 => format!("{} never fired: no record matched its `when`", step(index as usize)),
+            _ => format!(
+                "{} never fired: its `when` matched {seen} records, fewer than its `nth`",
+                step(index as usize)
+            ),
+        });
+        let mut hits = BTreeMap::new();
+        cluster.env.faults.iter().for_each(|fault| *hits.entry(fault.position).or_default() += fault.hits);
+        let unhit = hits
+            .into_iter()
+            .filter(|(_, hits): &(_, u64)| *hits == 0)
+            .map(|(position, _)| format!("{} hit no call", step(position)));
+        let unplaced = cluster.api.pods().filter_map(|pod| {
+            let why = cluster.supervisors.scheduler.refusal(pod.id).filter(|_| pod.node.is_none())?;
+            let record = crate::record::Record::new(
+                crate::record::Source::Scheduler,
+                crate::record::What::PodUnschedulable,
+                pod.subject(),
+            );
+            Some(format!(
+                "pod {} cannot be scheduled: {}",
+                catalog.pod_name(pod.id),
+                record.detail(why.clone()).message(catalog)
+            ))
+        });
+        for warning in unfired.chain(unhit).chain(unplaced).take(100).collect::<Vec<_>>() {
+            self.warn(warning);
+        }
+    }
+}
+
+impl Finished {
+    /// One row for each pod UID, in order of creation.
+    pub fn pods(&self) -> Vec<PodFacts<'_>> {
+        let (api, catalog) = (&self.cluster.api, &self.cluster.env.catalog);
+        let row = |(id, label): (_, &crate::record::PodLabel)| {
+            let history = api.history(id)?;
+            Some(PodFacts {
+                name: catalog.text(label.name),
+                namespace: catalog.text(label.namespace),
+                node: history.node.map(|node| catalog.node_name(node)),
+                status: api.pod(id).map_or("Gone", |pod| pod.status_word()),
+                created: Some(history.created),
+                running: history.running,
+                deleted: history.deleted,
+                gone: history.gone,
+                restarts: history.restarts.into(),
+            })
+        };
+        catalog.pods.iter().filter_map(row).collect()
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let key = match self {
+            Self::Events => "events",
+            Self::Pods => "pods",
+            Self::Mounts => "mounts",
+        };
+        write!(
+            f,
+            "the run was cut short by its limit on {key}; shorten it, or raise the setting `limits.{key}`"
+        )
+    }
+}

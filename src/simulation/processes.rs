@@ -1,0 +1,232 @@
+//! Starting and stopping processes and machines.
+
+use super::timeline::Later;
+use super::{Event, Simulation};
+use crate::api::{Node, Taint, TaintEffect};
+use crate::cluster::Cluster;
+use crate::controllers::{self, AttachDetach, Attacher};
+use crate::engine::{Span, Time, Turn};
+use crate::env::Process;
+use crate::ids::{Name, NodeId, Pair, RecordId};
+use crate::kubelet::{self, Kubelet, Start};
+use crate::record::{Detail, Record, Source, Subject, What};
+use crate::settings::AttachOwner;
+
+pub(super) const CORDON: Taint =
+    Taint { key: Name::TAINT_UNSCHEDULABLE, value: Name::EMPTY, effect: TaintEffect::NoSchedule };
+
+/// How often a node's removal looks whether its disks have left.
+const DETACH_POLL: Span = Span::from_secs(1);
+
+/// A process that a step can stop and start.
+#[derive(Clone, Copy, Debug)]
+pub enum Program {
+    Controller,
+    Attacher,
+    Kubelet(NodeId),
+    CsiNode(NodeId),
+}
+
+/// A shutdown that has been ordered and has not yet stopped the system.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Removal {
+    pub grace: Span,
+    pub linger: Span,
+    /// Until when it waits for detaches before it begins.
+    pub waits_until: Time,
+}
+
+impl Simulation {
+    pub(super) fn is_running(&self, program: Program) -> bool {
+        match program {
+            Program::Controller => self.cluster.controller.is_some(),
+            Program::Attacher => self.cluster.attacher.is_some(),
+            Program::Kubelet(node) => self.cluster.kubelets[node].is_some(),
+            Program::CsiNode(node) => self.cluster.machines[node].is_plugin_running(),
+        }
+    }
+
+    /// It is false if the process runs already, or its machine is off.
+    pub(super) fn start(&mut self, program: Program, cause: Option<RecordId>) -> bool {
+        if self.is_running(program)
+            || program.node().is_some_and(|node| !self.cluster.machines[node].is_powered())
+        {
+            return false;
+        }
+        let record = Some(self.announce(program, What::ProcessStarted, cause));
+        match program {
+            Program::Controller => self.start_controller(record),
+            Program::Attacher => self.start_attacher(record),
+            Program::Kubelet(node) => self.start_kubelet(node, record),
+            Program::CsiNode(node) => self.set_plugin_running(node, true),
+        }
+        true
+    }
+
+    /// It is false if the process does not run.
+    pub(super) fn stop(&mut self, program: Program, cause: Option<RecordId>) -> bool {
+        if !self.is_running(program) {
+            return false;
+        }
+        self.announce(program, What::ProcessStopped, cause);
+        let Cluster { env, api, storage, machines, kubelets, controller, attacher, .. } = &mut self.cluster;
+        match program {
+            Program::Controller => controller
+                .take()
+                .into_iter()
+                .for_each(|own| own.stop(&mut controllers::Context { env, api, storage })),
+            // The driver's controller plugin shares the attacher's pod.
+            Program::Attacher => {
+                *attacher = None;
+                api.disconnect(Process::Attacher);
+                storage.calls.free_hung_locks();
+            }
+            Program::Kubelet(node) => {
+                let cx = &mut kubelet::Context { env, api, storage, machine: &mut machines[node] };
+                kubelets[node].take().into_iter().for_each(|kubelet| kubelet.stop(cx));
+            }
+            Program::CsiNode(node) => self.set_plugin_running(node, false),
+        }
+        true
+    }
+
+    pub(super) fn start_controller(&mut self, record: Option<RecordId>) {
+        if self.plan.nodes.values().all(|node| node.settings.attach.owner != AttachOwner::Controller)
+            && record.is_none()
+        {
+            return;
+        }
+        let incarnation = self.next_incarnation(record);
+        let Cluster { env, api, storage, settings, controller, .. } = &mut self.cluster;
+        *controller = Some(AttachDetach::start(
+            &mut controllers::Context { env, api, storage },
+            settings.clone(),
+            incarnation,
+            record,
+        ));
+        self.with_controller(None, |_, _| {});
+    }
+
+    pub(super) fn start_attacher(&mut self, record: Option<RecordId>) {
+        let incarnation = self.next_incarnation(record);
+        let Cluster { env, api, storage, settings, attacher, .. } = &mut self.cluster;
+        *attacher = Some(Attacher::start(
+            &mut controllers::Context { env, api, storage },
+            settings.clone(),
+            incarnation,
+        ));
+        self.with_attacher(None, |_, _| {});
+    }
+
+    pub(super) fn start_kubelet(&mut self, id: NodeId, record: Option<RecordId>) {
+        let incarnation = self.next_incarnation(record);
+        let (plan, Cluster { env, api, storage, machines, kubelets, .. }) =
+            (&self.plan.nodes[id], &mut self.cluster);
+        let taints = plan
+            .taints
+            .iter()
+            .copied()
+            .chain(plan.cordoned.then_some(CORDON))
+            .map(|taint| (taint, env.now()));
+        let node = Node { taints: taints.collect(), attach_limit: plan.attach_limit, ..Node::default() };
+        let cx = &mut kubelet::Context { env, api, storage, machine: &mut machines[id] };
+        kubelets[id] = Some(Box::new(Kubelet::start(cx, Start { incarnation, record, node })));
+        self.with_kubelet(id, None, |_, _| {});
+    }
+
+    /// It is false if the machine is on.
+    pub(super) fn power_on(&mut self, node: NodeId, cause: Option<RecordId>) -> bool {
+        let Cluster { env, storage, machines, .. } = &mut self.cluster;
+        if machines[node].is_powered() {
+            return false;
+        }
+        let record = env.emit(Record::new(Source::Node, What::PoweredOn, Subject::node(node)).because(cause));
+        storage.set_stopping(env.now(), node, false);
+        machines[node].power_on(env);
+        self.start(Program::Kubelet(node), Some(record))
+    }
+
+    /// It is false if the machine is off.
+    pub(super) fn power_off(&mut self, node: NodeId, cause: Option<RecordId>) -> bool {
+        if !self.cluster.machines[node].is_powered() {
+            return false;
+        }
+        let record = self
+            .cluster
+            .env
+            .emit(Record::new(Source::Node, What::PoweredOff, Subject::node(node)).because(cause));
+        self.stop(Program::Kubelet(node), Some(record));
+        let Cluster { env, storage, machines, .. } = &mut self.cluster;
+        // What the machine had asked for dies with this boot, and not with the next.
+        (machines[node].timers, machines[node].calls.timers) = Default::default();
+        machines[node].power_off(env, storage);
+        self.touched.push(node);
+        let linger = self.timeline.removals.remove(&node).map_or(Span::ZERO, |removal| removal.linger);
+        self.queue.push(env.now() + linger, Turn::Ordinary, Event::Later(Later::Vanish(node), cause));
+        true
+    }
+
+    /// Begins an ordered shutdown, once it has no more detaches to wait for.
+    pub(super) fn shut_down(&mut self, node: NodeId, cause: RecordId) {
+        let Some(&Removal { grace, waits_until, .. }) = self.timeline.removals.get(&node) else { return };
+        let (cluster, now) = (&self.cluster, self.cluster.env.now());
+        let is_leaving = |&volume: &_| !cluster.is_wanted(Pair { volume, node });
+        if now < waits_until && cluster.storage.links().on_node(node).iter().any(is_leaving) {
+            return self.queue.push(
+                now + DETACH_POLL,
+                Turn::Ordinary,
+                Event::Later(Later::ShutDown(node), Some(cause)),
+            );
+        }
+        self.cluster.storage.set_stopping(now, node, true);
+        if grace.is_zero() || self.cluster.kubelets[node].is_none() {
+            return self.halt(node, cause);
+        }
+        self.with_kubelet(node, None, |kubelet, cx| kubelet.begin_shutdown(cx, grace, cause));
+        // A kubelet that dies meanwhile does not keep the machine up.
+        self.queue.push(
+            now + grace + Span::INSTANT,
+            Turn::Ordinary,
+            Event::Later(Later::Halt(node), Some(cause)),
+        );
+    }
+
+    /// The operating system stops at the end of a shutdown.
+    pub(super) fn halt(&mut self, node: NodeId, cause: RecordId) {
+        if self.timeline.removals.contains_key(&node) {
+            self.power_off(node, Some(cause));
+        }
+    }
+
+    fn set_plugin_running(&mut self, node: NodeId, running: bool) {
+        self.cluster.machines[node].set_plugin_running(&mut self.cluster.env, running);
+        self.touched.push(node);
+    }
+
+    fn next_incarnation(&mut self, started: Option<RecordId>) -> u32 {
+        self.incarnations += u32::from(started.is_some());
+        self.incarnations
+    }
+
+    fn announce(&mut self, program: Program, what: What, cause: Option<RecordId>) -> RecordId {
+        let (source, name) = match program {
+            Program::Controller => (Source::Controller, "attach/detach controller"),
+            Program::Attacher => (Source::Attacher, "external attacher"),
+            Program::Kubelet(_) => (Source::Kubelet, "kubelet"),
+            Program::CsiNode(_) => (Source::Node, "CSI node plugin"),
+        };
+        let env = &mut self.cluster.env;
+        let (name, subject) =
+            (env.catalog.names.intern(name), Subject { node: program.node(), ..Subject::default() });
+        env.emit(Record::new(source, what, subject).detail(Detail::Named { name }).because(cause))
+    }
+}
+
+impl Program {
+    pub(super) fn node(self) -> Option<NodeId> {
+        match self {
+            Self::Kubelet(node) | Self::CsiNode(node) => Some(node),
+            Self::Controller | Self::Attacher => None,
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Takes each event to its component. Events for a process that has since died are dropped here, and
+//! nowhere else.
+
+use super::timeline::Later;
+use super::{Limit, Simulation};
+use crate::api::Delivery;
+use crate::cluster::Cluster;
+use crate::controllers::{self, AttachDetach, Attacher, AttacherEvent, ControllerEvent, SupervisorEvent};
+use crate::env::Process;
+use crate::ids::{NodeId, RecordId};
+use crate::kubelet::{self, Kubelet};
+use crate::node::{self, Notice};
+use crate::storage::{CallEvent, Change, Reply};
+
+/// A number after a node is the incarnation, or the boot, that the event belongs to.
+#[derive(Clone, Copy, Debug)]
+pub enum Event {
+    /// The `done`-th repeat of a step, with the record that triggered it and that record's node.
+    Step {
+        step: u32,
+        done: u32,
+        trigger: Option<RecordId>,
+        node: Option<NodeId>,
+    },
+    /// The second half of a step, with the step's record.
+    Later(Later, Option<RecordId>),
+    Delivery(Delivery),
+    Storage(CallEvent),
+    Machine(NodeId, u32, node::Event),
+    Kubelet(NodeId, u32, kubelet::Event),
+    Controller(u32, ControllerEvent),
+    Attacher(u32, AttacherEvent),
+    Supervisor(SupervisorEvent),
+}
+
+impl Simulation {
+    pub(super) fn dispatch(&mut self, event: Event) {
+        let Cluster { env, api, storage, machines, supervisors, .. } = &mut self.cluster;
+        match event {
+            Event::Step { step, done, trigger, node } => self.run_step(step, done, trigger, node),
+            Event::Later(later, step) => self.run_later(later, step),
+            Event::Storage(event) => storage.handle(env, event),
+            Event::Supervisor(event) => supervisors.handle(env, api, event),
+            Event::Machine(node, boot, event) => {
+                if machines[node].boots == boot {
+                    machines[node].handle(env, storage, event);
+                    self.touched.push(node);
+                }
+            }
+            Event::Kubelet(node, own, event) => {
+                self.with_kubelet(node, Some(own), |kubelet, cx| kubelet.handle(cx, event))
+            }
+            Event::Controller(own, event) => {
+                self.with_controller(Some(own), |controller, cx| controller.handle(cx, event))
+            }
+            Event::Attacher(own, event) => {
+                self.with_attacher(Some(own), |attacher, cx| attacher.handle(cx, event))
+            }
+            Event::Delivery(delivery) => {
+                let Some(change) = api.deliver(env.now(), delivery) else { return };
+                match delivery.to {
+                    Process::Kubelet(node) => {
+                        self.with_kubelet(node, None, |kubelet, cx| kubelet.handle_change(cx, change))
+                    }
+                    Process::Controller => {
+                        self.with_controller(None, |controller, cx| controller.handle_change(cx, change))
+                    }
+                    Process::Attacher => {
+                        self.with_attacher(None, |attacher, cx| attacher.handle_change(cx, change))
+                    }
+                    Process::Scheduler | Process::Workloads => supervisors.handle_change(env, api, &change),
+                }
+            }
+        }
+    }
+
+    /// Passes answers and notices on until there are none, and queues the timers that were asked for.
+    pub(super) fn propagate(&mut self) {
+        loop {
+            if !self.cluster.storage.changes.is_empty() {
+                self.feel_disk_changes();
+            } else if let Some(node) = self.touched.pop() {
+                self.propagate_node(node);
+            } else if !self.cluster.storage.calls.replies.is_empty() {
+                for reply in std::mem::take(&mut self.cluster.storage.calls.replies) {
+                    self.answer(reply);
+                }
+            } else {
+                break;
+            }
+        }
+        let Cluster { api, storage, supervisors, .. } = &mut self.cluster;
+        self.queue.absorb(&mut api.timers, Event::Delivery);
+        self.queue.absorb(&mut storage.calls.timers, Event::Storage);
+        self.queue.absorb(&mut supervisors.timers, Event::Supervisor);
+    }
+
+    /// Runs `act` on the node's kubelet, if it is up and, where one is given, at this incarnation.
+    pub(super) fn with_kubelet(
+        &mut self,
+        node: NodeId,
+        incarnation: Option<u32>,
+        act: impl FnOnce(&mut Kubelet, &mut kubelet::Context),
+    ) {
+        let Cluster { env, api, storage, machines, kubelets, .. } = &mut self.cluster;
+        let Some(kubelet) = kubelets[node]
+            .as_mut()
+            .filter(|kubelet| incarnation.is_none_or(|own| own == kubelet.incarnation))
+        else {
+            return;
+        };
+        act(kubelet, &mut kubelet::Context { env, api, storage, machine: &mut machines[node] });
+        let own = kubelet.incarnation;
+        self.queue.absorb(&mut kubelet.timers, |event| Event::Kubelet(node, own, event));
+        self.touched.push(node);
+        if let Some(cause) = kubelet.finished_shutdown() {
+            self.halt(node, cause);
+        }
+    }
+
+    pub(super) fn with_controller(
+        &mut self,
+        incarnation: Option<u32>,
+        act: impl FnOnce(&mut AttachDetach, &mut controllers::Context),
+    ) {
+        let Cluster { env, api, storage, controller, .. } = &mut self.cluster;
+        if let Some(controller) = controller
+            .as_mut()
+            .filter(|controller| incarnation.is_none_or(|own| own == controller.incarnation))
+        {
+            act(controller, &mut controllers::Context { env, api, storage });
+            let own = controller.incarnation;
+            self.queue.absorb(&mut controller.timers, |event| Event::Controller(own, event));
+        }
+    }
+
+    pub(super) fn with_attacher(
+        &mut self,
+        incarnation: Option<u32>,
+        act: impl FnOnce(&mut Attacher, &mut controllers::Context),
+    ) {
+        let Cluster { env, api, storage, attacher, .. } = &mut self.cluster;
+        if let Some(attacher) =
+            attacher.as_mut().filter(|attacher| incarnation.is_none_or(|own| own == attacher.incarnation))
+        {
+            act(attacher, &mut controllers::Context { env, api, storage });
+            let own = attacher.incarnation;
+            self.queue.absorb(&mut attacher.timers, |event| Event::Attacher(own, event));
+        }
+    }
+
+    fn answer(&mut self, reply: Reply) {
+        let own = Some(reply.caller.incarnation);
+        match reply.caller.process {
+            Process::Kubelet(node) => {
+                self.with_kubelet(node, own, |kubelet, cx| kubelet.handle_reply(cx, reply))
+            }
+            Process::Controller => {
+                self.with_controller(own, |controller, cx| controller.handle_reply(cx, reply))
+            }
+            Process::Attacher => self.with_attacher(own, |attacher, cx| attacher.handle_reply(cx, reply)),
+            Process::Scheduler | Process::Workloads => unreachable!("a supervisor calls no driver"),
+        }
+    }
+
+    fn feel_disk_changes(&mut self) {
+        for (change, pair, record) in std::mem::take(&mut self.cluster.storage.changes) {
+            if change == Change::Detach {
+                self.checks.observe_detach(&self.cluster, pair, record);
+            }
+            let Cluster { env, machines, .. } = &mut self.cluster;
+            if change == Change::Fence
+                || (change == Change::Detach && env.volumes[pair.volume].storage.detach_cuts_access)
+            {
+                machines[pair.node].sever(env, pair.volume, record);
+                self.touched.push(pair.node);
+            }
+        }
+    }
+
+    fn propagate_node(&mut self, node: NodeId) {
+        let Cluster { env, machines, settings, .. } = &mut self.cluster;
+        let (machine, mounts_max) = (&mut machines[node], settings.limits.mounts);
+        let boot = machine.boots;
+        self.queue.absorb(&mut machine.timers, |event| Event::Machine(node, boot, event));
+        self.queue
+            .absorb(&mut machine.calls.timers, |event| Event::Machine(node, boot, node::Event::Call(event)));
+        // Removing a mount point silently detaches what other namespaces have on it.
+        if !machine.linux.take_detached().is_empty() {
+            machine.notices.push(Notice::Disturbed { cause: env.last_record() });
+        }
+        if machine.notices.is_empty() && machine.calls.replies.is_empty() {
+            return;
+        }
+        if machine.linux.total_mount_count() as u64 > mounts_max {
+            self.limit = Some(Limit::Mounts);
+        }
+        let (notices, replies) =
+            (std::mem::take(&mut machine.notices), std::mem::take(&mut machine.calls.replies));
+        for notice in notices {
+            self.checks.observe_notice(&self.cluster, node, notice);
+            self.with_kubelet(node, None, |kubelet, cx| kubelet.handle_notice(cx, notice));
+        }
+        for reply in replies {
+            self.answer(reply);
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! What a step's names stand for at the moment that it runs.
+
+use super::Simulation;
+use super::processes::Program;
+use crate::api::{ObjectKey, WorkloadKind};
+use crate::engine::{Address, Latency, Purpose, Span};
+use crate::ids::{Name, NodeId, PodId, RecordId, VolumeId, WorkloadId};
+use crate::scenario::{Glob, NodeTarget, PodTarget, ProcessTarget};
+
+const TARGET: Purpose = Purpose::new("step target");
+const LENGTH: Purpose = Purpose::new("step length");
+
+/// One run of a step.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Occurrence {
+    pub position: usize,
+    pub address: Address,
+    pub text: Name,
+    pub trigger: Option<RecordId>,
+    /// The node of the triggering record.
+    pub node: Option<NodeId>,
+}
+
+/// Why a step did nothing, or only a part of its work.
+pub(super) type Missed<T> = Result<T, String>;
+
+impl Simulation {
+    pub(super) fn node_of(&mut self, target: &NodeTarget, at: Occurrence) -> Missed<NodeId> {
+        match target {
+            NodeTarget::Among(nodes) => self.draw(nodes, at).ok_or_else(|| "no node matches".to_owned()),
+            NodeTarget::OfTrigger => {
+                at.node.ok_or_else(|| "the record that triggered it names no node".to_owned())
+            }
+            NodeTarget::OfPod(target) => {
+                let pod = self.pod_of(target, at)?;
+                self.cluster
+                    .api
+                    .pod(pod)
+                    .and_then(|pod| pod.node)
+                    .ok_or_else(|| "the pod has no node yet".to_owned())
+            }
+        }
+    }
+
+    /// Among several that match, pods that are not yet being deleted come first.
+    pub(super) fn pod_of(&mut self, target: &PodTarget, at: Occurrence) -> Missed<PodId> {
+        let (api, catalog) = (&self.cluster.api, &self.cluster.env.catalog);
+        let mut pods: Vec<_> = match target.name.literal() {
+            Some(name) => {
+                let key =
+                    catalog.names.find(name).map(|name| ObjectKey { namespace: target.namespace, name });
+                key.and_then(|key| api.find_pod(key)).into_iter().collect()
+            }
+            None => api
+                .pods()
+                .filter(|pod| {
+                    pod.key.namespace == target.namespace && target.name.matches(catalog.text(pod.key.name))
+                })
+                .collect(),
+        };
+        if pods.iter().any(|pod| pod.is_active()) {
+            pods.retain(|pod| pod.is_active());
+        }
+        // By address, so that the draw means the same pod in every variant that has the same pods.
+        let draw = self.cluster.env.random.word(TARGET, at.address);
+        let rank = |pod: &PodId| self.cluster.env.catalog.pods[*pod].address.with(draw);
+        pods.iter()
+            .map(|pod| pod.id)
+            .min_by_key(rank)
+            .ok_or_else(|| format!("there was no pod {}", target.name.0))
+    }
+
+    pub(super) fn workload_of(
+        &mut self,
+        among: &[(WorkloadKind, ObjectKey)],
+        at: Occurrence,
+    ) -> Missed<WorkloadId> {
+        let workload = self.draw(among, at).and_then(|(kind, key)| self.cluster.api.find_workload(kind, key));
+        workload.ok_or_else(|| "the workload did not exist".to_owned())
+    }
+
+    pub(super) fn volume_of(&self, name: Name) -> Missed<VolumeId> {
+        self.cluster
+            .api
+            .find_volume(name)
+            .ok_or_else(|| format!("there was no volume {}", self.cluster.env.catalog.text(name)))
+    }
+
+    pub(super) fn program_of(&mut self, target: &ProcessTarget, at: Occurrence) -> Missed<Program> {
+        Ok(match target {
+            ProcessTarget::Controller => Program::Controller,
+            ProcessTarget::Attacher => Program::Attacher,
+            ProcessTarget::Kubelet(node) => Program::Kubelet(self.node_of(node, at)?),
+            ProcessTarget::CsiNode(node) => Program::CsiNode(self.node_of(node, at)?),
+        })
+    }
+
+    pub(super) fn length_of(&mut self, latency: Latency, at: Occurrence) -> Span {
+        self.cluster.env.random.latency(LENGTH, at.address, latency)
+    }
+
+    /// Puts a directory in place of each `${podDir:NAME}`: that of the newest pod of that name on the
+    /// node, whether or not it still exists.
+    pub(super) fn expand(&self, node: NodeId, path: &str) -> Missed<String> {
+        let (api, catalog) = (&self.cluster.api, &self.cluster.env.catalog);
+        let mut parts = path.split("${podDir:");
+        let mut expanded = parts.next().unwrap_or_default().to_owned();
+        for (name, rest) in parts.filter_map(|part| part.split_once('}')) {
+            let (namespace, glob) =
+                name.split_once('/').map_or((None, name), |(namespace, name)| (Some(namespace), name));
+            let glob = Glob(glob.to_owned());
+            let found = catalog.pods.iter().rfind(|(pod, label)| {
+                api.history(*pod).is_some_and(|history| history.node == Some(node))
+                    && glob.matches(catalog.text(label.name))
+                    && namespace.is_none_or(|namespace| namespace == catalog.text(label.namespace))
+            });
+            let (_, label) =
+                found.ok_or_else(|| format!("no pod {name} has been on {}", catalog.node_name(node)))?;
+            let root = self.cluster.machines[node].root_dir.display(&catalog.names);
+            expanded += &format!("{root}/pods/{}{rest}", catalog.text(label.uid));
+        }
+        Ok(expanded)
+    }
+
+    fn draw<T: Copy>(&mut self, among: &[T], at: Occurrence) -> Option<T> {
+        among.get(self.cluster.env.random.below(TARGET, at.address, among.len() as u64) as usize).copied()
+    }
+}

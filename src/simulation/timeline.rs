@@ -1,0 +1,129 @@
+//! When steps run. A step's draws are addressed by its content, so that adding or removing another
+//! step changes none of them.
+
+use std::collections::BTreeMap;
+
+use super::processes::{Program, Removal};
+use super::targets::Occurrence;
+use super::{Event, Simulation};
+use crate::api::PodManifest;
+use crate::engine::{Purpose, Turn};
+use crate::env::Process;
+use crate::ids::{NodeId, RecordId};
+use crate::record::{Record, What};
+use crate::scenario::Trigger;
+
+const TIME: Purpose = Purpose::new("step time");
+const GAP: Purpose = Purpose::new("step gap");
+const CHANCE: Purpose = Purpose::new("step chance");
+const CHOICE: Purpose = Purpose::new("step choice");
+const CERTAIN: u32 = 1_000_000;
+
+#[derive(Default)]
+pub(super) struct Timeline {
+    /// The `when` steps that have not fired, each with the matches that it has seen.
+    pub armed: Vec<(u32, u32)>,
+    /// Pods that were applied while another had their name.
+    pub replacements: Vec<(PodManifest, RecordId)>,
+    pub removals: BTreeMap<NodeId, Removal>,
+}
+
+/// What a step leaves to be done later.
+#[derive(Clone, Copy, Debug)]
+pub enum Later {
+    Start(Program),
+    PowerOn(NodeId),
+    Heal(NodeId),
+    ShutDown(NodeId),
+    Halt(NodeId),
+    /// A machine that was stopping is gone.
+    Vanish(NodeId),
+    ReplacePods,
+}
+
+impl Simulation {
+    pub(super) fn plan_steps(&mut self) {
+        for (index, step) in (0..).zip(&self.plan.steps) {
+            match step.trigger {
+                Trigger::At(at) => {
+                    let at = self.cluster.env.after(TIME, step.address, at);
+                    self.queue.push(
+                        at,
+                        Turn::Step(index),
+                        Event::Step { step: index, done: 0, trigger: None, node: None },
+                    );
+                }
+                Trigger::When { .. } => self.timeline.armed.push((index, 0)),
+            }
+        }
+    }
+
+    pub(super) fn trigger_steps(&mut self, record: &Record) {
+        let (env, queue, steps) = (&mut self.cluster.env, &mut self.queue, &self.plan.steps);
+        self.timeline.armed.retain_mut(|(index, seen)| {
+            let step = &steps[*index as usize];
+            let Trigger::When { pattern, nth, after } = &step.trigger else { return false };
+            *seen += u32::from(pattern.matches(record, &env.catalog));
+            if *seen >= *nth {
+                let event = Event::Step {
+                    step: *index,
+                    done: 0,
+                    trigger: Some(record.id),
+                    node: record.subject.node,
+                };
+                queue.push(env.after(TIME, step.address, *after), Turn::Step(*index), event);
+            }
+            *seen < *nth
+        });
+        if record.what == What::PodGone && !self.timeline.replacements.is_empty() {
+            queue.push(env.now(), Turn::Ordinary, Event::Later(Later::ReplacePods, None));
+        }
+    }
+
+    pub(super) fn run_step(
+        &mut self,
+        index: u32,
+        done: u32,
+        trigger: Option<RecordId>,
+        node: Option<NodeId>,
+    ) {
+        let plan = self.plan.clone();
+        let (step, env) = (&plan.steps[index as usize], &mut self.cluster.env);
+        if let Some((gap, _)) = step.repeat.filter(|&(_, runs)| done + 1 < runs) {
+            let next = Event::Step { step: index, done: done + 1, trigger, node };
+            self.queue.push(env.after(GAP, step.address, gap), Turn::Step(index), next);
+        }
+        if step.chance < CERTAIN
+            && env.random.below(CHANCE, step.address, CERTAIN.into()) >= step.chance.into()
+        {
+            return;
+        }
+        let choice =
+            &step.choices[env.random.below(CHOICE, step.address, step.choices.len() as u64) as usize];
+        let occurrence =
+            Occurrence { position: index as usize, address: step.address, text: choice.text, trigger, node };
+        if let Err(why) = self.act(&choice.action, occurrence) {
+            let text = self.cluster.env.catalog.text(choice.text).to_owned();
+            self.warn(format!("step {} ({text}): {why}", index + 1));
+        }
+    }
+
+    pub(super) fn run_later(&mut self, later: Later, step: Option<RecordId>) {
+        let (env, api) = (&mut self.cluster.env, &mut self.cluster.api);
+        match later {
+            Later::Start(program) => _ = self.start(program, step),
+            Later::PowerOn(node) => _ = self.power_on(node, step),
+            Later::Heal(node) => api.set_reachable(env, Process::Kubelet(node), true),
+            Later::ShutDown(node) => step.into_iter().for_each(|step| self.shut_down(node, step)),
+            Later::Halt(node) => step.into_iter().for_each(|step| self.halt(node, step)),
+            Later::Vanish(node) => self.cluster.storage.set_stopping(env.now(), node, false),
+            Later::ReplacePods => self.timeline.replacements.retain(|(pod, step)| {
+                let is_taken = api.find_pod(pod.key).is_some();
+                if !is_taken {
+                    api.apply(env, &crate::api::Manifest::Pod(pod.clone()), Some(*step));
+                }
+                is_taken
+            }),
+        }
+    }
+}
