@@ -1,23 +1,42 @@
 //! A deterministic simulator of how Kubernetes attaches, mounts, unmounts and detaches volumes.
 
-pub mod api;
-pub mod checks;
-pub mod cli;
-pub mod cluster;
-pub mod controllers;
-pub mod engine;
-pub mod env;
-pub mod ids;
-pub mod kubelet;
-pub mod linux;
-pub mod node;
-pub mod operations;
-pub mod policy;
-pub mod record;
-pub mod scenario;
-pub mod settings;
-pub mod simulation;
-pub mod storage;
+mod api;
+mod checks;
+mod cli;
+mod cluster;
+mod controllers;
+mod engine;
+mod env;
+mod explain;
+mod ids;
+mod kubelet;
+mod linux;
+mod node;
+mod operations;
+mod policy;
+mod record;
+mod report;
+mod scenario;
+mod settings;
+mod simulation;
+mod storage;
+mod study;
 #[cfg(test)]
 mod testing;
-pub mod yaml;
+mod yaml;
+
+macro_rules! internal {
+    ($($module:ident)*) => {
+        /// The inside, for the binary, the tests and the benchmarks. It may change in any release.
+        #[doc(hidden)]
+        pub mod internal {
+            $(pub mod $module { pub use crate::$module::*; })*
+        }
+    };
+}
+
+// Lowest first: each module uses only those before it, which `tests/layers.rs` holds.
+internal! {
+    ids engine yaml linux record policy settings env api storage node
+    operations kubelet controllers cluster checks explain scenario simulation study report cli
+}

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    volsim::cli::main()
+    volsim::internal::cli::main()
 }

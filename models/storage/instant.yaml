@@ -3,6 +3,7 @@ set:
   storage.driver: iscsi.csi.k8s.io
   storage.attachRequired: true
   storage.exclusive: false
+  storage.holdsWhileStopping: false
   storage.detachCutsAccess: false
   storage.attachTime: {value: 0s, assumed: an ideal}
   storage.detachTime: {value: 0s, assumed: an ideal}

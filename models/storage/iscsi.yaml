@@ -3,6 +3,7 @@ set:
   storage.driver: iscsi.csi.k8s.io
   storage.attachRequired: true
   storage.exclusive: false
+  storage.holdsWhileStopping: false
   storage.detachCutsAccess: false
   storage.attachTime: {value: 500ms..1.5s, assumed: mapping a LUN}
   storage.detachTime: {value: 500ms..1.5s, assumed: unmapping it}

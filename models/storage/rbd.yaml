@@ -3,6 +3,7 @@ set:
   storage.driver: rbd.csi.ceph.com
   storage.attachRequired: true
   storage.exclusive: false
+  storage.holdsWhileStopping: false
   storage.detachCutsAccess: false
   storage.releasesDevice: true
   storage.refusesSecondClient: true

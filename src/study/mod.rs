@@ -1,0 +1,1 @@
+//! Many runs: checking, comparing, exploring and shrinking.
