@@ -1,1 +1,3 @@
 //! Results in each output format.
+
+pub mod html;
