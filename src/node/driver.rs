@@ -144,6 +144,11 @@ impl Machine {
                 self.mount_volume(env, storage, work, None, false)
             }
             NodeCall::Publish { pod, staging, read_only } => {
+                // The kubelet believes the volume staged, so only a publish can notice that it is not.
+                if let Some(staging) = staging.as_deref().filter(|_| settings.remakes_broken_mounts) {
+                    let stage = NodeWork { call: NodeCall::Stage, target: staging.clone(), ..work.clone() };
+                    self.work(env, storage, &stage, started)?;
+                }
                 self.label(env, Maker::Pod { pod: *pod, volume: work.volume }, Some(started));
                 let source = staging.as_deref().or(env.volumes[work.id].host_path.as_deref());
                 self.mount_volume(env, storage, work, source, *read_only)

@@ -130,7 +130,13 @@ impl Machine {
         let container_spec = &spec.containers[index];
         self.label(env, Maker::Container { pod, container: container_spec.name }, Some(cause));
         let namespace = self.linux.new_namespace(IMAGE);
+        let before = self.linux.mount_count(self.linux.host()) as u32;
         let given = self.fill(namespace, container_spec, mounts);
+        let total = self.linux.mount_count(self.linux.host()) as u32;
+        if total > before {
+            let record = Record::new(Source::Node, What::MountsSpread, Subject::node(self.id).pod(pod));
+            env.emit(record.detail(Detail::Mounts { added: total - before, total }).because(cause));
+        }
         self.foreign_writes += 1;
         if let Err(error) = &given {
             self.linux.exit(namespace);

@@ -27,6 +27,7 @@ digested! {
         Believed { uncertain: bool },
         Orphan { problem: OrphanProblem },
         Path { path: Path },
+        Mounts { added: u32, total: u32 },
         Call { call: What },
         /// A step as the scenario spells it, a taint's key, a driver or a process.
         Named { name: Name },

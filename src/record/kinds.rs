@@ -159,6 +159,8 @@ named! {
         /// A call did its work although its caller saw it fail.
         CallTookEffect,
         ContainerExited,
+        /// A container's start left mounts on the host, through a Bidirectional mount.
+        MountsSpread,
         DriverRegistered,
         ProcessStarted,
         ProcessStopped,

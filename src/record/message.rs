@@ -281,6 +281,11 @@ impl Message<'_> {
             (What::ContainerExited, Detail::Exited { code, .. }) => {
                 format!("Container {} of pod {pod} exited with code {code}", self.name())
             }
+            (What::MountsSpread, Detail::Mounts { added, total }) => {
+                format!(
+                    "A container of pod {pod} left {added} more mounts on the host, which now has {total}"
+                )
+            }
             (What::DriverRegistered, _) => {
                 format!("The CSI node plugin registered with the kubelet on {node}")
             }
