@@ -1063,6 +1063,24 @@ messages.syncError:
   value: true
   changes:
     - {in: "1.7", to: false}
+messages.structuredKubelet:
+  means: The kubelet logs a quoted message followed by `key="value"` pairs.
+  source: recorded on 1.17.5 and 1.34; the release is assumed
+  value: false
+  changes:
+    - {in: "1.21", to: true}
+messages.structuredController:
+  means: The attach/detach controller logs a quoted message followed by `key="value"` pairs.
+  source: recorded on 1.34; the release is assumed
+  value: false
+  changes:
+    - {in: "1.27", to: true}
+messages.monotonicClock:
+  means: The time of a retry is logged with `m=+SECONDS`, the age of the process.
+  source: Go 1.9; the release is assumed
+  value: false
+  changes:
+    - {in: "1.9", to: true}
 messages.namesHolders:
   means: The Multi-Attach event names the pods that hold the volume.
   source: "#56288"
@@ -1114,7 +1132,7 @@ events.attachReason:
   changes:
     - {in: "1.10", to: true}
 events.spamFilter:
-  means: "`--format events` counts 25 events for each source and object, then one in five minutes."
+  means: "`--format events` combines similar events, and sends 25 for each source and object, then one in five minutes."
   source: client-go tools/record; the release is assumed
   value: false
   changes:

@@ -81,6 +81,21 @@ impl MountGraph {
         fmt::from_fn(|f| self.namespaces.iter().try_for_each(|table| self.write_tree(f, table))).to_string()
     }
 
+    /// Each namespace's label, and its mounts with their depths, each parent just before its children.
+    pub fn outline(&self) -> impl Iterator<Item = (&str, Vec<(usize, &MountRow)>)> {
+        self.tables().map(|(label, nodes)| {
+            let mut pending: Vec<_> =
+                nodes.filter(|&node| self.parent(node).is_none()).map(|root| (0, root)).collect();
+            pending.reverse();
+            let mut rows = Vec::new();
+            while let Some((depth, node)) = pending.pop() {
+                rows.push((depth, self.row(node)));
+                pending.extend(self.children(node).map(|child| (depth + 1, child)));
+            }
+            (label, rows)
+        })
+    }
+
     /// Graphviz source, with a cluster for each namespace.
     pub fn to_dot(&self) -> String {
         fmt::from_fn(|f| self.write_dot(f)).to_string()

@@ -43,6 +43,11 @@ impl Linux {
         self.mounts(ns).filter_map(|mount| Some(self.mount_row(mount, paths.get(&mount)?, names))).collect()
     }
 
+    /// The number that mountinfo knows a mount by.
+    pub fn mount_number(&self, mount: MountId) -> u64 {
+        number(mount).into()
+    }
+
     /// Works downwards, since climbing from each mount of a tall stack would take quadratic time.
     fn mount_paths(&self, ns: NamespaceId) -> BTreeMap<MountId, Path> {
         let mut paths = BTreeMap::new();

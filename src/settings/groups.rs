@@ -106,7 +106,8 @@ settings! {
     }
     messages: MessageSettings {
         unique_name: Flag, structured_key: Flag, quoted_error: Flag, mount_wait: WaitText,
-        publish_prefix: Flag, sync_error: Flag, names_holders: Flag,
+        publish_prefix: Flag, sync_error: Flag, names_holders: Flag, structured_kubelet: Flag,
+        structured_controller: Flag, monotonic_clock: Flag,
     }
     events: EventSettings {
         on_wait_timeout: Flag, on_failed_mount: Flag, on_failed_sync: Flag, on_mounted: Flag,
