@@ -78,7 +78,7 @@ impl SharedFlags {
         Ok(all)
     }
 
-    fn resolve_quietly(&self, scenario: &Scenario, variant: &str) -> Result<Resolved, Error> {
+    pub fn resolve_quietly(&self, scenario: &Scenario, variant: &str) -> Result<Resolved, Error> {
         let mut resolved = scenario.resolve(variant, &self.overrides())?;
         resolved.seed = self.seed.unwrap_or(resolved.seed);
         Ok(resolved)

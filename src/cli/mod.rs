@@ -1,8 +1,11 @@
 //! The command line: arguments, output and exit codes.
 
+mod check;
 pub mod flags;
 mod mounts;
 pub mod output;
+pub mod repeat;
+mod run;
 mod scenarios;
 mod settings;
 
@@ -14,7 +17,10 @@ use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 const EXAMPLES: &str = "\
 Examples:
   volsim list                                  the built-in scenarios
-  volsim show nested-configmap > mine.yaml     start from one of them
+  volsim run subpath-symlinked-root            one of them, with its causes
+  volsim run app.yaml                          the standard drill on your own manifests
+  volsim check --seeds 100                     hold every incident to what it expects
+  volsim show nested-configmap > mine.yaml     start from a built-in scenario
   helm template shop ./chart | volsim init -   a scenario for your own manifests
   volsim settings --diff 1.24 1.34             what changed between two releases
 
@@ -33,6 +39,12 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Run a scenario once: what happened, what is wrong, and why
+    #[command(after_help = run::EXAMPLES)]
+    Run(run::Command),
+    /// Hold scenarios and their variants to what they expect, on many seeds
+    #[command(after_help = check::EXAMPLES)]
+    Check(check::Command),
     /// List the built-in scenarios
     List(scenarios::List),
     /// Print a scenario's file, as a start for your own; with flags, the scenario that they make of it
@@ -84,6 +96,8 @@ pub enum Failure {
 impl Command {
     fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         match self {
+            Self::Run(command) => command.execute(out),
+            Self::Check(command) => command.execute(out),
             Self::List(command) => command.execute(out),
             Self::Show(command) => command.execute(out),
             Self::Init(command) => command.execute(out),

@@ -1,1 +1,14 @@
 //! Why things are as they are: what a pod waits for, and the chain of causes behind a finding.
+
+mod causes;
+mod finding;
+mod history;
+mod timeline;
+mod wait;
+pub mod words;
+
+pub use causes::Cause;
+pub use finding::Explanation;
+pub use history::History;
+pub use timeline::{Entry, Timeline, Tone, Verbosity};
+pub use wait::{End, Link, Timer, TimerKind, Wait};

@@ -1,3 +1,6 @@
 //! Results in each output format.
 
 pub mod html;
+pub mod json;
+pub mod page;
+pub mod text;

@@ -1,1 +1,5 @@
 //! Many runs: checking, comparing, exploring and shrinking.
+
+pub mod check;
+pub mod drill;
+pub mod run;

@@ -1,0 +1,105 @@
+//! `volsim run`.
+
+use std::io::{self, Write};
+
+use clap::{Args, ValueEnum};
+
+use super::flags::{ScenarioArguments, SharedFlags};
+use super::{Failure, output, repeat};
+use crate::explain::Verbosity;
+use crate::report::json;
+use crate::report::page::Page;
+use crate::report::text::Text;
+use crate::scenario::{BASE, Scenario};
+use crate::study::drill::{self, Stage};
+use crate::study::run::{Run, RunOptions};
+
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  volsim run subpath-symlinked-root                          an incident, with its causes
+  volsim run ebs-volume-in-use --duration 8m                 what each pod waits for at 8m
+  volsim run nested-configmap --kernel modern --format json
+  volsim run mine.yaml --seed 7 --trace mine.jsonl           every record, for `volsim replay`
+  helm template shop ./chart | volsim run -                  the standard drill on your manifests";
+
+#[derive(Debug, Args)]
+pub(super) struct Command {
+    #[command(flatten)]
+    scenario: ScenarioArguments,
+    #[command(flatten)]
+    flags: SharedFlags,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Show every kind of record in upstream's words, and every finding, cause and wait
+    #[arg(long, short)]
+    verbose: bool,
+    /// Run every loop at every tick, as upstream does: slower, with the same digest
+    #[arg(long)]
+    poll: bool,
+    /// The threads for the stages of a drill [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = super::check::jobs_parser())]
+    jobs: Option<u16>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+impl Command {
+    pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
+        let scenario = self.scenario.load()?;
+        let run = Run::new(self.flags.resolve(&scenario)?, self.options(), &mut ());
+        let stages = self.drill(&scenario)?;
+        let of_stages = stages.iter().flatten().flat_map(|stage| stage.warnings.iter().cloned());
+        output::warn_all(&run.warnings().into_iter().chain(of_stages).collect::<Vec<_>>());
+        match (self.format, &stages) {
+            (Format::Json, None) => writeln!(out, "{:#}", json::run(&run))?,
+            (Format::Json, Some(stages)) => writeln!(out, "{:#}", json::drill(&run, stages))?,
+            (Format::Text, _) => self.text(out, &scenario, &run, stages.as_deref())?,
+        }
+        Ok(())
+    }
+
+    fn options(&self) -> RunOptions {
+        RunOptions {
+            poll: self.poll,
+            verbosity: if self.verbose { Verbosity::All } else { Verbosity::Brief },
+        }
+    }
+
+    /// Every stage of the drill, for manifests that came without a Scenario, unless one was chosen.
+    fn drill(&self, scenario: &Scenario) -> Result<Option<Vec<Stage>>, Failure> {
+        if !scenario.is_drill() || self.flags.variant.is_some() {
+            return Ok(None);
+        }
+        let resolve = |stage: &String| self.flags.resolve_quietly(scenario, stage);
+        let stages = scenario.stages().iter().map(resolve).collect::<Result<Vec<_>, _>>()?;
+        let options = self.options();
+        Ok(Some(super::check::pool(self.jobs)?.install(|| drill::drill(&stages, options))))
+    }
+
+    fn text(
+        &self,
+        out: &mut impl Write,
+        scenario: &Scenario,
+        run: &Run,
+        stages: Option<&[Stage]>,
+    ) -> io::Result<()> {
+        let command = |run: &Run| {
+            let variant =
+                Some(run.resolved.variant.as_str()).filter(|&name| name != BASE || scenario.is_drill());
+            let command =
+                repeat::run_command(&self.scenario.scenario, &self.flags, variant, run.resolved.seed);
+            if self.poll { command + " --poll" } else { command }
+        };
+        let page = Page::new(out, output::takes_colour(&io::stdout()));
+        let mut text = Text { page, verbosity: self.options().verbosity, command: &command };
+        match stages {
+            Some(stages) => text.drill(run, stages),
+            None => text.run(run),
+        }
+    }
+}
