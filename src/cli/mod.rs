@@ -1,13 +1,17 @@
 //! The command line: arguments, output and exit codes.
 
 mod check;
+mod compare;
+mod diff;
 pub mod flags;
+mod merge;
 mod mounts;
 pub mod output;
 pub mod repeat;
 mod run;
 mod scenarios;
 mod settings;
+mod sweep;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -45,6 +49,15 @@ enum Command {
     /// Hold scenarios and their variants to what they expect, on many seeds
     #[command(after_help = check::EXAMPLES)]
     Check(check::Command),
+    /// Run a scenario's variants on the same seeds, and report safety, progress, time and cost
+    #[command(after_help = compare::EXAMPLES)]
+    Compare(compare::Command),
+    /// Show where two variants first part on one seed, and what follows
+    #[command(after_help = diff::EXAMPLES)]
+    Diff(diff::Command),
+    /// Put the shards of a comparison together
+    #[command(after_help = merge::EXAMPLES)]
+    Merge(merge::Command),
     /// List the built-in scenarios
     List(scenarios::List),
     /// Print a scenario's file, as a start for your own; with flags, the scenario that they make of it
@@ -98,6 +111,9 @@ impl Command {
         match self {
             Self::Run(command) => command.execute(out),
             Self::Check(command) => command.execute(out),
+            Self::Compare(command) => command.execute(out),
+            Self::Diff(command) => command.execute(out),
+            Self::Merge(command) => command.execute(out),
             Self::List(command) => command.execute(out),
             Self::Show(command) => command.execute(out),
             Self::Init(command) => command.execute(out),

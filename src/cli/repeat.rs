@@ -12,8 +12,19 @@ pub fn run_command(
     variant: Option<&str>,
     seed: u64,
 ) -> String {
+    command("run", scenario, flags, variant, Some(seed))
+}
+
+/// The same for any command that takes the shared flags.
+pub fn command(
+    verb: &str,
+    scenario: &[impl AsRef<OsStr>],
+    flags: &SharedFlags,
+    variant: Option<&str>,
+    seed: Option<u64>,
+) -> String {
     let SettingFlags { kubernetes, kernel, storage, strategies, set } = &flags.settings;
-    let mut words = vec!["volsim run".to_owned()];
+    let mut words = vec![format!("volsim {verb}")];
     for argument in scenario.iter().map(|argument| argument.as_ref().as_encoded_bytes()) {
         let is_like_a_flag = argument.len() > 1 && argument.starts_with(b"-");
         words.push(quoted(&[if is_like_a_flag { &b"./"[..] } else { b"" }, argument].concat()));
@@ -23,7 +34,7 @@ pub fn run_command(
         words.push(format!("--{flag}{joint}{}", quoted(value.as_bytes())));
     };
     variant.iter().for_each(|variant| add("variant", variant));
-    add("seed", &seed.to_string());
+    seed.iter().for_each(|seed| add("seed", &seed.to_string()));
     for (flag, value) in [("kubernetes", kubernetes), ("kernel", kernel), ("storage", storage)] {
         value.iter().for_each(|value| add(flag, value));
     }

@@ -88,6 +88,7 @@ const BASE: &[Field] =
 const VARIANT: &[Field] = &[
     ("name", Text, "What `--variant` calls it."),
     ("manifests", List(&Manifest), "Objects that are added, or replace those of the same kind and name."),
+    ("baseline", Text, "The variant that `volsim compare` holds it against."),
     ("addSteps", List(&Action(STEP)), "Steps after those of the timeline."),
 ];
 

@@ -140,6 +140,16 @@ impl Scenario {
             }
             variants.push(name.to_owned());
         }
+        for variant in fields.map("spec")?.maps("variants")? {
+            let Some(place) = variant.get("baseline") else { continue };
+            let (own, baseline) = (variant.need("name")?.text()?, place.text()?);
+            if baseline == own {
+                return Err(place.error("a variant cannot be its own baseline; name another one"));
+            }
+            if !variants.iter().any(|name| name == baseline) {
+                return Err(place.error(unknown("variant", baseline, variants.iter().map(String::as_str))));
+            }
+        }
         Ok(Self { name, document, variants, objects: Arc::new(objects), warnings, is_drill, files })
     }
 
@@ -170,6 +180,12 @@ impl Scenario {
     /// `base` first, then in the file's order.
     pub fn variants(&self) -> &[String] {
         &self.variants
+    }
+
+    /// The variant that this one is to be compared with, if it names one.
+    pub fn baseline_of(&self, variant: &str) -> Option<&str> {
+        let position = self.variants.iter().position(|name| name == variant)?.checked_sub(1)?;
+        self.spec().list("variants").ok()?[position].map().ok()?.get("baseline")?.as_text()
     }
 
     /// What reading the files gave rise to. [`Resolved::warnings`] has these too.

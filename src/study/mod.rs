@@ -1,5 +1,10 @@
 //! Many runs: checking, comparing, exploring and shrinking.
 
 pub mod check;
+pub mod compare;
+pub mod diff;
 pub mod drill;
+pub mod measure;
 pub mod run;
+pub mod shard;
+pub mod stats;

@@ -1,5 +1,7 @@
 //! Self-contained HTML pages: one file, no network, light and dark, and readable without scripts.
 
+pub mod compare;
+mod compare_plots;
 mod markup;
 mod page;
 pub mod svg;

@@ -1,0 +1,29 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: node-removal}
+spec:
+  description: >-
+    An autoscaler drains a node, and terminates its machine within seconds of the pod's going. The machine
+    then takes up to a minute to stop. What keeps the pod's disk from waiting six minutes? The base does
+    nothing about it.
+  sources:
+    - https://github.com/kubernetes-sigs/karpenter/pull/1294
+  duration: 20m
+  timeline:
+    - {at: 2m..4m, do: drain, node: "${nodeOf:db-0}"}
+    - {when: {what: PodGone, pod: db-0}, after: 0s..5s, do: shutdown, node: "${node}", linger: 10s..1m}
+  variants:
+    - {name: wait-for-detach, strategies: [wait-for-detach]}
+    - {name: status-on-change, strategies: [status-on-change]}
+    - {name: out-of-service, strategies: [auto-out-of-service]}
+    - {name: force-after-1m, strategies: [force-detach-after-1m]}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db}
+spec:
+  replicas: 1
+  template:
+    spec:
+      containers: [{name: db, image: db, volumeMounts: [{name: data, mountPath: /data}]}]
+  volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce]}}]

@@ -1,0 +1,209 @@
+//! `volsim compare`.
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::check::{jobs_parser, pool};
+use super::flags::{ScenarioArguments, SharedFlags};
+use super::sweep::{Field, Side, Sweep};
+use super::{Failure, output};
+use crate::ids::stable_hash;
+use crate::report;
+use crate::study::compare::{Comparison, Options, Study};
+use crate::study::shard::{Part, Shard};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  volsim compare force-detach-policy
+  volsim compare app.yaml --sweep backoff.cap=2m2s,10s --seeds 1000 --report review.html
+  volsim compare node-removal --sweep kubernetes=1.27,1.34 --sensitivity --format markdown";
+
+/// The most runs whose samples one process holds, at a few hundred bytes each.
+const RUNS_MAX: u64 = 10_000_000;
+
+#[derive(Debug, Args)]
+pub struct Command {
+    #[command(flatten)]
+    scenario: ScenarioArguments,
+    /// How many seeds each variant runs on, from --seed upwards
+    #[arg(long, value_name = "N", default_value_t = 300, value_parser = clap::value_parser!(u64).range(1..))]
+    seeds: u64,
+    /// Compare values in place of variants. KEY is a setting, kubernetes, kernel, storage or strategy,
+    /// whose values may be `none` or A+B
+    #[arg(long, value_name = "KEY=V1,V2,...")]
+    sweep: Option<Sweep>,
+    /// The variant or value to hold all others against [default: each one's `baseline`, or the first]
+    #[arg(long, value_name = "NAME")]
+    baseline: Option<String>,
+    /// Also run with halved and doubled storage latencies, and say whether the verdict survives
+    #[arg(long)]
+    sensitivity: bool,
+    /// Run only part I of N, from 0, and write a shard for `volsim merge`. I defaults to
+    /// $JOB_COMPLETION_INDEX
+    #[arg(long, value_name = "I/N", value_parser = part, conflicts_with_all = ["format", "report"])]
+    shard: Option<Part>,
+    #[command(flatten)]
+    outputs: Outputs,
+    #[command(flatten)]
+    flags: SharedFlags,
+    /// The number of threads, which changes no result [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = jobs_parser())]
+    jobs: Option<u16>,
+}
+
+/// Where a comparison goes, and in what form.
+#[derive(Debug, Args)]
+pub struct Outputs {
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Write to this file in place of stdout
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Also write a self-contained page
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Csv,
+    #[value(alias = "md")]
+    Markdown,
+    Html,
+}
+
+impl Command {
+    pub fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
+        let scenario = self.scenario.load()?;
+        let field = Field { arguments: &self.scenario.scenario, scenario: &scenario, flags: &self.flags };
+        let sides = field.sides(self.sweep.as_ref(), self.baseline.as_deref())?;
+        let mut contenders = Vec::new();
+        for (side, baseline) in &sides {
+            let contender = field.contender(side, baseline.map(|position| (position, &sides[position].0)));
+            contenders.push(if self.sensitivity {
+                contender.with_sensitivity(&side.resolved)?
+            } else {
+                contender
+            });
+        }
+        let inputs: Vec<_> = sides.iter().flat_map(|(side, _)| side.flags.inputs(&scenario)).collect();
+        self.outputs.check(&inputs)?;
+
+        let options =
+            Options { scenario: scenario.name(), description: scenario.description(), progress: None };
+        let study = Study::new(&contenders, self.seeds(sides[0].0.resolved.seed)?, options);
+        let seeds = self.shard.map_or(study.seeds.clone(), |part| part.of(&study.seeds));
+        let bar = progress_bar(count_runs(&study, &seeds)?);
+        let options = Options { progress: Some(&|runs| bar.inc(runs)), ..options };
+        let runs = pool(self.jobs)?.install(|| Study::run(&contenders, seeds, options));
+        bar.finish_and_clear();
+
+        let Some(part) = self.shard else { return self.outputs.write(&study.report(&runs), &inputs, out) };
+        let fingerprint = fingerprint(sides.iter().map(|(side, _)| side));
+        let shard =
+            Shard { model_version: env!("CARGO_PKG_VERSION").to_string(), fingerprint, part, study, runs };
+        self.outputs.deliver(&inputs, out, |out| out.write_all(shard.to_line().as_bytes()))
+    }
+
+    fn seeds(&self, first: u64) -> Result<Range<u64>, Failure> {
+        let too_high =
+            || Failure::Input(format!("{} seeds from {first} go beyond 64 bits; lower --seed", self.seeds));
+        Ok(first..first.checked_add(self.seeds).ok_or_else(too_high)?)
+    }
+}
+
+impl Outputs {
+    /// Refuses before the work what would fail after it.
+    pub fn check(&self, inputs: &[PathBuf]) -> Result<(), Failure> {
+        if self.out.is_some() && self.out == self.report {
+            return Err(Failure::Input("--out and --report name one file; give each its own".to_owned()));
+        }
+        for path in self.out.iter().chain(&self.report) {
+            let is_input =
+                |real: PathBuf| inputs.iter().any(|input| input.canonicalize().is_ok_and(|own| own == real));
+            let problem = match path.parent().filter(|folder| !folder.as_os_str().is_empty()) {
+                Some(folder) if !folder.is_dir() => "is in no folder that exists",
+                _ if path.is_dir() => "is a folder",
+                _ if path.canonicalize().is_ok_and(is_input) => "is an input of this command",
+                _ => continue,
+            };
+            return Err(Failure::Input(format!("{} {problem}; write to another file", path.display())));
+        }
+        Ok(())
+    }
+
+    pub fn write(
+        &self,
+        comparison: &Comparison,
+        inputs: &[PathBuf],
+        out: &mut impl Write,
+    ) -> Result<(), Failure> {
+        output::warn_all(&comparison.warnings);
+        // The page comes first, since a reader of stdout may leave early.
+        let page = |out: &mut dyn Write| report::html::compare::write(comparison, out);
+        let paged = self.report.as_ref().map(|path| output::write_whole(path, inputs, page)).transpose();
+        let delivered = self.deliver(inputs, out, |out| {
+            let text = match self.format {
+                Format::Text => report::compare::text(comparison),
+                Format::Json => report::compare::json(comparison),
+                Format::Csv => report::compare::csv(comparison),
+                Format::Markdown => report::compare::markdown(comparison),
+                Format::Html => return page(out),
+            };
+            out.write_all(text.as_bytes())
+        });
+        paged.and(delivered)
+    }
+
+    fn deliver(
+        &self,
+        inputs: &[PathBuf],
+        out: &mut impl Write,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Failure> {
+        match &self.out {
+            Some(path) => output::write_whole(path, inputs, fill),
+            None => Ok(fill(out)?),
+        }
+    }
+}
+
+fn count_runs(study: &Study, seeds: &Range<u64>) -> Result<u64, Failure> {
+    let runs = (seeds.end - seeds.start).saturating_mul(study.rows() as u64);
+    let too_many =
+        || Failure::Input(format!("that is over the limit of {RUNS_MAX} runs in one process; lower --seeds"));
+    Some(runs).filter(|&runs| runs <= RUNS_MAX).ok_or_else(too_many)
+}
+
+/// It draws only if stderr is a terminal.
+fn progress_bar(runs: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} runs, {eta} left");
+    ProgressBar::new(runs).with_style(style.expect("the template is valid"))
+}
+
+fn fingerprint<'a>(sides: impl Iterator<Item = &'a Side>) -> String {
+    let documents: serde_json::Value = sides.map(|side| side.resolved.to_documents()).collect();
+    format!("{:016x}", stable_hash(documents.to_string().as_bytes()))
+}
+
+fn part(text: &str) -> Result<Part, String> {
+    let (index, count) = text.split_once('/').unwrap_or(("", text));
+    let (index, origin) = match index {
+        "" => {
+            let unset = "JOB_COMPLETION_INDEX is not set; write it as I/N, such as 0/8";
+            (std::env::var("JOB_COMPLETION_INDEX").map_err(|_| unset)?, "JOB_COMPLETION_INDEX")
+        }
+        index => (index.to_owned(), "I"),
+    };
+    let count =
+        count.parse().ok().filter(|&count: &u32| count > 0).ok_or("N must be a number from 1, as in 0/8")?;
+    let index = index.parse().ok().filter(|&index| index < count);
+    Ok(Part { index: index.ok_or(format!("{origin} must be a number from 0 to {}", count - 1))?, count })
+}

@@ -1,0 +1,164 @@
+//! From a scenario and flags to the sides of a comparison.
+
+use std::ffi::OsString;
+use std::str::FromStr;
+
+use super::flags::SharedFlags;
+use super::{Failure, output, repeat};
+use crate::scenario::{BASE, Resolved, Scenario};
+use crate::study::compare::{Contender, Label};
+use crate::yaml::unknown;
+
+/// One key with the values to give it.
+#[derive(Clone, Debug)]
+pub struct Sweep {
+    key: String,
+    values: Vec<String>,
+}
+
+/// A variant, or one value of a sweep, with the flags that make `volsim run` run it.
+pub struct Side {
+    pub name: String,
+    pub flags: SharedFlags,
+    pub resolved: Resolved,
+}
+
+/// What a comparison is asked to cover.
+pub struct Field<'a> {
+    pub arguments: &'a [OsString],
+    pub scenario: &'a Scenario,
+    pub flags: &'a SharedFlags,
+}
+
+impl FromStr for Sweep {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (key, values) =
+            text.split_once('=').ok_or("write it as KEY=V1,V2, such as backoff.cap=2m,10s")?;
+        let values: Vec<_> = values.split(',').map(|value| value.trim().to_owned()).collect();
+        if values.iter().any(String::is_empty) {
+            return Err("a value is empty; write it as KEY=V1,V2, such as backoff.cap=2m,10s");
+        }
+        Ok(Self { key: key.trim().to_owned(), values })
+    }
+}
+
+impl Field<'_> {
+    /// The sides, each with the position of its baseline.
+    pub fn sides(
+        &self,
+        sweep: Option<&Sweep>,
+        baseline: Option<&str>,
+    ) -> Result<Vec<(Side, Option<usize>)>, Failure> {
+        let names: Vec<_> = match sweep {
+            Some(Sweep { key, values }) => values.iter().map(|value| format!("{key}={value}")).collect(),
+            None => self.scenario.variants().to_vec(),
+        };
+        let find = |name: &str| {
+            let is_value = |own: &String| own.split_once('=').is_some_and(|(_, value)| value == name);
+            names.iter().position(|own| own == name || is_value(own)).ok_or_else(|| {
+                Failure::Input(format!(
+                    "{}: {}",
+                    self.scenario.name(),
+                    unknown("variant", name, names.iter().map(String::as_str))
+                ))
+            })
+        };
+        let baselines = match baseline.map(find).transpose()? {
+            Some(chosen) => (0..names.len()).map(|own| Some(chosen).filter(|_| own != chosen)).collect(),
+            None => self.declared_baselines(&names),
+        };
+        // `--variant` keeps a variant and its baseline, or a baseline and all that are held against it.
+        let focus = self.flags.variant.as_deref().filter(|_| sweep.is_none()).map(find).transpose()?;
+        let is_kept = |&own: &usize| {
+            focus.is_none_or(|focus| {
+                own == focus || baselines[own] == Some(focus) || baselines[focus] == Some(own)
+            })
+        };
+        let kept: Vec<_> = (0..names.len()).filter(is_kept).collect();
+        let side = |&own: &usize| {
+            Ok((self.side(&names[own])?, kept.iter().position(|&other| Some(other) == baselines[own])))
+        };
+        let sides: Vec<(Side, _)> = kept.iter().map(side).collect::<Result<_, Failure>>()?;
+        output::warn_all(sides.iter().flat_map(|(side, _)| &side.resolved.warnings));
+        Ok(sides)
+    }
+
+    /// A variant that names no baseline has the first, unless it is another's baseline itself.
+    fn declared_baselines(&self, names: &[String]) -> Vec<Option<usize>> {
+        let declared = |name: &String| {
+            self.scenario.baseline_of(name).and_then(|baseline| names.iter().position(|own| own == baseline))
+        };
+        let declared: Vec<_> = names.iter().map(declared).collect();
+        let default = |own| (own > 0 && !declared.contains(&Some(own))).then_some(0);
+        (0..names.len()).map(|own| declared[own].or(default(own))).collect()
+    }
+
+    /// `name` is a variant's, or else `KEY=VALUE`.
+    pub fn side(&self, name: &str) -> Result<Side, Failure> {
+        let mut flags = self.flags.clone();
+        match name.split_once('=') {
+            Some((key, value)) => assign(&mut flags, key, value)?,
+            None => flags.variant = Some(name.to_owned()),
+        }
+        let resolved = flags.resolve_quietly(self.scenario, flags.variant.as_deref().unwrap_or(BASE))?;
+        Ok(Side { name: name.to_owned(), flags, resolved })
+    }
+
+    pub fn contender(&self, side: &Side, baseline: Option<(usize, &Side)>) -> Contender {
+        let is_swept = side.name.contains('=');
+        let diff = baseline.map(|(_, baseline)| [&baseline.name, &side.name]);
+        // A name that looks like a flag cannot be given to `diff` before one.
+        let diff = diff.filter(|names| !names.iter().any(|name| name.starts_with('-'))).map(|names| {
+            let arguments: Vec<_> = self.arguments.iter().cloned().chain(names.map(OsString::from)).collect();
+            repeat::command(
+                "diff",
+                &arguments,
+                self.flags,
+                self.flags.variant.as_deref().filter(|_| is_swept),
+                None,
+            )
+        });
+        let label = Label {
+            name: side.name.clone(),
+            description: if is_swept { String::new() } else { side.resolved.description.clone() },
+            baseline: baseline.map(|(position, _)| position),
+            replay: Some(repeat::command(
+                "run",
+                self.arguments,
+                &side.flags,
+                side.flags.variant.as_deref(),
+                None,
+            )),
+            diff,
+        };
+        Contender { label, plan: side.resolved.plan.clone(), scaled: None }
+    }
+}
+
+/// Adds the flag that gives a swept key this value.
+fn assign(flags: &mut SharedFlags, key: &str, value: &str) -> Result<(), Failure> {
+    let settings = &mut flags.settings;
+    let (flag, was_given) = match key {
+        "kubernetes" => (key, settings.kubernetes.replace(value.to_owned()).is_some()),
+        "kernel" => (key, settings.kernel.replace(value.to_owned()).is_some()),
+        "storage" => (key, settings.storage.replace(value.to_owned()).is_some()),
+        "strategy" => {
+            settings.strategies.extend(value.split('+').filter(|&name| name != "none").map(str::to_owned));
+            return Ok(());
+        }
+        _ => {
+            crate::settings::Assignment::new(key, value, "--sweep")?;
+            let was_given = settings.set.iter().any(|(own, _)| own == key);
+            settings.set.push((key.to_owned(), value.to_owned()));
+            ("set", was_given)
+        }
+    };
+    match was_given {
+        true => {
+            Err(Failure::Input(format!("`{key}` is both compared and fixed by --{flag}; leave out --{flag}")))
+        }
+        false => Ok(()),
+    }
+}

@@ -1,0 +1,180 @@
+//! One variant over all seeds.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::Label;
+use crate::engine::Span;
+use crate::record::FindingKind;
+use crate::study::measure::{Cost, Measured, Wait, WaitKind};
+use crate::study::stats::{self, Interval};
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Summary {
+    pub name: String,
+    pub description: String,
+    pub seeds: u64,
+    /// The number of seeds with each kind that was found.
+    pub findings: BTreeMap<FindingKind, u64>,
+    pub finding_shares: BTreeMap<FindingKind, Share>,
+    /// The seeds with a finding that counts at any moment.
+    pub r#unsafe: Share,
+    pub unsettled: Share,
+    pub cut_short: Share,
+    pub time: BTreeMap<WaitKind, Timing>,
+    /// The mean of the runs that reached their end, if any did.
+    pub cost: BTreeMap<Cost, Option<f64>>,
+}
+
+/// The seeds on which something holds.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Share {
+    pub count: u64,
+    pub share: Interval,
+    /// The first of them, and the command that runs it.
+    pub seed: Option<u64>,
+    pub replay: Option<String>,
+}
+
+/// The waits of one kind. The percentiles are missing if there was none.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Timing {
+    pub waits: u64,
+    /// How many of them never finished.
+    pub censored: u64,
+    /// The seeds that had any.
+    pub seeds: u64,
+    pub p50: Option<Percentile>,
+    pub p95: Option<Percentile>,
+    pub p99: Option<Percentile>,
+    pub worst: Option<Percentile>,
+    /// The seconds by which each percent of the waits had finished, from the first percent for as
+    /// long as they did finish.
+    #[serde(skip)]
+    pub curve: Vec<f64>,
+}
+
+/// The wait that stands at a percentile.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Percentile {
+    /// None if the percentile falls among waits that never finished.
+    pub seconds: Option<f64>,
+    /// In that case, what it is known to exceed.
+    pub more_than: Option<f64>,
+    /// It sums to whichever of those two there is.
+    pub split: Split,
+    pub seed: u64,
+    /// When in that run the wait began.
+    pub began: f64,
+    pub replay: Option<String>,
+}
+
+/// In seconds.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Split {
+    pub work: f64,
+    pub backoff: f64,
+    pub timers: f64,
+    pub status_lag: f64,
+}
+
+impl Summary {
+    pub(super) fn new(label: &Label, runs: &[Measured], first_seed: u64) -> Self {
+        let share = |holds: &dyn Fn(&Measured) -> bool| {
+            let count = runs.iter().filter(|run| holds(run)).count() as u64;
+            let seed = runs.iter().position(holds).map(|offset| first_seed + offset as u64);
+            let replay = seed.and_then(|seed| label.replay_of(seed));
+            Share { count, share: stats::share(count, runs.len() as u64), seed, replay }
+        };
+        let shares = FindingKind::ALL.iter().map(|&kind| (kind, share(&|run| run.has(kind))));
+        let finding_shares: BTreeMap<_, _> = shares.filter(|(_, share)| share.count > 0).collect();
+        let mean = |cost: Cost| {
+            let whole = runs.iter().filter(|run| !run.is_cut_short);
+            let counts: Vec<_> = whole.map(|run| run.costs[cost as usize] as f64).collect();
+            stats::mean(&counts).map(|mean| mean.estimate)
+        };
+        Self {
+            name: label.name.clone(),
+            description: label.description.clone(),
+            seeds: runs.len() as u64,
+            findings: finding_shares.iter().map(|(&kind, share)| (kind, share.count)).collect(),
+            finding_shares,
+            r#unsafe: share(&Measured::is_unsafe),
+            unsettled: share(&|run| run.is_unsettled),
+            cut_short: share(&|run| run.is_cut_short),
+            time: WaitKind::ALL.map(|kind| (kind, Timing::new(label, runs, first_seed, kind))).into(),
+            cost: Cost::ALL.map(|cost| (cost, mean(cost))).into(),
+        }
+    }
+}
+
+impl Timing {
+    /// A wait that never finished ranks above every one that did, however early it was cut off. So a
+    /// percentile can be too high because of such waits, and never too low.
+    fn new(label: &Label, runs: &[Measured], first_seed: u64, kind: WaitKind) -> Self {
+        let seeded = runs.iter().enumerate().map(|(offset, run)| (first_seed + offset as u64, run));
+        let mut waits: Vec<_> =
+            seeded.flat_map(|(seed, run)| run.waits_of(kind).map(move |wait| (wait, seed))).collect();
+        waits.sort_by_key(|(wait, _)| wait.length());
+        let finished: Vec<_> = waits.iter().filter(|(wait, _)| wait.finished).collect();
+        let rank = |percent| stats::rank(percent, waits.len());
+        let at = |percent| {
+            let known = finished.get(rank(percent)).copied();
+            let &(wait, seed) = known.or(waits.get(rank(percent)))?;
+            let length = wait.length().seconds();
+            Some(Percentile {
+                seconds: known.map(|_| length),
+                more_than: known.is_none().then_some(length),
+                split: Split::of(wait),
+                seed,
+                began: Span::from_nanos(wait.began).seconds(),
+                replay: label.replay_of(seed),
+            })
+        };
+        let curve = (1..=100).map_while(|percent| finished.get(rank(percent)));
+        Self {
+            waits: waits.len() as u64,
+            censored: (waits.len() - finished.len()) as u64,
+            seeds: runs.iter().filter(|run| run.waits_of(kind).next().is_some()).count() as u64,
+            p50: at(50),
+            p95: at(95),
+            p99: at(99),
+            worst: at(100),
+            curve: curve.map(|(wait, _)| wait.length().seconds()).collect(),
+        }
+    }
+
+    pub fn percentiles(&self) -> impl Iterator<Item = (&'static str, &Percentile)> {
+        let all = [("p50", &self.p50), ("p95", &self.p95), ("p99", &self.p99), ("worst", &self.worst)];
+        all.into_iter().filter_map(|(name, percentile)| Some((name, percentile.as_ref()?)))
+    }
+}
+
+impl Percentile {
+    /// The seconds, or their lower bound.
+    pub fn at_least(&self) -> f64 {
+        self.seconds.or(self.more_than).unwrap_or_default()
+    }
+}
+
+impl Split {
+    pub const NAMES: [&str; 4] = ["work", "backoff", "timers", "status lag"];
+
+    pub fn of(wait: &Wait) -> Self {
+        let [work, backoff, timers, status_lag] = wait.parts.map(|part| Span::from_nanos(part).seconds());
+        Self { work, backoff, timers, status_lag }
+    }
+
+    pub fn parts(self) -> [f64; 4] {
+        [self.work, self.backoff, self.timers, self.status_lag]
+    }
+}

@@ -1,0 +1,169 @@
+//! A pairing in a sentence or two.
+
+use serde::Serialize;
+
+use super::{Difference, Pairing, Reading};
+
+/// A verdict leaves out a difference in time below this share of the baseline's, however certain.
+const TIME_FLOOR: f64 = 0.01;
+/// Likewise for a cost.
+const COST_FLOOR: f64 = 0.1;
+
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Verdict {
+    pub judgement: Judgement,
+    pub text: String,
+    /// What it rests on, each with whether the variant gains there.
+    #[serde(skip)]
+    grounds: Vec<(&'static str, bool)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Judgement {
+    Better,
+    Worse,
+    TradeOff,
+    #[default]
+    NoDifferenceShown,
+    /// A limit cut runs short, or the only differences are in times that cannot be compared.
+    Inconclusive,
+}
+
+struct Point {
+    subject: &'static str,
+    is_gain: bool,
+    text: String,
+}
+
+impl Verdict {
+    /// Safety, progress and time decide. Cost does only if they show no difference.
+    pub(super) fn new(pairing: &Pairing, seeds_cut_short: usize) -> Self {
+        let (points, costs) = (outcomes(pairing).chain(times(pairing)).collect::<Vec<_>>(), costs(pairing));
+        let deciding = if points.is_empty() { &costs } else { &points };
+        let has = |is_gain| deciding.iter().any(|point| point.is_gain == is_gain);
+        let is_withheld = pairing.time.values().any(|time| time.difference.reading == Reading::NotComparable);
+        let judgement = match (has(true), has(false)) {
+            _ if seeds_cut_short > 0 || (points.is_empty() && is_withheld) => Judgement::Inconclusive,
+            (true, true) => Judgement::TradeOff,
+            (true, false) => Judgement::Better,
+            (false, true) => Judgement::Worse,
+            (false, false) => Judgement::NoDifferenceShown,
+        };
+        let (variant, baseline) = (&pairing.variant, &pairing.baseline);
+        let mut text = match judgement {
+            Judgement::Better if points.is_empty() => format!("{variant} is cheaper than {baseline}"),
+            Judgement::Worse if points.is_empty() => format!("{variant} is dearer than {baseline}"),
+            Judgement::Better => format!("{variant} is better than {baseline}"),
+            Judgement::Worse => format!("{variant} is worse than {baseline}"),
+            Judgement::TradeOff => format!("{variant} is a trade-off against {baseline}"),
+            Judgement::NoDifferenceShown => format!("{variant} against {baseline}: no difference shown"),
+            Judgement::Inconclusive if seeds_cut_short > 0 => {
+                format!(
+                    "{variant} against {baseline} is inconclusive: a limit cut {seeds_cut_short} seeds short"
+                )
+            }
+            Judgement::Inconclusive => {
+                format!(
+                    "{variant} against {baseline} is inconclusive: the one that looks faster finishes less"
+                )
+            }
+        };
+        if !points.is_empty() && seeds_cut_short == 0 {
+            text += &format!(": {}", contrast(&points));
+        }
+        text.push('.');
+        if !costs.is_empty() && seeds_cut_short == 0 {
+            text += &format!(" It takes {}.", contrast(&costs));
+        }
+        let grounds = deciding.iter().map(|point| (point.subject, point.is_gain)).collect();
+        Self { judgement, text, grounds }
+    }
+
+    pub(super) fn agrees_with(&self, other: &Self) -> bool {
+        let is_reversed = |&(subject, is_gain): &(_, bool)| other.grounds.contains(&(subject, !is_gain));
+        self.judgement == other.judgement && !self.grounds.iter().any(is_reversed)
+    }
+}
+
+/// Safety and progress. Harm that the baseline never does counts from its first seed: the seed is
+/// proof that it can happen, whatever the interval says of how often.
+fn outcomes(pairing: &Pairing) -> impl Iterator<Item = Point> {
+    let safety = pairing.findings.iter().filter(|(kind, _)| kind.is_safety());
+    let rows = safety.map(|(kind, difference)| (kind.name(), format!("{kind} occurs"), difference));
+    rows.chain([("progress", "the cluster never settles".to_owned(), &pairing.unsettled)]).filter_map(
+        |(subject, claim, difference)| {
+            let [before, after] = difference.levels.map(|share| (share * difference.seeds as f64).round());
+            let is_gain = if before == 0.0 && after > 0.0 { false } else { gain(difference)? };
+            let text = format!("{claim} on {after} of {} seeds instead of {before}", difference.seeds);
+            Some(Point { subject, is_gain, text })
+        },
+    )
+}
+
+fn times(pairing: &Pairing) -> impl Iterator<Item = Point> {
+    pairing.time.iter().rev().filter_map(|(kind, time)| {
+        let Difference { interval, levels, .. } = time.difference;
+        let is_gain = gain(&time.difference).filter(|_| interval.estimate.abs() >= TIME_FLOOR * levels[0])?;
+        let (near, far) =
+            if is_gain { (-interval.high, -interval.low) } else { (interval.low, interval.high) };
+        let (name, word) = (kind.name(), if is_gain { "faster" } else { "slower" });
+        let mean = seconds(interval.estimate.abs());
+        let text = match time.is_restricted() {
+            true => format!("{name} is {word}, by {mean} within the run"),
+            false => format!("{name} is {mean} {word} (95%: {} to {})", seconds(near), seconds(far)),
+        };
+        Some(Point { subject: name, is_gain, text })
+    })
+}
+
+fn costs(pairing: &Pairing) -> Vec<Point> {
+    let points = pairing.cost.iter().filter_map(|(cost, difference)| {
+        let [before, after] = difference.levels;
+        let is_gain = gain(difference).filter(|_| (after - before).abs() >= COST_FLOOR * before)?;
+        let (name, ratio) = (cost.name(), after / before);
+        let text = match ratio {
+            _ if before == 0.0 => format!("{after:.0} {name} instead of none"),
+            _ if after == 0.0 => format!("no {name}"),
+            ..0.005 => format!("over 99% fewer {name}"),
+            ..1.0 => format!("{:.0}% fewer {name}", 100.0 * (1.0 - ratio)),
+            ..2.0 => format!("{:.0}% more {name}", 100.0 * (ratio - 1.0)),
+            _ => format!("{ratio:.1} times the {name}"),
+        };
+        Some(Point { subject: name, is_gain, text })
+    });
+    points.collect()
+}
+
+fn gain(difference: &Difference) -> Option<bool> {
+    matches!(difference.reading, Reading::Better | Reading::Worse)
+        .then_some(difference.reading == Reading::Better)
+}
+
+/// The gains, and then the losses.
+fn contrast(points: &[Point]) -> String {
+    let list = |is_gain| {
+        let texts: Vec<_> =
+            points.iter().filter(|point| point.is_gain == is_gain).map(|point| point.text.as_str()).collect();
+        match texts.split_last()? {
+            (only, []) => Some((*only).to_owned()),
+            (last, others) => Some(format!("{} and {last}", others.join(", "))),
+        }
+    };
+    [true, false].into_iter().filter_map(list).collect::<Vec<_>>().join("; but ")
+}
+
+/// A length of time to about three digits, spelt as in Go.
+pub fn seconds(seconds: f64) -> String {
+    let whole = seconds.round() as u64;
+    match seconds {
+        0.0 => "0s".to_owned(),
+        ..0.000_5 => "<1ms".to_owned(),
+        ..0.999_5 => format!("{:.0}ms", seconds * 1e3),
+        ..9.995 => format!("{seconds:.2}s"),
+        ..59.95 => format!("{seconds:.1}s"),
+        ..3599.5 => format!("{}m{}s", whole / 60, whole % 60),
+        _ => format!("{}h{}m{}s", whole / 3600, whole / 60 % 60, whole % 60),
+    }
+}

@@ -1,0 +1,132 @@
+//! What a comparison keeps of one run: its findings, its costs, and every wait.
+
+mod activity;
+mod meter;
+
+use std::sync::Arc;
+
+pub use meter::Meter;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::Span;
+use crate::record::FindingKind;
+use crate::scenario::Plan;
+use crate::simulation::{self, Finished, Mode};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Measured {
+    /// One bit for each kind that was found.
+    pub findings: u32,
+    /// Whether something had been wrong for `findings.patience` at the end, or the end was not reached.
+    pub is_unsettled: bool,
+    pub is_cut_short: bool,
+    /// In the order of [`Cost::ALL`].
+    pub costs: [u64; 5],
+    pub waits: Box<[Wait]>,
+    pub has_warned: bool,
+    /// The run's first warning.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub warning: Option<Box<str>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Wait {
+    pub kind: WaitKind,
+    /// False if the run ended first, or the pod was deleted. Its real length is then unknown.
+    pub finished: bool,
+    /// In nanoseconds from the start of the run.
+    pub began: u64,
+    /// The nanoseconds of real work, backoff, timers and status lag.
+    pub parts: [u64; 4],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum WaitKind {
+    /// From a pod's creation until the API shows it Running.
+    Start,
+    /// From a pod's graceful deletion until it is gone from the API.
+    Deletion,
+    /// From when a single-node volume's last running pod is deleted, stops or loses its node, until a
+    /// pod on another node is Running with the volume.
+    HandOff,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Cost {
+    ApiWrites,
+    ApiReads,
+    CloudCalls,
+    LoopPasses,
+    EntriesScanned,
+}
+
+/// Runs one seed.
+pub fn measure(plan: &Arc<Plan>, seed: u64) -> Measured {
+    let mut meter = Meter::default();
+    let finished = simulation::run(plan, Mode { seed, poll: false }, &mut meter);
+    Measured::new(meter, &finished)
+}
+
+impl Measured {
+    pub fn new(meter: Meter, finished: &Finished) -> Self {
+        let (cluster, costs) = (&finished.cluster, finished.cluster.env.costs);
+        let (waits, longest_open) = meter.finish(cluster);
+        let has_lasting_finding = finished.findings.iter().any(|finding| !finding.kind.is_safety());
+        let is_still_waiting = longest_open.is_some_and(|wait| wait >= cluster.settings.findings.patience);
+        Self {
+            findings: finished.findings.iter().fold(0, |bits, finding| bits | 1 << finding.kind as u32),
+            is_unsettled: has_lasting_finding || is_still_waiting || finished.limit.is_some(),
+            is_cut_short: finished.limit.is_some(),
+            costs: [
+                costs.api_writes,
+                costs.api_reads,
+                costs.cloud_calls,
+                costs.loop_passes,
+                costs.entries_scanned,
+            ],
+            waits: waits.into(),
+            has_warned: !finished.warnings.is_empty(),
+            warning: finished.warnings.first().map(|warning| warning.as_str().into()),
+        }
+    }
+
+    pub fn has(&self, kind: FindingKind) -> bool {
+        self.findings & 1 << kind as u32 != 0
+    }
+
+    pub fn is_unsafe(&self) -> bool {
+        FindingKind::ALL.iter().any(|&kind| kind.is_safety() && self.has(kind))
+    }
+
+    pub fn waits_of(&self, kind: WaitKind) -> impl Iterator<Item = &Wait> + Clone {
+        self.waits.iter().filter(move |wait| wait.kind == kind)
+    }
+}
+
+impl Wait {
+    /// How long it was seen to last.
+    pub fn length(&self) -> Span {
+        Span::from_nanos(self.parts.iter().fold(0, |sum, &part| sum.saturating_add(part)))
+    }
+}
+
+impl WaitKind {
+    pub const ALL: [Self; 3] = [Self::Start, Self::Deletion, Self::HandOff];
+
+    pub fn name(self) -> &'static str {
+        ["pod start", "deletion", "hand-off"][self as usize]
+    }
+}
+
+impl Cost {
+    pub const ALL: [Self; 5] =
+        [Self::ApiWrites, Self::ApiReads, Self::CloudCalls, Self::LoopPasses, Self::EntriesScanned];
+
+    pub fn name(self) -> &'static str {
+        ["API writes", "API reads", "cloud calls", "loop passes", "entries scanned"][self as usize]
+    }
+}

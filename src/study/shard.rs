@@ -1,0 +1,143 @@
+//! Part of a study's seeds, run elsewhere and put together again.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::compare::{Comparison, Runs, Study};
+use crate::ids::stable_hash;
+
+/// What a shard's line begins with. The checksum of the shard follows, and then the shard.
+const OPENING: &str = r#"{"volsimShard":1,"checksum":""#;
+const MIDDLE: &str = r#"","shard":"#;
+
+/// One of `count` parts, from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Part {
+    pub index: u32,
+    pub count: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Shard {
+    pub model_version: String,
+    /// A hash of every variant as the scenario, the profiles and the flags resolved it.
+    pub fingerprint: String,
+    pub part: Part,
+    pub study: Study,
+    pub runs: Runs,
+}
+
+impl Part {
+    /// Its share of these seeds. The parts follow one another, and differ in size by one at most.
+    pub fn of(self, seeds: &Range<u64>) -> Range<u64> {
+        let edge = |index: u32| {
+            let offset = u128::from(seeds.end - seeds.start) * u128::from(index) / u128::from(self.count);
+            seeds.start + offset as u64
+        };
+        edge(self.index)..edge(self.index + 1)
+    }
+}
+
+impl Shard {
+    /// One line of JSON, so that the shards of several files or logs may be joined.
+    pub fn to_line(&self) -> String {
+        sealed(&serde_json::to_string(self).expect("a shard holds only text and whole numbers"))
+    }
+
+    pub fn from_line(line: &str) -> Result<Self, String> {
+        let damaged = || "this shard is cut off or damaged; run it again".to_owned();
+        let Some(rest) = line.strip_prefix(OPENING) else {
+            return Err(match OPENING.starts_with(line) {
+                true => damaged(),
+                false => "this is no shard; give what `volsim compare --shard` wrote".to_owned(),
+            });
+        };
+        let (_, body) =
+            rest.strip_suffix('}').and_then(|rest| rest.split_once(MIDDLE)).ok_or_else(damaged)?;
+        if sealed(body).trim_end() != line {
+            return Err(damaged());
+        }
+        let shard: Self = serde_json::from_str(body).map_err(|_| {
+            "this shard has another layout; merge it with the volsim that wrote it".to_owned()
+        })?;
+        shard.is_sound().then_some(shard).ok_or_else(damaged)
+    }
+
+    fn is_sound(&self) -> bool {
+        self.study.is_sound()
+            && self.part.index < self.part.count
+            && self.runs.len() == self.study.rows()
+            && {
+                let seeds = self.part.of(&self.study.seeds);
+                self.runs.iter().all(|row| row.len() as u64 == seeds.end - seeds.start)
+            }
+    }
+
+    /// How it differs from a shard of the same study, if it does. The way to the files may differ.
+    fn mismatch(&self, other: &Self) -> Option<String> {
+        let (own, theirs) = (&self.study, &other.study);
+        let names = |study: &Study| {
+            study.labels.iter().map(|own| (own.name.clone(), own.baseline)).collect::<Vec<_>>()
+        };
+        let seeds = |study: &Study| format!("{} to {}", study.seeds.start, study.seeds.end - 1);
+        Some(if own.scenario != theirs.scenario {
+            format!("is of the scenario {}, not {}", own.scenario, theirs.scenario)
+        } else if own.seeds != theirs.seeds {
+            format!("is of the seeds {}, not {}", seeds(own), seeds(theirs))
+        } else if self.part.count != other.part.count {
+            format!("is one of {} shards, not of {}", self.part.count, other.part.count)
+        } else if names(own) != names(theirs) {
+            "has other variants or baselines".to_owned()
+        } else if own.has_sensitivity != theirs.has_sensitivity {
+            "differs in --sensitivity".to_owned()
+        } else if self.fingerprint != other.fingerprint {
+            "was run with other flags, or on another version of the files".to_owned()
+        } else {
+            return None;
+        })
+    }
+}
+
+fn sealed(body: &str) -> String {
+    format!("{OPENING}{:016x}{MIDDLE}{body}}}\n", stable_hash(body.as_bytes()))
+}
+
+/// The report that one run of all the seeds would have given. Each shard comes with where it was read.
+pub fn merge(mut shards: Vec<(String, Shard)>, model_version: &str) -> Result<Comparison, String> {
+    let (origin, first) =
+        shards.first().ok_or("there is no shard; give what `volsim compare --shard` wrote")?;
+    for (place, shard) in &shards {
+        if shard.model_version != model_version {
+            return Err(format!(
+                "{place}: this shard is of model version {}, and this volsim has {model_version}; run and merge \
+                 all shards with one volsim",
+                shard.model_version
+            ));
+        }
+        if let Some(mismatch) = shard.mismatch(first) {
+            return Err(format!("{place}: this shard {mismatch}, unlike {origin}; run all with one command"));
+        }
+    }
+    let count = first.part.count;
+    shards.sort_by_key(|(_, shard)| shard.part.index);
+    if let Some([(first, shard), (second, _)]) = shards.array_windows().find(|[a, b]| a.1.part == b.1.part) {
+        let index = shard.part.index;
+        return Err(format!("{second}: shard {index}/{count} is repeated from {first}; give each once"));
+    }
+    let is_missing = |index: &u32| shards.binary_search_by_key(index, |(_, shard)| shard.part.index).is_err();
+    let missing: Vec<_> =
+        (0..count).filter(is_missing).take(10).map(|index| format!("{index}/{count}")).collect();
+    if !missing.is_empty() {
+        let total = count as usize - shards.len();
+        let list = missing.join(", ") + if total > missing.len() { ", ..." } else { "" };
+        return Err(format!("missing {total} of {count} shards: {list}; run them, and give all together"));
+    }
+    let whole = shards.into_iter().map(|(_, shard)| shard).reduce(|mut whole, shard| {
+        whole.runs.iter_mut().zip(shard.runs).for_each(|(row, more)| row.extend(more));
+        whole
+    });
+    Ok(whole.map(|whole| whole.study.report(&whole.runs)).expect("there is a first shard"))
+}
