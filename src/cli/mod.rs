@@ -12,6 +12,7 @@ mod run;
 mod scenarios;
 mod settings;
 mod sweep;
+mod views;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;

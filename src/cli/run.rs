@@ -5,11 +5,12 @@ use std::io::{self, Write};
 use clap::{Args, ValueEnum};
 
 use super::flags::{ScenarioArguments, SharedFlags};
+use super::views::{self, ViewFlags};
 use super::{Failure, output, repeat};
 use crate::explain::Verbosity;
-use crate::report::json;
 use crate::report::page::Page;
 use crate::report::text::Text;
+use crate::report::{json, mermaid, snapshot};
 use crate::scenario::{BASE, Scenario};
 use crate::study::drill::{self, Stage};
 use crate::study::run::{Run, RunOptions};
@@ -19,6 +20,8 @@ Examples:
   volsim run subpath-symlinked-root                          an incident, with its causes
   volsim run ebs-volume-in-use --duration 8m                 what each pod waits for at 8m
   volsim run nested-configmap --kernel modern --format json
+  volsim run ebs-volume-in-use --at 6m --report run.html     belief beside truth, and a page
+  volsim run secret-teardown-busy --format log               to lay beside a real kubelet's log
   volsim run mine.yaml --seed 7 --trace mine.jsonl           every record, for `volsim replay`
   helm template shop ./chart | volsim run -                  the standard drill on your manifests";
 
@@ -30,6 +33,8 @@ pub(super) struct Command {
     flags: SharedFlags,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten)]
+    views: ViewFlags,
     /// Show every kind of record in upstream's words, and every finding, cause and wait
     #[arg(long, short)]
     verbose: bool,
@@ -46,19 +51,45 @@ enum Format {
     #[default]
     Text,
     Json,
+    /// The lines that the kubelets and the controller would log
+    Log,
+    /// As `kubectl get events` would show them
+    Events,
+    /// A sequence diagram
+    Mermaid,
 }
 
 impl Command {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let scenario = self.scenario.load()?;
-        let run = Run::new(self.flags.resolve(&scenario)?, self.options(), &mut ());
+        let resolved = self.flags.resolve(&scenario)?;
+        let at = self.views.moment(&resolved, !matches!(self.format, Format::Log | Format::Mermaid))?;
+        if self.format == Format::Log {
+            views::log(&resolved, out)?;
+        }
+        let run = Run::new(resolved, self.options(), &mut ());
+        views::check_reached(&run, at)?;
         let stages = self.drill(&scenario)?;
         let of_stages = stages.iter().flatten().flat_map(|stage| stage.warnings.iter().cloned());
         output::warn_all(&run.warnings().into_iter().chain(of_stages).collect::<Vec<_>>());
-        match (self.format, &stages) {
-            (Format::Json, None) => writeln!(out, "{:#}", json::run(&run))?,
-            (Format::Json, Some(stages)) => writeln!(out, "{:#}", json::drill(&run, stages))?,
-            (Format::Text, _) => self.text(out, &scenario, &run, stages.as_deref())?,
+        self.views.write_report(&run, &self.repeat(&scenario, &run), &self.flags.inputs(&scenario))?;
+        match (self.format, at) {
+            (Format::Json, _) => {
+                let mut value = stages.map_or_else(|| json::run(&run), |stages| json::drill(&run, &stages));
+                if let Some(at) = at {
+                    value["snapshot"] =
+                        serde_json::json!(views::snapshot(&run.resolved, at, snapshot::JSON_ROWS));
+                }
+                writeln!(out, "{value:#}")?;
+            }
+            (Format::Text, Some(at)) => {
+                let rows_max = if self.verbose { usize::MAX } else { snapshot::TEXT_ROWS };
+                snapshot::write(&views::snapshot(&run.resolved, at, rows_max), out)?;
+            }
+            (Format::Text, None) => self.text(out, &scenario, &run, stages.as_deref())?,
+            (Format::Events, _) => views::events(&run, at, out)?,
+            (Format::Mermaid, _) => mermaid::write(&run.resolved, &run.finished, out)?,
+            (Format::Log, _) => {}
         }
         Ok(())
     }
@@ -75,10 +106,27 @@ impl Command {
         if !scenario.is_drill() || self.flags.variant.is_some() {
             return Ok(None);
         }
+        let is_whole = matches!(self.format, Format::Text | Format::Json);
+        if !is_whole || self.views.is_any() {
+            let stages = scenario.stages().join(", ");
+            output::warn(&format!(
+                "this view shows only the drill's first stage; choose one with --variant: {stages}"
+            ));
+        }
+        if !is_whole {
+            return Ok(None);
+        }
         let resolve = |stage: &String| self.flags.resolve_quietly(scenario, stage);
         let stages = scenario.stages().iter().map(resolve).collect::<Result<Vec<_>, _>>()?;
         let options = self.options();
         Ok(Some(super::check::pool(self.jobs)?.install(|| drill::drill(&stages, options))))
+    }
+
+    /// The command that makes this run again.
+    fn repeat(&self, scenario: &Scenario, run: &Run) -> String {
+        let variant = Some(run.resolved.variant.as_str()).filter(|&name| name != BASE || scenario.is_drill());
+        let command = repeat::run_command(&self.scenario.scenario, &self.flags, variant, run.resolved.seed);
+        if self.poll { command + " --poll" } else { command }
     }
 
     fn text(
@@ -88,13 +136,7 @@ impl Command {
         run: &Run,
         stages: Option<&[Stage]>,
     ) -> io::Result<()> {
-        let command = |run: &Run| {
-            let variant =
-                Some(run.resolved.variant.as_str()).filter(|&name| name != BASE || scenario.is_drill());
-            let command =
-                repeat::run_command(&self.scenario.scenario, &self.flags, variant, run.resolved.seed);
-            if self.poll { command + " --poll" } else { command }
-        };
+        let command = |run: &Run| self.repeat(scenario, run);
         let page = Page::new(out, output::takes_colour(&io::stdout()));
         let mut text = Text { page, verbosity: self.options().verbosity, command: &command };
         match stages {

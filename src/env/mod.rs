@@ -83,6 +83,7 @@ impl Env {
 
     pub fn add_volume(&mut self, volume: Volume) -> VolumeId {
         self.catalog.volumes.push(volume.label);
+        self.catalog.attachable.push(volume.is_attachable());
         self.catalog.single_attach.push(volume.is_single_attach());
         self.volumes.push(volume)
     }

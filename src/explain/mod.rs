@@ -3,6 +3,7 @@
 mod causes;
 mod finding;
 mod history;
+pub mod snapshot;
 mod timeline;
 mod wait;
 pub mod words;

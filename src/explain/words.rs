@@ -108,7 +108,7 @@ pub fn error_of(record: &Record) -> Option<&Error> {
 }
 
 /// Keeps the end of each long path, which is what tells it from its neighbours.
-fn shorten_paths(text: &str) -> String {
+pub fn shorten_paths(text: &str) -> String {
     let shorten = |word: &str| {
         let Some((lead, path)) =
             word.split_once('/').filter(|(lead, _)| lead.len() <= 1 && word.len() > PATH_MAX)

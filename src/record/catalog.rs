@@ -11,6 +11,8 @@ pub struct Catalog {
     pub nodes: IdVec<NodeId, NodeLabel>,
     pub pods: IdVec<PodId, PodLabel>,
     pub volumes: IdVec<VolumeId, VolumeLabel>,
+    /// Whether each volume takes part in attach and detach.
+    pub attachable: IdVec<VolumeId, bool>,
     /// Whether the controller keeps each volume to one node.
     pub single_attach: IdVec<VolumeId, bool>,
     /// The control plane's.

@@ -45,16 +45,17 @@ struct Message<'a> {
 
 impl Message<'_> {
     fn operation(&self) -> String {
-        let (what, node) = (self.record.what, self.node());
+        let (what, stop) = (self.record.what, if self.wording.unique_name { "" } else { "." });
         match (self.record.outcome, &self.record.detail) {
             (_, Detail::Failed { stage, error }) => self.failed(*stage, error, true),
             (_, Detail::Error { .. }) => format!("{}: {}", self.about(what.name(), true), self.error()),
             (Some(Outcome::Started), detail) => {
-                let prefix = match (self.record.source, self.wording.unique_name) {
-                    (Source::Controller, true) => format!("attacherDetacher.{} started", what.name()),
-                    (Source::Controller, false) => format!("Started {}", what.name()),
-                    (_, true) => format!("operationExecutor.{} started", what.name()),
-                    (_, false) => format!("{} operation started", what.name()),
+                let start = match self.record.source {
+                    _ if !self.wording.unique_name => self.started_by_spec_name(),
+                    Source::Controller => {
+                        self.about(&format!("attacherDetacher.{} started", what.name()), true)
+                    }
+                    _ => self.about(&format!("operationExecutor.{} started", what.name()), true),
                 };
                 let suffix = match detail {
                     Detail::Remount => " Volume is already mounted to pod, but remount was requested.",
@@ -69,25 +70,53 @@ impl Message<'_> {
                     }
                     _ => "",
                 };
-                format!("{}{suffix}", self.about(&prefix, true))
+                start + suffix
             }
+            _ if what == What::UnmountVolume => self.torn_down(),
             _ => {
                 let prefix = match what {
                     What::AttachVolume => "AttachVolume.Attach succeeded",
                     What::DetachVolume => "DetachVolume.Detach succeeded",
                     What::MountVolume => "MountVolume.SetUp succeeded",
-                    What::UnmountVolume => "UnmountVolume.TearDown succeeded",
                     What::UnmountDevice => "UnmountDevice succeeded",
-                    _ => {
-                        return format!(
-                            "{} on node {node:?}",
-                            self.about("Controller attach succeeded", true)
-                        );
-                    }
+                    _ => "Controller attach succeeded",
                 };
-                self.about(prefix, true)
+                format!("{}{stop}", self.about(prefix, true))
             }
         }
+    }
+
+    /// The start of an operation, as releases worded it before they named volumes by `UniqueName`.
+    fn started_by_spec_name(&self) -> String {
+        let Record { what, subject, source, .. } = *self.record;
+        let unique = subject.volume.map(|volume| self.catalog.unique_name(volume, subject.pod));
+        let (name, unique, node) = (what.name(), unique.unwrap_or_default(), self.node());
+        let towards = if matches!(what, What::AttachVolume | What::MountVolume) { "to" } else { "from" };
+        if source == Source::Controller {
+            return format!("Started {name} for volume {unique:?} {towards} node {node:?}");
+        }
+        let start =
+            format!("{name} operation started for volume {unique:?} (spec.Name: {:?})", self.volume_name());
+        match what {
+            What::MountVolume | What::UnmountVolume => {
+                format!("{start} {towards} pod {0:?} (UID: {0:?}).", self.uid())
+            }
+            _ if subject.pod.is_some() => format!("{start} pod {0:?} (UID: {0:?})", self.uid()),
+            _ => start,
+        }
+    }
+
+    fn torn_down(&self) -> String {
+        let Some(volume) = self.record.subject.volume else { return String::new() };
+        format!(
+            "UnmountVolume.TearDown succeeded for volume {:?} (OuterVolumeSpecName: {:?}) pod {uid:?} (UID: {uid:?}). \
+             InnerVolumeSpecName {:?}. PluginName {:?}, VolumeGidValue \"\"",
+            self.catalog.unique_name(volume, self.record.subject.pod),
+            self.catalog.text(volume.outer),
+            self.volume_name(),
+            volume.plugin.upstream_name(),
+            uid = self.uid(),
+        )
     }
 
     fn failed(&self, stage: Stage, error: &Failure, detailed: bool) -> String {

@@ -1,7 +1,12 @@
 //! Results in each output format.
 
+pub mod cast;
 pub mod compare;
+pub mod events;
 pub mod html;
 pub mod json;
+pub mod log;
+pub mod mermaid;
 pub mod page;
+pub mod snapshot;
 pub mod text;

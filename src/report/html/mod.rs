@@ -8,3 +8,4 @@ pub mod svg;
 
 pub use markup::{Escaped, Markup};
 pub use page::Page;
+pub mod run;
