@@ -4,6 +4,7 @@
 //! type into [`Timers`], and the simulation moves those into the queue after each handler.
 
 mod agenda;
+mod calendar;
 mod duration;
 mod queue;
 mod random;

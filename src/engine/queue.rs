@@ -1,8 +1,6 @@
 //! The event queue, the clock that it drives, and the outbox through which components reach it.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
+use super::calendar::Calendar;
 use super::{Rank, Span, Time};
 
 /// Decides the order of events that share an instant: steps, then ordinary events, then ticks.
@@ -36,6 +34,11 @@ impl Clock {
 
     pub fn now(&self) -> Time {
         self.now
+    }
+
+    /// For benchmarks, which time one full scan of a cluster that was built without polling.
+    pub fn set_polling(&mut self, polling: bool) {
+        self.polling = polling;
     }
 
     pub fn is_polling(&self) -> bool {
@@ -77,14 +80,12 @@ impl<E> Default for Timers<E> {
 /// Events in order of time, then of [`Turn`].
 #[derive(Debug)]
 pub struct Queue<E> {
-    keys: BinaryHeap<Reverse<(Time, u64, u32)>>,
-    /// Kept apart from the keys, so that sifting moves little.
-    events: Vec<Option<E>>,
-    free: Vec<u32>,
+    calendar: Calendar<E>,
     scheduled: u64,
 }
 
-impl<E> Queue<E> {
+impl<E: Copy> Queue<E> {
+    #[inline]
     pub fn push(&mut self, at: Time, turn: Turn, event: E) {
         let order = match turn {
             Turn::Step(position) => u64::from(position),
@@ -94,12 +95,7 @@ impl<E> Queue<E> {
             }
             Turn::Tick(rank) => FIRST_TICK | rank.0,
         };
-        let slot = self.free.pop().unwrap_or_else(|| {
-            self.events.push(None);
-            self.events.len() as u32 - 1
-        });
-        self.events[slot as usize] = Some(event);
-        self.keys.push(Reverse((at, order, slot)));
+        self.calendar.push(at, order, event);
     }
 
     /// Moves a component's requests in, each wrapped so that it finds its way back.
@@ -115,23 +111,22 @@ impl<E> Queue<E> {
 
     /// Takes the next event that is due by `until`, and moves the clock to it. With none left, the
     /// clock moves to `until`.
+    #[inline]
     pub fn pop(&mut self, clock: &mut Clock, until: Time) -> Option<E> {
-        if self.keys.peek().is_none_or(|&Reverse((at, ..))| at > until) {
+        let Some((at, order, event)) = self.calendar.pop(until) else {
             (clock.now, clock.reached) = (until.max(clock.now), u64::MAX);
             return None;
-        }
-        let Reverse((at, order, slot)) = self.keys.pop()?;
+        };
         assert!(at >= clock.now, "an event was scheduled in the past");
         clock.reached = if at == clock.now { clock.reached.max(order) } else { order };
         clock.now = at;
-        self.free.push(slot);
-        self.events[slot as usize].take()
+        Some(event)
     }
 }
 
 impl<E> Default for Queue<E> {
     fn default() -> Self {
-        Self { keys: BinaryHeap::new(), events: Vec::new(), free: Vec::new(), scheduled: 0 }
+        Self { calendar: Calendar::default(), scheduled: 0 }
     }
 }
 

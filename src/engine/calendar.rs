@@ -1,0 +1,171 @@
+//! A priority queue for times that mostly lie within minutes of each other.
+//!
+//! Time is cut into days of 67 ms. The coming days are unsorted lists, so an insert costs the same
+//! however many entries there are, and only the present day's few entries are ever kept in order.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::Time;
+
+const DAY_BITS: u32 = 26;
+/// A little over four and a half minutes, which is more than the longest backoff.
+const DAYS: usize = 4096;
+const NONE: u32 = u32::MAX;
+
+/// An entry's time, its order among equal times, and its slot.
+type Key = Reverse<(Time, u64, u32)>;
+
+#[derive(Debug)]
+pub(super) struct Calendar<E> {
+    slots: Vec<Slot<E>>,
+    /// The first of a list of unused slots.
+    free: u32,
+    today: u64,
+    /// The entries of today, and any that were added for an earlier day.
+    due: BinaryHeap<Key>,
+    /// The first slot of each coming day's list, by the day's remainder.
+    heads: Box<[u32; DAYS]>,
+    /// A bit for each list that has an entry, and one for each word of those that has a bit.
+    occupied: [u64; DAYS / 64],
+    occupied_words: u64,
+    /// The entries that were beyond the coming days when they were added.
+    distant: BinaryHeap<Key>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Slot<E> {
+    at: Time,
+    order: u64,
+    next: u32,
+    event: E,
+}
+
+impl<E: Copy> Calendar<E> {
+    #[inline]
+    pub fn push(&mut self, at: Time, order: u64, event: E) {
+        let (day, list) = (day_of(at), day_of(at) as usize % DAYS);
+        let slot = Slot { at, order, next: self.heads[list], event };
+        let index = match self.slots.get_mut(self.free as usize) {
+            Some(unused) => std::mem::replace(&mut self.free, std::mem::replace(unused, slot).next),
+            None => {
+                self.slots.push(slot);
+                self.slots.len() as u32 - 1
+            }
+        };
+        if day <= self.today {
+            self.due.push(Reverse((at, order, index)));
+        } else if day - self.today < DAYS as u64 {
+            self.heads[list] = index;
+            self.occupied[list / 64] |= 1 << (list % 64);
+            self.occupied_words |= 1 << (list / 64);
+        } else {
+            self.distant.push(Reverse((at, order, index)));
+        }
+    }
+
+    /// Takes the first entry, if it is due by `until`.
+    #[inline]
+    pub fn pop(&mut self, until: Time) -> Option<(Time, u64, E)> {
+        let index = match self.due.peek() {
+            Some(&Reverse((at, ..))) if at > until => return None,
+            Some(_) => self.due.pop()?.0.2,
+            None => self.turn_page(until)?,
+        };
+        let slot = &mut self.slots[index as usize];
+        slot.next = std::mem::replace(&mut self.free, index);
+        Some((slot.at, slot.order, slot.event))
+    }
+
+    /// Moves to the next day that has entries, and takes its first if that is due.
+    #[inline]
+    fn turn_page(&mut self, until: Time) -> Option<u32> {
+        let distant = self.distant.peek().map(|&Reverse((at, ..))| day_of(at));
+        self.today = self.next_listed_day().into_iter().chain(distant).min()?;
+        let list = self.today as usize % DAYS;
+        let mut index = std::mem::replace(&mut self.heads[list], NONE);
+        self.occupied[list / 64] &= !(1 << (list % 64));
+        self.occupied_words &= !(u64::from(self.occupied[list / 64] == 0) << (list / 64));
+        while let Some(slot) = self.slots.get(index as usize) {
+            // Most days of a small cluster have one entry, which needs no sorting.
+            if slot.next == NONE && self.due.is_empty() && distant != Some(self.today) && slot.at <= until {
+                return Some(index);
+            }
+            self.due.push(Reverse((slot.at, slot.order, index)));
+            index = slot.next;
+        }
+        while self.distant.peek().is_some_and(|&Reverse((at, ..))| day_of(at) == self.today) {
+            self.due.extend(self.distant.pop());
+        }
+        self.due
+            .peek()
+            .is_some_and(|&Reverse((at, ..))| at <= until)
+            .then(|| self.due.pop())?
+            .map(|key| key.0.2)
+    }
+
+    #[inline]
+    fn next_listed_day(&self) -> Option<u64> {
+        let from = (self.today as usize + 1) % DAYS;
+        let rest_of_word = self.occupied[from / 64] >> (from % 64);
+        let ahead = if rest_of_word != 0 {
+            rest_of_word.trailing_zeros() as usize
+        } else if self.occupied_words == 0 {
+            return None;
+        } else {
+            let later_words = self.occupied_words.rotate_right(from as u32 / 64 + 1);
+            let word = (from / 64 + 1 + later_words.trailing_zeros() as usize) % (DAYS / 64);
+            (word * 64 + self.occupied[word].trailing_zeros() as usize + DAYS - from) % DAYS
+        };
+        Some(self.today + 1 + ahead as u64)
+    }
+}
+
+fn day_of(at: Time) -> u64 {
+    at.nanos() >> DAY_BITS
+}
+
+impl<E> Default for Calendar<E> {
+    fn default() -> Self {
+        Self {
+            slots: Vec::new(),
+            free: NONE,
+            today: 0,
+            due: BinaryHeap::new(),
+            heads: Box::new([NONE; DAYS]),
+            occupied: [0; DAYS / 64],
+            occupied_words: 0,
+            distant: BinaryHeap::new(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::engine::Span;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(200))]
+
+        #[test]
+        fn it_agrees_with_a_heap(moves in prop::collection::vec((0..3_u8, 0..42_u32, any::<u64>()), 0..400)) {
+            let (mut calendar, mut heap, mut now) = (Calendar::default(), BinaryHeap::new(), Time::START);
+            for (order, (action, bits, random)) in (0..).zip(moves) {
+                let at = now + Span::from_nanos(random % (1 << bits));
+                if action > 0 {
+                    calendar.push(at, order, order);
+                    heap.push(Reverse((at, order, order)));
+                    continue;
+                }
+                let expected = heap.peek().is_some_and(|first| first.0.0 <= at).then(|| heap.pop().unwrap().0);
+                prop_assert_eq!(calendar.pop(at), expected);
+                now = expected.map_or(at, |entry| entry.0);
+            }
+            let rest: Vec<_> = std::iter::from_fn(|| calendar.pop(Time::NEVER)).collect();
+            prop_assert_eq!(rest, std::iter::from_fn(|| Some(heap.pop()?.0)).collect::<Vec<_>>());
+        }
+    }
+}
