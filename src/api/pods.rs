@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Api, Change, ClaimSource, ObjectKey, PodSpec, VolumeSource};
+use super::{Api, Change, ClaimSource, ObjectKey, PodSpec, VolumeSource, Workload};
 use crate::engine::{Address, Span, Time};
 use crate::env::{Env, Process};
 use crate::ids::{IdVec, Name, NodeId, PodId, RecordId, WorkloadId};
@@ -199,7 +199,7 @@ impl Api {
 
         if let Some(workload) = owner.and_then(|owner| self.workloads[owner.workload].as_mut()) {
             workload.pods.insert(id);
-            workload.pods_made += 1;
+            (workload.active, workload.pods_made) = (workload.active + 1, workload.pods_made + 1);
         }
         let claims = self.make_claims(env, key, &spec);
         let status = PodStatus::default();
@@ -239,8 +239,14 @@ impl Api {
     }
 
     pub fn set_pod_status(&mut self, env: &mut Env, id: PodId, status: PodStatus, cause: Option<RecordId>) {
-        let Some(pod) = self.pods[id].as_mut().filter(|pod| pod.status != status) else { return };
+        // A finished pod stays finished.
+        let is_news =
+            |pod: &&mut Pod| pod.status != status && (status.is_finished() || !pod.status.is_finished());
+        let Some(pod) = self.pods[id].as_mut().filter(is_news) else { return };
         let was_terminated = pod.is_terminated(&pod.status);
+        if status.is_finished() {
+            retire(&mut self.workloads, pod);
+        }
         let was_ready = std::mem::replace(&mut pod.status, status).ready;
         let history = history_of(&mut self.histories, id);
         history.restarts = status.restarts;
@@ -276,6 +282,7 @@ impl Api {
         let record = Record { forced, ..Record::new(by, What::PodDeleted, pod.subject()).because(cause) };
         pod.cause = Some(env.emit(record));
         let grace = if is_immediate { Span::ZERO } else { pod.spec.grace };
+        retire(&mut self.workloads, pod);
         pod.deletion = Some(Deletion { at: env.now(), grace });
         history_of(&mut self.histories, id).deleted.get_or_insert(env.now());
         match pod.cause.filter(|_| is_immediate) {
@@ -335,6 +342,15 @@ impl Api {
             claims.push((position, name));
         }
         claims
+    }
+}
+
+/// Takes a pod that is about to be deleted or to finish out of its owner's count.
+fn retire(workloads: &mut IdVec<WorkloadId, Option<Workload>>, pod: &Pod) {
+    if let Some(workload) =
+        pod.owner.filter(|_| pod.is_active()).and_then(|owner| workloads[owner.workload].as_mut())
+    {
+        workload.active -= 1;
     }
 }
 

@@ -15,6 +15,8 @@ pub struct Workload {
     /// Grows whenever the template changes.
     pub revision: u32,
     pub pods: BTreeSet<PodId>,
+    /// How many of those are neither being deleted nor finished.
+    pub active: usize,
     /// How many pods it has ever had.
     pub pods_made: u32,
     pub address: Address,
@@ -69,7 +71,16 @@ impl Api {
             let earlier = self.workload_names.get(&(spec.kind, key)).map_or(0, |id| u64::from(id.0) + 1);
             let address = key.address(env).with(spec.kind as u64).with(earlier);
             let (spec, pods) = (spec.clone(), BTreeSet::new());
-            self.workloads.push(Some(Workload { key, spec, revision: 0, pods, pods_made: 0, address, cause }))
+            self.workloads.push(Some(Workload {
+                key,
+                spec,
+                revision: 0,
+                pods,
+                active: 0,
+                pods_made: 0,
+                address,
+                cause,
+            }))
         });
         self.workload_names.insert((spec.kind, key), id);
         self.update_workload(env, id, cause, |workload| {

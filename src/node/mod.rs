@@ -89,7 +89,7 @@ pub struct Machine {
     pub timers: Timers<Event>,
     pub calls: Calls<NodeWork>,
     pub notices: Vec<Notice>,
-    /// Counts the changes to files and mounts that the kubelet did not make itself.
+    /// Counts the changes to files and mounts that neither the kubelet nor a volume's own pod made.
     pub foreign_writes: u64,
     /// Grows at each power-off, which voids the machine's timers.
     pub boots: u32,

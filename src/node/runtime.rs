@@ -10,7 +10,7 @@ use crate::engine::{Purpose, Span, Time};
 use crate::env::Env;
 use crate::ids::{Name, Path, PodId, RecordId};
 use crate::linux::{Errno, FileKind, FsInfo, LinkTarget, MountId, NamespaceId, Propagation};
-use crate::record::{Detail, Error, Failure, Record, Source, Subject, VolumeRef, What};
+use crate::record::{Detail, Error, Failure, Plugin, Record, Source, Subject, VolumeRef, What};
 
 pub(super) const IMAGE: FsInfo = FsInfo { fs_type: Name::OVERLAY, source: Name::OVERLAY, tag: None };
 
@@ -137,7 +137,8 @@ impl Machine {
             let record = Record::new(Source::Node, What::MountsSpread, Subject::node(self.id).pod(pod));
             env.emit(record.detail(Detail::Mounts { added: total - before, total }).because(cause));
         }
-        self.foreign_writes += 1;
+        // Only through a host path can it make a mount point in another pod's volume.
+        self.foreign_writes += u64::from(mounts.iter().any(|mount| mount.volume.plugin == Plugin::HostPath));
         if let Err(error) = &given {
             self.linux.exit(namespace);
             if error.is_blocked() {

@@ -269,7 +269,8 @@ const OP: &[Field] = &[
 
 impl Vocabulary {
     pub fn words(self) -> Vec<&'static str> {
-        use crate::{env, record};
+        use crate::env;
+        use crate::record;
         fn names<T: Copy>(all: &[T], name: fn(T) -> &'static str) -> Vec<&'static str> {
             all.iter().copied().map(name).collect()
         }

@@ -65,7 +65,13 @@ impl Simulation {
             | Action::Heal { node }
             | Action::Host { node, .. }
             | Action::SetReady { node, .. } => {
-                let node = self.node_of(node, at)?;
+                let node = match action {
+                    Action::PowerOn { .. } => self.machine_of(node, false, at)?,
+                    Action::PowerOff { .. } | Action::Reboot { .. } | Action::Shutdown { .. } => {
+                        self.machine_of(node, true, at)?
+                    }
+                    _ => self.node_of(node, at)?,
+                };
                 let step = self.note(Subject::node(node), at);
                 self.act_on_node(action, node, step, at)?;
             }

@@ -96,7 +96,7 @@ impl Simulation {
     }
 
     /// Runs `act` on the node's kubelet, if it is up and, where one is given, at this incarnation.
-    pub(super) fn with_kubelet(
+    pub fn with_kubelet(
         &mut self,
         node: NodeId,
         incarnation: Option<u32>,
@@ -118,7 +118,7 @@ impl Simulation {
         }
     }
 
-    pub(super) fn with_controller(
+    pub fn with_controller(
         &mut self,
         incarnation: Option<u32>,
         act: impl FnOnce(&mut AttachDetach, &mut controllers::Context),

@@ -2,13 +2,17 @@
 
 use super::Simulation;
 use super::processes::Program;
-use crate::api::{ObjectKey, WorkloadKind};
+use crate::api::{ObjectKey, Pod, WorkloadKind};
 use crate::engine::{Address, Latency, Purpose, Span};
 use crate::ids::{Name, NodeId, PodId, RecordId, VolumeId, WorkloadId};
 use crate::scenario::{Glob, NodeTarget, PodTarget, ProcessTarget};
 
 const TARGET: Purpose = Purpose::new("step target");
 const LENGTH: Purpose = Purpose::new("step length");
+
+/// Among more pods than this, a glob tries some at random before it looks at all.
+const FEW_PODS: usize = 2_000;
+const PROBES: u64 = 200;
 
 /// One run of a step.
 #[derive(Clone, Copy, Debug)]
@@ -42,27 +46,46 @@ impl Simulation {
         }
     }
 
+    /// The same, but a draw that falls on a machine whose power is not as wanted moves on to the next.
+    pub(super) fn machine_of(
+        &mut self,
+        target: &NodeTarget,
+        is_powered: bool,
+        at: Occurrence,
+    ) -> Missed<NodeId> {
+        let drawn = self.node_of(target, at)?;
+        let NodeTarget::Among(nodes) = target else { return Ok(drawn) };
+        let (before, from) = nodes.split_at(nodes.iter().position(|&node| node == drawn).unwrap_or_default());
+        let fits = |node: &&NodeId| self.cluster.machines[**node].is_powered() == is_powered;
+        Ok(from.iter().chain(before).find(fits).copied().unwrap_or(drawn))
+    }
+
     /// Among several that match, pods that are not yet being deleted come first.
     pub(super) fn pod_of(&mut self, target: &PodTarget, at: Occurrence) -> Missed<PodId> {
+        let draw = self.cluster.env.random.word(TARGET, at.address);
         let (api, catalog) = (&self.cluster.api, &self.cluster.env.catalog);
+        let matches = |pod: &&Pod| {
+            pod.key.namespace == target.namespace && target.name.matches(catalog.text(pod.key.name))
+        };
+        let probes =
+            if catalog.pods.len() > FEW_PODS && target.name.literal().is_none() { PROBES } else { 0 };
+        let probed =
+            (0..probes).map(|probe| PodId((Address(draw).with(probe).0 % catalog.pods.len() as u64) as u32));
+        if let Some(pod) = probed.filter_map(|pod| api.pod(pod)).find(|pod| pod.is_active() && matches(pod)) {
+            return Ok(pod.id);
+        }
         let mut pods: Vec<_> = match target.name.literal() {
             Some(name) => {
                 let key =
                     catalog.names.find(name).map(|name| ObjectKey { namespace: target.namespace, name });
                 key.and_then(|key| api.find_pod(key)).into_iter().collect()
             }
-            None => api
-                .pods()
-                .filter(|pod| {
-                    pod.key.namespace == target.namespace && target.name.matches(catalog.text(pod.key.name))
-                })
-                .collect(),
+            None => api.pods().filter(matches).collect(),
         };
         if pods.iter().any(|pod| pod.is_active()) {
             pods.retain(|pod| pod.is_active());
         }
         // By address, so that the draw means the same pod in every variant that has the same pods.
-        let draw = self.cluster.env.random.word(TARGET, at.address);
         let rank = |pod: &PodId| self.cluster.env.catalog.pods[*pod].address.with(draw);
         pods.iter()
             .map(|pod| pod.id)

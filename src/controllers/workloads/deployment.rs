@@ -16,10 +16,22 @@ impl Sync<'_, '_> {
     pub(super) fn deployment(&mut self) -> Synced {
         let (revision, template) = self.current_template();
         let (wanted, update) = (self.workload().spec.replicas as usize, self.workload().spec.update);
+        if self.state.is_steady
+            && self
+                .state
+                .replica_sets
+                .last()
+                .is_some_and(|set| (set.revision, set.replicas) == (revision, wanted))
+        {
+            return (self.workload().active..wanted)
+                .try_for_each(|_| self.create((revision, template.clone()), None, None));
+        }
         let sets = &mut self.state.replica_sets;
         if update == Update::OnDelete {
             *sets = vec![ReplicaSet { revision, template, replicas: wanted }];
-            return self.scale(0, |_| true);
+            self.scale(0, |_| true)?;
+            self.state.is_steady = true;
+            return Ok(());
         }
         if sets.last().is_none_or(|set| set.revision != revision) {
             sets.push(ReplicaSet { revision, template, replicas: 0 });
@@ -41,6 +53,7 @@ impl Sync<'_, '_> {
             self.scale(index, |pod| pod.owner.is_some_and(|owner| owner.revision == revision))?;
         }
         self.state.replica_sets.retain(|set| set.replicas > 0 || set.revision == revision);
+        self.state.is_steady = matches!(&self.state.replica_sets[..], [only] if only.replicas == wanted);
         Ok(())
     }
 

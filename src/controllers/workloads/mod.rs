@@ -14,7 +14,7 @@ use crate::env::Process;
 use crate::ids::{IdVec, Name, NodeId, PodId, RecordId, WorkloadId};
 use crate::record::Source;
 
-/// A sync visits all of a workload's pods, so a large one takes in many changes at a time.
+/// A sync that is not steady visits all of a workload's pods, so it takes in many changes at a time.
 const SYNC_TIME_PER_POD: Span = Span::from_nanos(100_000);
 /// The letters of upstream's generated names.
 const ALPHABET: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
@@ -28,11 +28,16 @@ pub struct Workloads {
 #[derive(Default)]
 struct State {
     is_due: bool,
+    /// Whether the last sync found no rollout and no scaling under way, so that until the workload
+    /// changes there are only lost pods to replace.
+    is_steady: bool,
     /// The record of the latest change that may call for a pod.
     cause: Option<RecordId>,
     replica_sets: Vec<deployment::ReplicaSet>,
     /// A StatefulSet's pod names, by ordinal.
     names: Vec<Name>,
+    /// The names of a StatefulSet's pods that have finished or gone since its last sync.
+    lost: Vec<Name>,
     /// A Job's pods that have succeeded.
     successes: usize,
 }
@@ -54,10 +59,15 @@ impl Workloads {
                 if workload.spec.kind == WorkloadKind::DaemonSet && !self.daemon_sets.contains(id) {
                     self.daemon_sets.push(*id);
                 }
+                self.states.slot(*id).is_steady = false;
                 self.plan(desk, *id, workload.cause);
             }
             Change::Pod(pod) | Change::PodGone(pod) => {
                 if let Some(owner) = pod.owner {
+                    let state = self.states.slot(owner.workload);
+                    if !state.names.is_empty() && !pod.is_active() {
+                        state.lost.push(pod.key.name);
+                    }
                     self.plan(desk, owner.workload, pod.cause.filter(|_| !pod.is_active()));
                 }
             }
@@ -83,7 +93,7 @@ impl Workloads {
             WorkloadKind::Job => sync.job(),
         };
         if let Err(at) = synced {
-            let at = at + SYNC_TIME_PER_POD * sync.workload().pods.len() as u64;
+            let at = at + sync.state.sync_time(sync.workload());
             sync.state.is_due = true;
             desk.timers.at(at, SupervisorEvent::SyncWorkload(id));
         }
@@ -94,9 +104,14 @@ impl Workloads {
         state.cause = state.cause.max(cause);
         if let Some(workload) = desk.api.workload(id).filter(|_| !std::mem::replace(&mut state.is_due, true))
         {
-            let takes = SYNC_TIME_PER_POD * workload.pods.len() as u64;
-            desk.timers.after(&desk.env.clock, takes, SupervisorEvent::SyncWorkload(id));
+            desk.timers.after(&desk.env.clock, state.sync_time(workload), SupervisorEvent::SyncWorkload(id));
         }
+    }
+}
+
+impl State {
+    fn sync_time(&self, workload: &Workload) -> Span {
+        SYNC_TIME_PER_POD * if self.is_steady { 1 } else { workload.pods.len() as u64 }
     }
 }
 

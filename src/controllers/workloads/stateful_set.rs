@@ -2,11 +2,26 @@
 
 use super::{Sync, Synced};
 use crate::api::{ObjectKey, Pod, Update};
+use crate::engine::Time;
+use crate::ids::Name;
 
 impl Sync<'_, '_> {
     pub(super) fn stateful_set(&mut self) -> Synced {
         let (key, spec) = (self.workload().key, self.workload().spec.clone());
         let replicas = spec.replicas as usize;
+        while let Some(&name) = self.state.lost.last().filter(|_| self.state.is_steady) {
+            // The news may be of a pod that an earlier scaling down removed.
+            let ordinal =
+                self.desk.env.catalog.text(name).rsplit('-').next().and_then(|digits| digits.parse().ok());
+            if ordinal.is_some_and(|ordinal: usize| ordinal < replicas) {
+                self.tend(name)?;
+            }
+            self.state.lost.pop();
+        }
+        if self.state.is_steady {
+            return Ok(());
+        }
+        self.state.lost.clear();
         for ordinal in self.state.names.len()..replicas {
             self.state.names.push(self.desk.env.catalog.names.intern_around(
                 "",
@@ -15,15 +30,7 @@ impl Sync<'_, '_> {
             ));
         }
         for ordinal in 0..replicas {
-            let is_available = match self.replica(ordinal) {
-                None => self
-                    .create(self.current_template(), Some(self.state.names[ordinal]), None)
-                    .map(|()| false)?,
-                Some(pod) if pod.status.is_finished() && pod.deletion.is_none() => {
-                    self.delete(pod.id).map(|()| false)?
-                }
-                Some(pod) => self.is_available(pod),
-            };
+            let is_available = self.tend(self.state.names[ordinal])?;
             if spec.ordered && !is_available {
                 return Ok(());
             }
@@ -37,6 +44,9 @@ impl Sync<'_, '_> {
                 return Ok(());
             }
         }
+        let is_wanted = |ordinal| self.replica(ordinal).is_some_and(|pod| self.is_current(pod));
+        self.state.is_steady =
+            !spec.ordered && self.workload().pods.len() == replicas && (0..replicas).all(is_wanted);
         // An update replaces one pod at a time, highest first.
         for ordinal in (0..replicas).rev().filter(|_| spec.update != Update::OnDelete) {
             match self.replica(ordinal) {
@@ -46,6 +56,18 @@ impl Sync<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Makes the pod of this name if there is none, deletes it if it has finished, and says whether
+    /// it is available.
+    fn tend(&mut self, name: Name) -> Result<bool, Time> {
+        match self.desk.api.find_pod(ObjectKey { name, ..self.workload().key }) {
+            None => self.create(self.current_template(), Some(name), None).map(|()| false),
+            Some(pod) if pod.status.is_finished() && pod.deletion.is_none() => {
+                self.delete(pod.id).map(|()| false)
+            }
+            Some(pod) => Ok(self.is_available(pod)),
+        }
     }
 
     fn replica(&self, ordinal: usize) -> Option<&Pod> {
