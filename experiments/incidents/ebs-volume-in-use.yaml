@@ -108,6 +108,14 @@ spec:
       expect:
         pods: [{name: mysql-2, status: Running, running: 12m..15m}]
         records: [{what: DetachVolume, outcome: started, forced: true, first: 12m..12m0.3s, count: 1}]
+    - name: controller-forgets
+      description: Before 1.7 a restarted controller knows no attachment, so one released meanwhile stays for good.
+      kubernetes: "1.6"
+      timeline: [{at: 4m, do: restart, process: controller, downFor: 2m}, *delete, *replace]
+      expect:
+        findings: [LeakedAttachment, StuckStarting, RetryLoop]
+        pods: [{name: mysql-1, status: Gone}, {name: mysql-2, status: ContainerCreating}]
+        records: [{what: DetachVolume, count: 0}, {what: AttachVolume, outcome: failed, message: VolumeInUse, last: 59m..}]
     - name: kubelet-dead-node
       description: The same release with kubelet-local detach never does.
       kubernetes: "1.7"
