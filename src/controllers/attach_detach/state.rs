@@ -54,7 +54,7 @@ impl AttachDetach {
     }
 
     /// Has the next pass look at everything about a volume.
-    pub(super) fn touch(&mut self, volume: VolumeId) {
+    pub fn touch(&mut self, volume: VolumeId) {
         for (node, _) in self.actual.of_volume(volume) {
             self.detaches.mark(Pair { volume, node });
         }

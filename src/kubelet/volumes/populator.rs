@@ -43,7 +43,7 @@ impl Populator {
 
 impl Kubelet {
     /// Has the populator look at a pod in its next pass.
-    pub(in crate::kubelet) fn mark_pod(&mut self, cx: &Context, pod: PodId) {
+    pub fn mark_pod(&mut self, cx: &Context, pod: PodId) {
         if self.has_volume_manager() {
             self.populator.dirty.insert(pod);
             self.populator.ticker.wake(&cx.env.clock, &mut self.timers);

@@ -32,7 +32,7 @@ impl Reconciler {
 
 impl Kubelet {
     /// Has the reconciler look at a volume in its next pass.
-    pub(in crate::kubelet) fn mark_volume(&mut self, cx: &Context, key: VolumeKey) {
+    pub fn mark_volume(&mut self, cx: &Context, key: VolumeKey) {
         self.reconciler.agenda.mark(key);
         self.reconciler.ticker.wake(&cx.env.clock, &mut self.timers);
     }

@@ -1,0 +1,54 @@
+//! The pending-operations table.
+
+use std::hint::black_box;
+
+use criterion::{BenchmarkId, Criterion};
+use volsim::internal::engine::Address;
+use volsim::internal::env::Env;
+use volsim::internal::operations::{Key, OperationTable};
+use volsim::internal::record::{Error, Failure, What};
+
+use super::{SIZES, settled};
+
+/// A table in which this many volumes have each failed once.
+fn table(size: usize) -> (OperationTable<usize>, Env) {
+    let cluster = settled(1, 1, "volumes: [{name: data, emptyDir: {}}]").cluster;
+    let (mut table, mut env) = (OperationTable::new(&cluster.settings), cluster.env);
+    for volume in 0..size {
+        table.start(env.now(), Key::whole(volume), What::MountVolume);
+        table.fail(&mut env, Key::whole(volume), (What::MountVolume, Address(0)), Failure::Injected.into());
+    }
+    (table, env)
+}
+
+pub fn lookup(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("operation-lookup");
+    for size in SIZES {
+        let (table, _) = table(size);
+        let mut keys = (0..size).map(Key::whole).cycle();
+        group.bench_function(BenchmarkId::new("list", size), |bencher| {
+            bencher.iter(|| keys.next().and_then(|key| table.lookup_by_scan(black_box(key))));
+        });
+        group.bench_function(BenchmarkId::new("indexed", size), |bencher| {
+            bencher.iter(|| keys.next().and_then(|key| table.lookup(black_box(key))));
+        });
+    }
+    group.finish();
+}
+
+/// Books one more failure, and asks whether the operation may run.
+pub fn backoff(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("backoff");
+    for size in SIZES {
+        let ((mut table, mut env), error) = (table(size), Error::new(Failure::Injected));
+        let mut keys = (0..size).map(Key::whole).cycle();
+        group.bench_function(BenchmarkId::from_parameter(size), |bencher| {
+            bencher.iter(|| {
+                let key = keys.next().expect("it cycles");
+                table.fail(&mut env, key, (What::MountVolume, Address(0)), error.clone());
+                table.admission(env.now(), key, What::MountVolume)
+            });
+        });
+    }
+    group.finish();
+}
