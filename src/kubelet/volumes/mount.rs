@@ -257,7 +257,8 @@ impl Kubelet {
     /// What a failed MountDevice or SetUp leaves the kubelet believing.
     fn belief_after(&self, was: Option<Belief>, error: &Failure) -> Option<Belief> {
         let was_never_sent = matches!(error, Failure::DriverMissing { .. });
-        let may_complete = error.code().is_some_and(|code| code.is_uncertain());
+        // An in-tree plugin has no codes. One that gives up waiting returns an UncertainProgressError.
+        let may_complete = error.code().map_or(*error == Failure::Deadline, |code| code.is_uncertain());
         match was {
             _ if was_never_sent || !self.settings.mount.uncertain => was,
             None if may_complete => Some(Belief::Uncertain),
