@@ -5,7 +5,7 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     embed("profiles.rs", "models", &["kernels", "storage", "strategies"])?;
-    embed("scenarios.rs", "experiments", &["incidents", "reviews", "scale"])
+    embed("scenarios.rs", "experiments", &["incidents", "reviews", "scale", "explore"])
 }
 
 /// Writes a slice of (folder, file stem, text), in that order.

@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod diff;
+mod explore;
 pub mod flags;
 mod merge;
 mod mounts;
@@ -64,6 +65,9 @@ enum Command {
     /// Print a scenario's file, as a start for your own; with flags, the scenario that they make of it
     #[command(after_help = "Example:\n  volsim show nested-configmap --kernel modern > mine.yaml")]
     Show(scenarios::Show),
+    /// Search schedules of faults for failures, and shrink each to a small scenario
+    #[command(after_help = "Example:\n  volsim explore healthy-statefulset --seeds 5000 --out found")]
+    Explore(explore::Command),
     /// Write the standard drill for your manifests, as a scenario to edit
     #[command(
         after_help = "Example:\n  kubectl get nodes,pv,pvc,deploy,sts,pods -o yaml | volsim init - > drill.yaml"
@@ -117,6 +121,7 @@ impl Command {
             Self::Merge(command) => command.execute(out),
             Self::List(command) => command.execute(out),
             Self::Show(command) => command.execute(out),
+            Self::Explore(command) => command.execute(out),
             Self::Init(command) => command.execute(out),
             Self::Settings(command) => command.execute(out),
             Self::Mounts(command) => command.execute(out),

@@ -3,6 +3,7 @@
 pub mod cast;
 pub mod compare;
 pub mod events;
+pub mod explore;
 pub mod html;
 pub mod json;
 pub mod log;

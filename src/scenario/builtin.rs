@@ -6,7 +6,7 @@ const ALL: &[(&str, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/scenarios
 #[non_exhaustive]
 pub struct Builtin {
     pub name: &'static str,
-    /// `incidents`, `reviews` or `scale`.
+    /// `incidents`, `reviews`, `scale` or `explore`.
     pub group: &'static str,
     pub text: &'static str,
 }

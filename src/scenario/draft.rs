@@ -10,7 +10,7 @@ use super::object::Kind;
 use super::stack::{Stack, is_cluster_wide};
 use super::{Error, Resolved, Scenario};
 use crate::settings::{Layered, Profile, Settings, Shape};
-use crate::yaml::{self, Node};
+use crate::yaml::{self, File, Node};
 
 /// A scenario without variants, as plain data that code can change and then [build](Self::build).
 #[derive(Clone, Debug)]
@@ -38,6 +38,19 @@ impl Draft {
         spec.insert("timeline".into(), self.steps.clone().into());
         spec.extend(expect.map(|expect| ("expect".into(), expect)));
         std::iter::once(document(&self.name, spec.into())).chain(self.manifests.iter().cloned()).collect()
+    }
+}
+
+impl Scenario {
+    /// The same scenario with other steps. The manifests are not read again, so a search can afford
+    /// it for every seed.
+    pub fn with_timeline(&self, steps: &[Value]) -> Result<Self, Error> {
+        let text = yaml::print(&[json!({"timeline": steps})]);
+        let parsed = yaml::parse(&File::new("<timeline>", text))?;
+        let spec = self.spec().with("timeline", parsed[0].map()?.need("timeline")?.clone());
+        let document = self.document.map()?.with("spec", spec);
+        super::fields::check(&document)?;
+        Ok(Self { document, ..self.clone() })
     }
 }
 

@@ -39,7 +39,8 @@ impl Simulation {
         self.conclude()
     }
 
-    fn conclude(mut self) -> Finished {
+    /// Ends the run where it is, and judges that.
+    pub fn conclude(mut self) -> Finished {
         let Cluster { env, kubelets, controller, .. } = &mut self.cluster;
         for node in kubelets.ids() {
             kubelets[node].iter_mut().for_each(|kubelet| kubelet.settle_costs(env));

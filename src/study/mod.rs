@@ -4,6 +4,7 @@ pub mod check;
 pub mod compare;
 pub mod diff;
 pub mod drill;
+pub mod explore;
 pub mod measure;
 pub mod run;
 pub mod shard;

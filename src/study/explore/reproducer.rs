@@ -1,0 +1,86 @@
+//! A shrunk failure as a scenario file that stands by itself.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
+
+use serde_json::{Map, Value, json};
+
+use super::cause::Cause;
+use super::shrink::Case;
+use super::steps::{span, spelt};
+use super::trial::{Rig, Trial};
+use crate::checks::Finding;
+use crate::engine::Span;
+use crate::record::FindingKind;
+use crate::scenario::{BASE, Draft, Error, Overrides, Plan};
+
+/// The seeds, counted from the file's own, on which its `expect` is tried.
+pub const EXPECT_SEEDS: u64 = 100;
+/// The seeds of which the slowest to settle sets the file's duration.
+const DURATION_SEEDS: u64 = 8;
+const NAME_MAX: usize = 180;
+
+pub struct Reproducer {
+    pub draft: Draft,
+    pub seed: u64,
+    /// What a plain run of the file finds.
+    pub findings: Vec<(Finding, Cause)>,
+    /// How many of its [`EXPECT_SEEDS`] seeds show the cause.
+    pub reliability: u64,
+}
+
+impl Reproducer {
+    pub fn of(rig: &Rig, case: &Case) -> Result<Self, Error> {
+        let mut draft = draft(rig, case)?;
+        let plan = draft.build()?.resolve(BASE, &Overrides::default())?.plan;
+        let (seed, mut trials) = richest_seed(&plan, case);
+        draft.spec.insert("seed".to_owned(), seed.into());
+        draft.spec.insert("expect".to_owned(), expectation(trials.make_contiguous()));
+        let reliability = trials.iter().filter(|trial| trial.shows(&case.cause)).count() as u64;
+        Ok(Self { draft, seed, findings: trials[0].findings.clone(), reliability })
+    }
+}
+
+fn draft(rig: &Rig, case: &Case) -> Result<Draft, Error> {
+    let mut draft = rig.draft.clone();
+    draft.name = case.cause.slug().chars().take(NAME_MAX).collect::<String>().trim_end_matches('-').into();
+    // Timed steps go first and in their order, unless that changes what happens.
+    draft.steps = case.steps();
+    draft.steps.sort_by_key(|step| span(&step["at"]).unwrap_or(Span::MAX));
+    if !rig.run(&rig.plan(&draft.steps)?, case.seed).shows(&case.cause) {
+        draft.steps = case.steps();
+    }
+    let plan = rig.plan(&draft.steps)?;
+    let durations = (0..DURATION_SEEDS).map(|gap| rig.run(&plan, case.seed.wrapping_add(gap)).duration);
+    let description = format!("{}. Found by volsim explore in {}.", case.cause, rig.draft.name);
+    let mut spec = Map::from_iter([("description".to_owned(), description.into())]);
+    spec.append(&mut draft.spec);
+    spec.insert("duration".to_owned(), spelt(durations.fold(Span::ZERO, Span::max)).into());
+    draft.spec = spec;
+    Ok(draft)
+}
+
+/// A check passes on any number of seeds only if the first finds every kind that the others do, so
+/// the file's seed moves on to such a one. The trials are those of its seeds.
+fn richest_seed(plan: &Arc<Plan>, case: &Case) -> (u64, VecDeque<Trial>) {
+    let trial = |gap: u64| Trial::as_planned(plan, case.seed.wrapping_add(gap));
+    let (mut first, mut trials) = (0, (0..EXPECT_SEEDS).map(trial).collect::<VecDeque<_>>());
+    // Each move is to a seed with more kinds, so there are few.
+    loop {
+        let richness = |trial: &Trial| (trial.shows(&case.cause), trial.kinds().len());
+        let Some(richer) = trials.iter().position(|other| richness(other) > richness(&trials[0])) else {
+            return (case.seed.wrapping_add(first), trials);
+        };
+        trials.drain(..richer);
+        trials.extend((0..richer as u64).map(|gap| trial(first + EXPECT_SEEDS + gap)));
+        first += richer as u64;
+    }
+}
+
+fn expectation(trials: &[Trial]) -> Value {
+    let found: BTreeSet<_> = trials.iter().flat_map(Trial::kinds).collect();
+    let (always, sometimes): (Vec<FindingKind>, Vec<_>) =
+        found.into_iter().partition(|kind| trials.iter().all(|trial| trial.kinds().contains(kind)));
+    let fields = [("findings", always), ("sometimes", sometimes)].into_iter();
+    fields.filter(|(_, kinds)| !kinds.is_empty()).map(|(key, kinds)| (key, json!(kinds))).collect()
+}

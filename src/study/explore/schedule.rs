@@ -1,0 +1,399 @@
+//! Draws a seed's faults, as steps of a timeline.
+//!
+//! Faults that are scattered evenly almost never meet an operation, let alone each other. So they
+//! come in bursts: each picks one pod, one phase of its volume's life and one tempo, sets the pod in
+//! motion, and aims a few faults at that phase. Every fault ends by itself, so that any subset of
+//! the steps also heals.
+
+use serde_json::{Value, json};
+
+use super::faults::{FaultKind, FaultKinds};
+use super::steps::{span, spelt, with, with_action};
+use super::survey::{Survey, Target, TargetVolume};
+use crate::api::WorkloadKind;
+use crate::engine::{Address, Purpose, Random, Span};
+use crate::env::Call;
+use crate::record::What;
+use crate::scenario::{Plan, Trigger};
+
+/// The seconds of which a burst's gaps and lengths are small multiples.
+const TEMPOS: [u64; 6] = [1, 5, 20, 30, 60, 60];
+/// The start of a burst that is not about the first start of its pod.
+const QUIET_START: u64 = 60;
+/// How long after the scenario's last timed step a burst may begin. Later, nothing is any different.
+const WINDOW: Span = Span::from_secs(10 * 60);
+const GIVE_UP_MAX: Span = Span::from_secs(2 * 3600);
+
+const NODE_REQUESTS: [Call; 6] = [
+    Call::GetNode,
+    Call::UpdateNodeStatus,
+    Call::GetPersistentVolumeClaim,
+    Call::GetVolumeAttachment,
+    Call::UpdatePodStatus,
+    Call::DeletePod,
+];
+const CONTROL_REQUESTS: [Call; 7] = [
+    Call::GetNode,
+    Call::UpdateNodeStatus,
+    Call::PatchNodeStatus,
+    Call::CreateVolumeAttachment,
+    Call::GetVolumeAttachment,
+    Call::UpdateVolumeAttachment,
+    Call::DeleteVolumeAttachment,
+];
+
+/// One driver call in a volume's life, with the operation that makes it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Attach,
+    Stage,
+    Publish,
+    Unpublish,
+    Unstage,
+    Detach,
+}
+
+pub struct Generator<'a> {
+    survey: &'a Survey,
+    kinds: &'a FaultKinds,
+    /// The time within which bursts begin.
+    window: Span,
+    /// How long the cluster takes to give up on a node: to evict its pods, and then to force a detach.
+    give_up: Span,
+}
+
+struct Burst<'a> {
+    generator: &'a Generator<'a>,
+    dice: &'a mut Dice,
+    steps: &'a mut Vec<Value>,
+    target: &'a Target,
+    volume: Option<&'a TargetVolume>,
+    phase: Phase,
+    /// In seconds, as all times here are.
+    start: u64,
+    tempo: u64,
+    /// How many bursts come before it.
+    position: u64,
+    /// Whether one of its faults makes the phase's operation fail.
+    fails: bool,
+}
+
+/// A step's trigger, and how the step names the node that the burst is about.
+struct Moment {
+    fields: Value,
+    node: String,
+}
+
+struct Dice(Random);
+
+impl<'a> Generator<'a> {
+    pub fn new(plan: &Plan, survey: &'a Survey, kinds: &'a FaultKinds) -> Self {
+        let times = plan.steps.iter().map(|step| match step.trigger {
+            Trigger::At(at) => at.max,
+            Trigger::When { .. } => Span::ZERO,
+        });
+        let window = plan.duration.min(times.fold(Span::ZERO, Span::max) + WINDOW);
+        let (lifecycle, force) = (&plan.settings.node_lifecycle, &plan.settings.force_detach);
+        let give_up = (lifecycle.grace_period + lifecycle.eviction_timeout + force.after).min(GIVE_UP_MAX);
+        Self { survey, kinds, window, give_up }
+    }
+
+    pub fn draw(&self, seed: u64) -> Vec<Value> {
+        let (mut dice, mut steps) = (Dice(Random::new(seed)), Vec::new());
+        // Swarm testing: a kind that is left out cannot crowd out or undo the others.
+        let mut mix: Vec<_> = self.kinds.iter().filter(|_| dice.chance(50)).collect();
+        if mix.len() < 2 {
+            mix = self.kinds.iter().collect();
+        }
+        if self.survey.targets.is_empty() {
+            return steps;
+        }
+        let bursts = dice.pick(&[1, 1, 1, 2, 2, 3]);
+        let room = (self.window.nanos() / Span::from_secs(1).nanos()).saturating_sub(QUIET_START) / bursts;
+        for position in 0..bursts {
+            let target = self.pick_target(&mut dice);
+            let volume = target.volumes.get(dice.below(target.volumes.len() as u64) as usize);
+            let phases: Vec<_> = Phase::ALL.into_iter().filter(|phase| phase.is_met_by(volume)).collect();
+            let (phase, tempo) = (dice.pick(&phases), dice.pick(&TEMPOS));
+            let is_first_start = position == 0 && phase.sets_up() && dice.chance(50);
+            let start = if is_first_start { 0 } else { QUIET_START + position * room + dice.below(room) };
+            let (generator, dice, steps) = (self, &mut dice, &mut steps);
+            Burst { generator, dice, steps, target, volume, phase, start, tempo, position, fails: false }
+                .draw(&mix);
+        }
+        steps
+    }
+
+    /// A pod without a disk or a share gets a second draw.
+    fn pick_target(&self, dice: &mut Dice) -> &Target {
+        let targets = &self.survey.targets;
+        let [first, second] = [(); 2].map(|()| &targets[dice.below(targets.len() as u64) as usize]);
+        if first.volumes.is_empty() { second } else { first }
+    }
+}
+
+impl Burst<'_> {
+    fn draw(&mut self, mix: &[FaultKind]) {
+        let usable: Vec<_> = mix.iter().copied().filter(|&kind| self.can_use(kind)).collect();
+        let among = |keep: fn(FaultKind) -> bool| usable.iter().copied().filter(|&kind| keep(kind)).collect();
+        let (on_driver, movers): (Vec<_>, Vec<_>) =
+            (among(FaultKind::is_on_driver), among(FaultKind::moves_pods));
+        if !on_driver.is_empty() && self.dice.chance(60) {
+            let kind = self.dice.pick(&on_driver);
+            self.add(kind, self.at(self.start));
+        }
+        if !movers.is_empty() && self.start > 0 {
+            let kind = self.dice.pick_weighted(&movers);
+            self.add(kind, self.at(self.start));
+        }
+        for _ in 0..if usable.is_empty() { 0 } else { self.dice.pick(&[1, 1, 2, 2, 3]) } {
+            let (kind, moment) = (self.dice.pick_weighted(&usable), self.moment());
+            self.add(kind, moment);
+        }
+    }
+
+    fn can_use(&self, kind: FaultKind) -> bool {
+        use WorkloadKind::{DaemonSet, Deployment, StatefulSet};
+        let owner = self.target.owner.as_ref().map(|owner| owner.kind);
+        match kind {
+            FaultKind::Scaling => self.target.can_scale(),
+            FaultKind::Rollouts => matches!(owner, Some(Deployment | StatefulSet | DaemonSet)),
+            _ => !kind.is_on_driver() || self.volume.is_some(),
+        }
+    }
+
+    fn add(&mut self, kind: FaultKind, moment: Moment) {
+        let (node, pod) = (moment.node.clone(), self.target.object());
+        let owner = self.target.owner.as_ref();
+        let (action, undo) = match kind {
+            FaultKind::Restarts => (self.restart(&node), None),
+            FaultKind::Errors | FaultKind::Timeouts | FaultKind::SlowCalls => {
+                self.fails = true;
+                (self.call_fault(self.phase.call(), kind), None)
+            }
+            FaultKind::ApiErrors => {
+                let calls = if self.is_central() { &CONTROL_REQUESTS[..] } else { &NODE_REQUESTS };
+                let ways = [FaultKind::Errors, FaultKind::Errors, FaultKind::Timeouts, FaultKind::SlowCalls];
+                let (call, way) = (self.dice.pick(calls), self.dice.pick(&ways));
+                (self.call_fault(call, way), None)
+            }
+            FaultKind::StaleWatches => (self.stale_watch(), None),
+            FaultKind::Partitions => (json!({"do": "partition", "node": node, "for": self.length(40)}), None),
+            FaultKind::PowerLoss => (json!({"do": "reboot", "node": node, "downFor": self.length(30)}), None),
+            FaultKind::Crashes => (json!({"do": "crashContainer", "object": pod}), None),
+            FaultKind::Drains => (json!({"do": "drain", "node": node}), None),
+            FaultKind::Deletes => (json!({"do": "delete", "object": pod}), self.recreation()),
+            FaultKind::ForceDeletes => {
+                (json!({"do": "delete", "object": pod, "force": true}), self.recreation())
+            }
+            FaultKind::Scaling => {
+                let owner = owner.expect("only a workload's pod is scaled");
+                let scale = |replicas| json!({"do": "scale", "object": owner.object, "replicas": replicas});
+                let fewer = if self.dice.chance(60) { 0 } else { self.dice.below(owner.replicas.into()) };
+                (scale(fewer), Some(scale(owner.replicas.into())))
+            }
+            FaultKind::Rollouts => {
+                let owner = owner.expect("only a workload's pod is rolled");
+                (json!({"do": "rolloutRestart", "object": owner.object}), None)
+            }
+        };
+        self.steps.push(with_action(&moment.fields, &action));
+        if let Some(undo) = undo.filter(|_| self.dice.chance(85)) {
+            let later = self.after(&moment);
+            self.steps.push(with_action(&later, &undo));
+        }
+    }
+
+    fn restart(&mut self, node: &str) -> Value {
+        let has_controller = self.generator.survey.has_controller;
+        let is_central = has_controller && self.is_central() == self.dice.chance(85);
+        let is_sidecar = self.volume.is_some_and(|volume| volume.is_csi) && self.dice.chance(20);
+        let mut step = match (is_central, is_sidecar) {
+            (true, false) => json!({"do": "restart", "process": "controller"}),
+            (true, true) => json!({"do": "restart", "process": "attacher"}),
+            (false, false) => json!({"do": "restart", "process": "kubelet", "node": node}),
+            (false, true) => json!({"do": "restart", "process": "csi-node", "node": node}),
+        };
+        if self.dice.chance(40) {
+            step["downFor"] = self.length(20).into();
+        }
+        step
+    }
+
+    fn call_fault(&mut self, call: Call, way: FaultKind) -> Value {
+        let mut step = json!({"do": "fault", "call": call.name()});
+        if way == FaultKind::SlowCalls {
+            step["result"] = "slow".into();
+            step["delay"] = seconds(self.dice.pick(&[5, 20, 60, 150, 180, 300])).into();
+        } else {
+            step["result"] = if way == FaultKind::Errors { "error" } else { "timeout" }.into();
+            if way == FaultKind::Errors && self.dice.chance(25) {
+                step["code"] = "Unavailable".into();
+            }
+            if self.dice.chance(if way == FaultKind::Errors { 20 } else { 50 }) {
+                step["takesEffect"] = true.into();
+            }
+        }
+        if self.dice.chance(20) {
+            step["times"] = (1 + self.dice.below(3)).into();
+        }
+        step["for"] = self.length(30).into();
+        step
+    }
+
+    fn stale_watch(&mut self) -> Value {
+        let call = self.dice.pick(&[Call::WatchPods, Call::WatchNodes, Call::WatchVolumeAttachments]);
+        let is_central = call == Call::WatchVolumeAttachments || self.dice.chance(50);
+        json!({
+            "do": "fault",
+            "call": call.name(),
+            "watcher": if is_central { "control-plane" } else { "kubelet" },
+            "result": "slow",
+            "delay": self.length(5),
+            "for": self.length(10),
+        })
+    }
+
+    fn recreation(&self) -> Option<Value> {
+        self.target.manifest.as_ref().map(|manifest| json!({"do": "apply", "manifest": manifest}))
+    }
+
+    /// A time early in the burst, or a boundary of the operation that it is about.
+    fn moment(&mut self) -> Moment {
+        if self.dice.chance(40) {
+            let offset = if self.dice.chance(30) { 0 } else { self.dice.below(4 * self.tempo + 1) };
+            let mut moment = self.at(self.start + offset);
+            let nodes = &self.generator.survey.nodes;
+            if self.dice.chance(10) {
+                moment.node = nodes[self.dice.below(nodes.len() as u64) as usize].clone();
+            }
+            return moment;
+        }
+        let has_failed = self.fails && self.dice.chance(60);
+        let outcome = if has_failed { "failed" } else { self.dice.pick(&["started", "ok"]) };
+        let mut when = json!({"what": self.phase.operation().name(), "outcome": outcome});
+        match self.volume.and_then(|volume| volume.name.as_deref()) {
+            Some(volume) if has_failed || self.dice.chance(85) => when["volume"] = volume.into(),
+            _ if self.phase.is_central() || self.phase == Phase::Unstage => {}
+            _ => {
+                when["pod"] = self.target.name.as_str().into();
+                if !has_failed && self.dice.chance(50) {
+                    let what = if self.phase.sets_up() { What::StartContainer } else { What::StopContainers };
+                    when["what"] = what.name().into();
+                }
+            }
+        }
+        // The first start of the pod has been through the operations that set up.
+        let earlier = u64::from(!has_failed && self.phase.sets_up() && self.start > 0);
+        let nth = 1 + earlier + self.dice.below(self.position + 1) + u64::from(self.dice.chance(15));
+        let mut fields = json!({"when": when});
+        if nth > 1 {
+            fields["nth"] = nth.into();
+        }
+        if self.dice.chance(40) {
+            let millis = self.dice.pick(&[50, 100, 200, 500, 1000, 1000]) * self.tempo;
+            fields["after"] = spelt(Span::from_millis(millis)).into();
+        }
+        Moment { fields, node: "${node}".to_owned() }
+    }
+
+    fn at(&self, time: u64) -> Moment {
+        Moment { fields: json!({"at": seconds(time)}), node: self.target.node() }
+    }
+
+    /// The trigger of a step that follows `moment` by a few beats.
+    fn after(&mut self, moment: &Moment) -> Value {
+        let key = if moment.fields.get("at").is_some() { "at" } else { "after" };
+        let earlier = span(&moment.fields[key]).unwrap_or(Span::ZERO);
+        let gap = Span::from_secs(1 + self.dice.below(4 * self.tempo));
+        with(&moment.fields, key, spelt(earlier + gap))
+    }
+
+    /// A few beats, or with a chance of `percent_long` long enough for the cluster to give up waiting.
+    fn length(&mut self, percent_long: u64) -> String {
+        if !self.dice.chance(percent_long) {
+            return seconds(self.tempo * (1 + self.dice.below(8)));
+        }
+        let minutes = self.generator.give_up.nanos().div_ceil(Span::from_secs(60).nanos());
+        seconds(60 * (minutes / 2 + self.dice.below(minutes)).max(1))
+    }
+
+    fn is_central(&self) -> bool {
+        self.phase.is_central() && self.generator.survey.has_controller
+    }
+}
+
+impl Phase {
+    const ALL: [Self; 6] =
+        [Self::Attach, Self::Stage, Self::Publish, Self::Unpublish, Self::Unstage, Self::Detach];
+
+    fn call(self) -> Call {
+        match self {
+            Self::Attach => Call::ControllerPublishVolume,
+            Self::Stage => Call::NodeStageVolume,
+            Self::Publish => Call::NodePublishVolume,
+            Self::Unpublish => Call::NodeUnpublishVolume,
+            Self::Unstage => Call::NodeUnstageVolume,
+            Self::Detach => Call::ControllerUnpublishVolume,
+        }
+    }
+
+    fn operation(self) -> What {
+        match self {
+            Self::Attach => What::AttachVolume,
+            Self::Stage | Self::Publish => What::MountVolume,
+            Self::Unpublish => What::UnmountVolume,
+            Self::Unstage => What::UnmountDevice,
+            Self::Detach => What::DetachVolume,
+        }
+    }
+
+    fn sets_up(self) -> bool {
+        matches!(self, Self::Attach | Self::Stage | Self::Publish)
+    }
+
+    fn is_central(self) -> bool {
+        matches!(self, Self::Attach | Self::Detach)
+    }
+
+    /// Even a pod without a disk or a share mounts and unmounts.
+    fn is_met_by(self, volume: Option<&TargetVolume>) -> bool {
+        match self {
+            Self::Attach | Self::Detach => volume.is_some_and(|volume| volume.attaches),
+            Self::Stage | Self::Unstage => volume.is_some_and(|volume| volume.stages),
+            Self::Publish | Self::Unpublish => true,
+        }
+    }
+}
+
+impl Dice {
+    /// A number in `0..bound`, or 0.
+    fn below(&mut self, bound: u64) -> u64 {
+        self.0.below(Purpose::new("fault schedule"), Address(0), bound)
+    }
+
+    fn chance(&mut self, percent: u64) -> bool {
+        self.below(100) < percent
+    }
+
+    fn pick<T: Copy>(&mut self, among: &[T]) -> T {
+        among[self.below(among.len() as u64) as usize]
+    }
+
+    /// A kind with many forms is drawn more often.
+    fn pick_weighted(&mut self, among: &[FaultKind]) -> FaultKind {
+        let weight = |kind| match kind {
+            FaultKind::Restarts => 8,
+            FaultKind::Scaling | FaultKind::ApiErrors => 3,
+            FaultKind::Deletes | FaultKind::PowerLoss | FaultKind::StaleWatches => 2,
+            _ => 1,
+        };
+        let tickets: Vec<_> =
+            among.iter().flat_map(|&kind| std::iter::repeat_n(kind, weight(kind))).collect();
+        self.pick(&tickets)
+    }
+}
+
+fn seconds(count: u64) -> String {
+    spelt(Span::from_secs(count))
+}

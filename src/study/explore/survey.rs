@@ -1,0 +1,157 @@
+//! What there is to aim at, learnt from a run without faults.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use crate::api::{Pod, WorkloadKind};
+use crate::cluster::Cluster;
+use crate::engine::{Span, Time};
+use crate::record::Plugin;
+use crate::scenario::Resolved;
+use crate::simulation::{Mode, Simulation};
+
+/// How often the run is looked at. A pod that lives for less may be missed.
+const GLANCE: Span = Span::from_secs(5);
+const GLANCES_MAX: u64 = 200;
+
+pub struct Survey {
+    pub targets: Vec<Target>,
+    pub nodes: Vec<String>,
+    pub has_controller: bool,
+}
+
+/// A pod, or all the pods of a workload that generates their names.
+pub struct Target {
+    /// The name, or a glob.
+    pub name: String,
+    pub namespace: String,
+    pub owner: Option<Owner>,
+    /// What makes a bare pod again.
+    pub manifest: Option<Value>,
+    pub volumes: Vec<TargetVolume>,
+}
+
+pub struct Owner {
+    pub kind: WorkloadKind,
+    /// As a step's `object` names it.
+    pub object: String,
+    pub replicas: u32,
+}
+
+/// A disk or a share.
+pub struct TargetVolume {
+    /// None if it is generated with the pod's name.
+    pub name: Option<String>,
+    pub is_csi: bool,
+    pub attaches: bool,
+    pub stages: bool,
+}
+
+impl Survey {
+    pub fn of(resolved: &Resolved) -> Self {
+        let (plan, documents) = (&resolved.plan, resolved.to_draft().to_documents());
+        let bare: BTreeMap<_, _> = documents.iter().filter_map(bare_pod).collect();
+        let mut simulation = Simulation::new(plan.clone(), Mode { seed: resolved.seed, poll: false });
+        let mut targets = BTreeMap::new();
+        let gap = GLANCE.max(Span::from_nanos(plan.duration.nanos() / GLANCES_MAX));
+        for glance in 0..=plan.duration.nanos().div_ceil(gap.nanos()) {
+            simulation.run_until(Time::START + gap * glance, &mut ());
+            let cluster = &simulation.cluster;
+            for pod in cluster.api.pods() {
+                let target = Target::of(cluster, pod, &bare);
+                targets.insert((target.namespace.clone(), target.name.clone()), target);
+            }
+        }
+        Self {
+            targets: targets.into_values().collect(),
+            nodes: plan.nodes.values().map(|node| plan.names.text(node.name).to_owned()).collect(),
+            has_controller: simulation.cluster.controller.is_some(),
+        }
+    }
+}
+
+impl Target {
+    fn of(cluster: &Cluster, pod: &Pod, bare: &BTreeMap<(&str, &str), &Value>) -> Self {
+        let catalog = &cluster.env.catalog;
+        let (namespace, own_name) = (catalog.text(pod.key.namespace), catalog.text(pod.key.name));
+        let workload = pod.owner.and_then(|owner| cluster.api.workload(owner.workload));
+        let name = match workload.filter(|workload| workload.spec.kind != WorkloadKind::StatefulSet) {
+            Some(workload) => format!("{}-*", catalog.text(workload.key.name)),
+            None => own_name.to_owned(),
+        };
+        let owner = workload.map(|workload| Owner {
+            kind: workload.spec.kind,
+            object: format!(
+                "{}/{}",
+                kind_word(workload.spec.kind),
+                qualified(namespace, catalog.text(workload.key.name))
+            ),
+            replicas: workload.spec.replicas,
+        });
+        let volumes = cluster.api.volumes_of(pod).map(|id| {
+            let (volume, text) = (&cluster.env.volumes[id], catalog.volume_name(id));
+            TargetVolume {
+                name: (name == own_name || !text.starts_with(own_name)).then(|| text.to_owned()),
+                is_csi: volume.plugin() == Plugin::Csi,
+                attaches: volume.is_attachable(),
+                stages: volume.is_device_mountable() && volume.storage.stages,
+            }
+        });
+        let volumes = volumes.collect();
+        let manifest = bare.get(&(namespace, own_name)).filter(|_| owner.is_none()).copied().map(without_uid);
+        Self { name, namespace: namespace.to_owned(), owner, manifest, volumes }
+    }
+
+    /// As a step's `object` names it.
+    pub fn object(&self) -> String {
+        format!("pod/{}", qualified(&self.namespace, &self.name))
+    }
+
+    pub fn can_scale(&self) -> bool {
+        use WorkloadKind::{Deployment, ReplicaSet, StatefulSet};
+        self.owner.as_ref().is_some_and(|owner| matches!(owner.kind, Deployment | ReplicaSet | StatefulSet))
+    }
+
+    /// Actions that end it. After a deletion its successor may come back to its node, and after the others not.
+    pub fn plain_moves(&self) -> Vec<Value> {
+        let owner = self.owner.as_ref().filter(|_| self.can_scale());
+        let scale = owner.map(|owner| json!({"do": "scale", "object": owner.object, "replicas": 0}));
+        let others = [json!({"do": "drain", "node": self.node()})];
+        [json!({"do": "delete", "object": self.object()})].into_iter().chain(scale).chain(others).collect()
+    }
+
+    /// As a step's `node` names the place where it is.
+    pub fn node(&self) -> String {
+        format!("${{nodeOf:{}}}", qualified(&self.namespace, &self.name))
+    }
+}
+
+fn bare_pod(document: &Value) -> Option<((&str, &str), &Value)> {
+    let metadata = &document["metadata"];
+    let key = (metadata["namespace"].as_str().unwrap_or("default"), metadata["name"].as_str()?);
+    (document["kind"] == "Pod").then_some((key, document))
+}
+
+/// A pod that is made again is another pod.
+fn without_uid(manifest: &Value) -> Value {
+    let mut manifest = manifest.clone();
+    if let Some(metadata) = manifest["metadata"].as_object_mut() {
+        metadata.shift_remove("uid");
+    }
+    manifest
+}
+
+fn qualified(namespace: &str, name: &str) -> String {
+    if namespace == "default" { name.to_owned() } else { format!("{namespace}/{name}") }
+}
+
+fn kind_word(kind: WorkloadKind) -> &'static str {
+    match kind {
+        WorkloadKind::Deployment => "deployment",
+        WorkloadKind::ReplicaSet => "replicaset",
+        WorkloadKind::StatefulSet => "statefulset",
+        WorkloadKind::DaemonSet => "daemonset",
+        WorkloadKind::Job => "job",
+    }
+}
