@@ -81,11 +81,14 @@ pub(super) fn log(resolved: &Resolved, out: &mut dyn Write) -> io::Result<()> {
 }
 
 pub(super) fn events(run: &Run, at: Option<Time>, out: &mut dyn Write) -> io::Result<()> {
-    let (mut events, now) = (Events::new(&run.resolved.plan), at.unwrap_or(run.finished.cluster.env.now()));
+    let (mut events, now) =
+        (Events::new(&run.resolved.plan, start(&run.resolved)), at.unwrap_or(run.finished.cluster.env.now()));
     start(&run.resolved).run_until(now, &mut events);
     if let expired @ 1.. = events.expired(now) {
         let count = counted(expired, "event");
-        output::warn(&format!("{count} expired an hour after being last seen; --at shows an earlier moment"));
+        output::warn(&format!(
+            "{count} expired, an hour after the last occurrence; --at shows an earlier moment"
+        ));
     }
     events.write(now, run.catalog(), out)
 }

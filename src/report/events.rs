@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use crate::engine::{Span, Time};
+use crate::env::Process;
 use crate::ids::{NodeId, PodId};
 use crate::record::{Catalog, Reason, Record, Sink, Source, What};
 use crate::scenario::Plan;
+use crate::simulation::Simulation;
 use crate::yaml::harmless;
 
 /// The API server's `--event-ttl`.
@@ -20,6 +22,8 @@ const SIMILAR_WINDOW: Span = Span::from_secs(600);
 /// A sink that keeps the Event objects.
 pub struct Events<'a> {
     plan: &'a Plan,
+    /// The same run, kept in step, since no record says who can reach the API server.
+    twin: Simulation,
     /// What each process remembers. A restart loses it, so that counts begin again.
     recorders: BTreeMap<(Source, Option<NodeId>), BTreeMap<PodId, Memory>>,
     objects: Vec<Object>,
@@ -44,8 +48,8 @@ struct Object {
 }
 
 impl<'a> Events<'a> {
-    pub fn new(plan: &'a Plan) -> Self {
-        Self { plan, recorders: BTreeMap::new(), objects: Vec::new() }
+    pub fn new(plan: &'a Plan, twin: Simulation) -> Self {
+        Self { plan, twin, recorders: BTreeMap::new(), objects: Vec::new() }
     }
 
     /// How many events the API server has dropped by `now`.
@@ -107,7 +111,9 @@ impl Sink for Events<'_> {
         let memory = self.recorders.entry((record.source, node)).or_default().entry(pod).or_default();
         let mut message = record.message(catalog);
         let is_combined = filters && memory.combines(record.at, reason, &message);
-        let passes = !filters || memory.take_token(record.at);
+        self.twin.run_until(record.at, &mut ());
+        let is_cut_off = node.is_some_and(|node| !self.twin.cluster.api.is_reachable(Process::Kubelet(node)));
+        let passes = (!filters || memory.take_token(record.at)) && !is_cut_off;
         // An occurrence is counted before it is filtered, so the next one to pass catches up.
         let (count, index) =
             memory.series.entry((reason.name(), (!is_combined).then(|| message.clone()))).or_default();

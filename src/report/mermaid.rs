@@ -56,6 +56,8 @@ struct Diagram {
     items: Vec<Item>,
     /// The items that a repeat is folded into, with the volume whose next success ends that.
     open: BTreeMap<(Option<NodeId>, Option<Name>, Shape, String), usize>,
+    /// The volumes that a mount was tried for, as against leftovers that a kubelet finds and removes.
+    mounted: BTreeSet<Name>,
     bytes: usize,
     /// When it became full.
     cut_at: Option<Time>,
@@ -64,7 +66,14 @@ struct Diagram {
 /// Runs the scenario again, now that `finished` tells which pods matter.
 pub fn write(resolved: &Resolved, finished: &Finished, out: &mut dyn Write) -> io::Result<()> {
     let cast = Cast::choose(finished, PODS_MAX, NODES_MAX);
-    let mut diagram = Diagram { cast, items: Vec::new(), open: BTreeMap::new(), bytes: 0, cut_at: None };
+    let mut diagram = Diagram {
+        cast,
+        items: Vec::new(),
+        open: BTreeMap::new(),
+        mounted: BTreeSet::new(),
+        bytes: 0,
+        cut_at: None,
+    };
     simulation::run(&resolved.plan, Mode { seed: resolved.seed, poll: false }, &mut diagram);
 
     let catalog = &finished.cluster.env.catalog;
@@ -110,15 +119,19 @@ impl Sink for Diagram {
             return;
         }
         let (node, volume) = (record.subject.node, record.subject.volume.map(|volume| volume.name));
+        self.mounted.extend(volume.filter(|_| record.what == What::MountVolume));
+        let is_leftover = matches!(record.what, What::UnmountVolume | What::ReconstructVolume)
+            && volume.is_some_and(|volume| !self.mounted.contains(&volume));
+        if is_leftover && record.error().is_none() {
+            return;
+        }
         let Some((shape, text)) = describe(record, catalog) else { return };
         let key = (node, volume, shape.clone(), text.clone());
         if let Some(&index) = self.open.get(&key) {
             (self.items[index].last, self.items[index].count) = (record.at, self.items[index].count + 1);
             return;
         }
-        // A retry creates and updates its VolumeAttachment, and rewrites Node status, each time.
-        let is_retried = matches!(shape, Shape::Failure(..))
-            || matches!(record.what, What::AttachmentUpdated | What::StartContainer | What::ContainerExited);
+        let is_retried = matches!(shape, Shape::Failure(..));
         if shape == Shape::Step {
             self.open.clear();
         } else if !is_retried && volume.is_some() {
@@ -162,6 +175,8 @@ fn describe(record: &Record, catalog: &Catalog) -> Option<(Shape, String)> {
     let is_csi = subject.volume.is_some_and(|volume| volume.plugin == Plugin::Csi);
     let is_transfer = what.is_call() && !(What::NodeStageVolume..=What::NodeUnstageVolume).contains(&what);
     let action = match source {
+        Party::Node(..) if volume.is_empty() => format!("{} {pod}", what.name()).trim_end().to_owned(),
+        _ if volume.is_empty() => format!("{} of {node}", what.name()),
         Party::Node(..) if !pod.is_empty() && !is_transfer => format!("{} {volume} for {pod}", what.name()),
         Party::Node(..) => format!("{} {volume}", what.name()),
         _ => format!("{} {volume} on {node}", what.name()),
@@ -192,6 +207,9 @@ fn describe(record: &Record, catalog: &Catalog) -> Option<(Shape, String)> {
         }
         (What::ReconstructVolume, _) => (Shape::Arrow(source, target), action),
         _ if what.is_call() => (Shape::Arrow(source, target), action),
+        (What::Event, _) if matches!(record.detail, Detail::MultiAttach { .. }) => {
+            (Shape::Note(source), format!("Multi-Attach error: {pod} must wait for {volume}"))
+        }
         (What::PodSeen, _) => (Shape::Arrow(Party::Api, kubelet), format!("pod {pod}")),
         (What::PodRunning, _) => (Shape::Arrow(kubelet, Party::Api), format!("{pod} is Running")),
         (What::AttachmentCreated, _) => {

@@ -116,6 +116,11 @@ fn about_mounts(machine: &Machine, place: &Place, found: &mut Vec<Disagreement>)
 }
 
 impl Disagreement {
+    /// Whether it is wrong even while an operation is under way.
+    pub fn is_harm(self) -> bool {
+        matches!(self, Self::MountBroken | Self::ContainerLostMount(_))
+    }
+
     pub fn text(self, cluster: &Cluster, place: &Place) -> String {
         let name = |pod| cluster.env.catalog.pod_name(pod);
         match self {

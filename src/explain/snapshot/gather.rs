@@ -10,7 +10,7 @@ use crate::checks::{Ledger, Streak};
 use crate::cluster::Cluster;
 use crate::engine::{Span, Time};
 use crate::ids::{Name, NodeId, Pair, Path, PodId, VolumeId};
-use crate::kubelet::{Belief, Kubelet};
+use crate::kubelet::{Belief, Kubelet, VolumeKey};
 use crate::linux::{Errno, MountId};
 use crate::node::{Given, Machine, Maker};
 use crate::record::{Error, Failure, Plugin, Source, Subject, VolumeRef, What};
@@ -111,8 +111,8 @@ impl<'a> Gatherer<'a> {
         }
         for (key, actual) in kubelet.actual.iter() {
             let pod = match key {
-                crate::kubelet::VolumeKey::Pod { pod, .. } => Some(pod),
-                crate::kubelet::VolumeKey::Shared(_) => None,
+                VolumeKey::Pod { pod, .. } => Some(pod),
+                VolumeKey::Shared(_) => None,
             };
             if let Some(place) = self.of_subject(Subject { pod, ..Subject::node(node).volume(actual.volume) })
             {
@@ -129,10 +129,9 @@ impl<'a> Gatherer<'a> {
                 blocked_by: operation.blocked_by.as_ref(),
                 ..Work::running(Source::Kubelet, attempt.what, attempt.since)
             };
-            self.of_subject(attempt.subject)
-                .into_iter()
-                .zip([work])
-                .for_each(|(place, w)| place.work.push(w));
+            if let Some(place) = self.of_subject(attempt.subject) {
+                place.work.push(work);
+            }
         }
     }
 
@@ -302,7 +301,7 @@ impl Place<'_> {
                     .as_ref()
                     .is_none_or(|c| c.desired.contains(pair) == c.actual.contains(pair))
         });
-        if !self.disagreements.is_empty() && !is_under_way {
+        if self.disagreements.iter().any(|found| found.is_harm() || !is_under_way) {
             Standing::Disagrees
         } else if self.work.iter().any(Work::is_failing) {
             Standing::Failing

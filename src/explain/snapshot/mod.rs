@@ -41,7 +41,7 @@ pub struct LeftOut {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Standing {
-    /// A belief is wrong, and no first attempt at an operation is under way to account for that.
+    /// A mount is broken, or a belief is wrong and no first attempt at an operation accounts for that.
     Disagrees,
     /// An operation has failed, or hangs.
     Failing,

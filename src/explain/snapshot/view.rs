@@ -6,6 +6,7 @@ use super::gather::{Place, Work};
 use super::{Seconds, Standing};
 use crate::api::Readiness;
 use crate::cluster::Cluster;
+use crate::engine::Time;
 use crate::env::Process;
 use crate::ids::{NodeId, Pair, PodId};
 use crate::kubelet::Belief;
@@ -194,7 +195,9 @@ impl ControllerView {
         let (demand, actual) = (controller.desired.get(pair), controller.actual.get(pair));
         let is_managed = cluster.api.node(pair.node).is_some_and(|node| node.managed);
         let pods = demand.iter().flat_map(|demand| &demand.pods);
-        let held = actual.and_then(|actual| actual.held).filter(|_| demand.is_none());
+        let is_waiting = demand.is_none() && controller.operation(pair).is_none();
+        let is_ahead = |until: &Option<Time>| until.is_none_or(|until| until >= cluster.env.now());
+        let held = actual.and_then(|actual| actual.held).filter(|until| is_waiting && is_ahead(until));
         (is_managed || demand.is_some() || actual.is_some()).then(|| Self {
             desired: pods.map(|&pod| cluster.env.catalog.pod_name(pod).into()).collect(),
             actual: actual.map(|actual| if actual.is_uncertain { "uncertain" } else { "attached" }),

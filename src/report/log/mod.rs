@@ -11,7 +11,7 @@ use calendar::Date;
 
 use crate::engine::{Span, Time};
 use crate::ids::{Name, NodeId, PodId};
-use crate::record::{Catalog, Failure, Record, Source, What};
+use crate::record::{Catalog, Failure, Record, Sink, Source, What};
 use crate::scenario::Plan;
 use crate::settings::Settings;
 use crate::yaml::harmless;
@@ -95,7 +95,7 @@ impl<'a> Log<'a> {
     }
 }
 
-impl crate::record::Sink for Log<'_> {
+impl Sink for Log<'_> {
     fn accept(&mut self, record: &Record, catalog: &Catalog) {
         if self.result.is_ok() {
             self.result = self.write(record, catalog);

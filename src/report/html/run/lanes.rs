@@ -162,6 +162,11 @@ impl Sink for Lanes {
             let on_node = self.lanes.iter_mut().filter(|((node, _), _)| *node == record.subject.node);
             on_node.for_each(|(_, lane)| lane.end_all(Kind::Mounted, record.at, gap));
         }
+        // A kubelet that scans directories unmounts every leftover that it finds, and each has a new name.
+        let is_leftover = record.what == What::UnmountVolume && record.error().is_none();
+        if is_leftover && !self.lanes.contains_key(&key) {
+            return;
+        }
         let is_full = self.lanes.len() >= LANES_MAX;
         let mut fresh = Lane::default();
         self.lanes.get_mut(&key).unwrap_or(&mut fresh).accept(record, catalog, gap);

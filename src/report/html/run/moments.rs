@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::lanes::Candidate;
 use super::mounts;
+use crate::checks::Ledger;
 use crate::cluster::Cluster;
 use crate::engine::Time;
 use crate::explain::snapshot::{Snapshot, Standing, VolumeView};
@@ -32,7 +33,7 @@ pub fn choose(candidates: Vec<Candidate>, count: usize) -> Vec<Candidate> {
     chosen
 }
 
-pub fn take(cluster: &Cluster, ledger: &crate::checks::Ledger) -> (Snapshot, Markup) {
+pub fn take(cluster: &Cluster, ledger: &Ledger) -> (Snapshot, Markup) {
     let snapshot = Snapshot::take(cluster, ledger, VOLUMES_MAX);
     let mut html = Markup::new();
     html.element("p.machines", |line| {

@@ -160,7 +160,9 @@ fn draw_mount(svg: &mut Svg, (row, mark): (&MountRow, Mark), path: &str, (x, y):
         (Some(own), Some(master)) => format!("shared:{own} master:{master}"),
     };
     let deleted = if row.is_root_deleted { ", source deleted" } else { "" };
-    let details = format!("{} {}, {propagation}{deleted}", row.fs_type, shortened(&row.source, 22));
+    let source =
+        if row.source == row.fs_type { String::new() } else { format!(" {}", shortened(&row.source, 22)) };
+    let details = format!("{}{source}, {propagation}{deleted}", row.fs_type);
     svg.titled(format_args!("{}\nshows {} of {}", row.mount_point, row.root, row.source), |svg| {
         svg.rect(class, (x, y - BOX / 2.0), (width, BOX));
         svg.text("mono small", (x + 8.0, y - 7.0), shortened(path, ((width - 16.0) / 6.7) as usize));

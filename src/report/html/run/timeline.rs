@@ -115,8 +115,8 @@ fn label(svg: &mut Svg, (node, topic): (Option<NodeId>, Topic), y: f64, catalog:
         svg.text("muted small", (8.0 + indent, y), kind);
         svg.text(
             if is_head { "strong" } else { "" },
-            (indent + if is_head { 40.0 } else { 32.0 }, y),
-            shortened(name, 22),
+            (indent + if is_head { 42.0 } else { 34.0 }, y),
+            shortened(name, 21),
         );
     });
 }
@@ -162,7 +162,8 @@ fn draw_bar(svg: &mut Svg, bar: &Bar, axis: &Axis, y: f64) {
     let to = if bar.to == Time::NEVER { "the end".into() } else { clock(bar.to).to_string() };
     let times = if bar.count > 1 { format!(", {} times, the last", bar.count) } else { String::new() };
     svg.titled(format_args!("{} to {to}{times}: {}", clock(bar.from), bar.text), |svg| {
-        svg.rect(class, (x, y - height / 2.0), (width.max(2.5), height));
+        let drop = if bar.kind == Kind::Waiting { 7.0 } else { 0.0 };
+        svg.rect(class, (x, y + drop - height / 2.0), (width.max(2.5), height));
         let is_named = matches!(bar.kind, Kind::Starting | Kind::Running | Kind::Terminating);
         if is_named && width > 84.0 {
             svg.text(&class.replace("tint", "small"), (x + 12.0, y), name);
