@@ -73,9 +73,10 @@ impl Cast {
 
     /// A sentence on what is not drawn, if anything.
     pub fn note(&self) -> Option<String> {
-        let (pods, nodes) = (counted(self.pods_left_out, "pod"), counted(self.nodes_left_out, "node"));
-        (self.pods_left_out + self.nodes_left_out > 0).then(|| {
-            format!("Left out: {pods} and {nodes}. Those with findings or the longest waits are shown.")
-        })
+        let counts = [(self.pods_left_out, "pod"), (self.nodes_left_out, "node")];
+        let parts: Vec<_> =
+            counts.into_iter().filter(|part| part.0 > 0).map(|(count, noun)| counted(count, noun)).collect();
+        let rule = "Those with findings or the longest waits are shown.";
+        (!parts.is_empty()).then(|| format!("Left out: {}. {rule}", parts.join(" and ")))
     }
 }

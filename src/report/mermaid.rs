@@ -131,7 +131,7 @@ impl Sink for Diagram {
             (self.items[index].last, self.items[index].count) = (record.at, self.items[index].count + 1);
             return;
         }
-        let is_retried = matches!(shape, Shape::Failure(..));
+        let is_retried = matches!(shape, Shape::Failure(..)) || record.what == What::MountDeviceSkipped;
         if shape == Shape::Step {
             self.open.clear();
         } else if !is_retried && volume.is_some() {

@@ -2,7 +2,7 @@ apiVersion: volsim/v1
 kind: Scenario
 metadata: {name: crowd}
 spec:
-  duration: 2h
+  duration: 10m
   nodes: [{name: worker, count: 30}]
   timeline:
     - {at: 0s, do: fault, call: NodeStageVolume, volume: data-db-217, result: error}

@@ -36,7 +36,7 @@ fn a_kubelet_that_is_cut_off_sends_no_events() {
 
 #[test]
 fn events_expire_after_an_hour_and_that_is_said() {
-    let output = attempt("- --format events", CROWD).success().get_output().clone();
+    let output = attempt("- --format events --duration 65m", CROWD).success().get_output().clone();
     let [table, warnings] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert!(table.contains("pod/db-217") && !table.contains("Started"), "{table}");
     assert_has(&warnings, &["events expired,", "--at"]);

@@ -60,15 +60,8 @@ fn a_containerized_kubelet_asks_findmnt() {
 
 #[test]
 fn the_failure_wrapper_follows_the_release() {
-    let log = |release: &str| {
-        run(
-            &format!(
-                "subpath-symlinked-root --format log --kubernetes {release} --set mountTest.resolvesSymlinks=false"
-            ),
-            "",
-        )
-    };
-    assert_has(&log("1.9.1"), &[" m=+", r#"Error: "error cleaning subPath mounts for volume \"config\""#]);
+    let old = run("subpath-symlinked-root --format log", "");
+    assert_has(&old, &[" m=+", r#"Error: "error cleaning subPath mounts for volume \"config\""#]);
     let modern = run("- --format log --kubernetes 1.34", &failing("NodeStageVolume"));
     assert_has(
         &modern,

@@ -13,7 +13,7 @@ use assert_cmd::assert::Assert;
 
 /// One pod with a CSI disk, which moves after its node is cut off at 2m.
 const DEAD_NODE: &str = include_str!("dead-node.yaml");
-/// 300 pods on 30 nodes, of which one loses its disk to a fault.
+/// 300 pods on 30 nodes, one of whose disks cannot be staged.
 const CROWD: &str = include_str!("crowd.yaml");
 
 /// `volsim run` with these words, and with `input` as the scenario `-`.

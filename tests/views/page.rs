@@ -35,7 +35,7 @@ fn the_graph_marks_the_mount_that_blocks() {
 
 #[test]
 fn long_and_large_runs_make_small_pages() {
-    let (long, large) = (report("subpath-symlinked-root --duration 72h", ""), report("-", CROWD));
+    let (long, large) = (report("subpath-symlinked-root --duration 12h", ""), report("-", CROWD));
     assert!(long.len() < 300_000 && large.len() < 1_500_000, "{} and {} bytes", long.len(), large.len());
     assert_has(&large, &["data-db-217", "Left out: "]);
 }

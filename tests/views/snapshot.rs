@@ -73,7 +73,7 @@ fn the_mount_that_blocks_an_operation_is_marked() {
 
 #[test]
 fn a_large_cluster_shows_its_trouble_first_and_counts_the_rest() {
-    let text = run("- --at 10m --duration 10m", CROWD);
+    let text = run("- --at 10m", CROWD);
     assert!(text.lines().find(|line| line.contains('[')).unwrap().starts_with("data-db-217 on "), "{text}");
     assert_has(&text, &["[failing]", "Left out: 588 settled volumes, 18 nodes."]);
 }

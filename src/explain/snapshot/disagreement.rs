@@ -3,6 +3,7 @@
 use super::gather::{Place, is_attached, mount_dir};
 use super::view::namespace_label;
 use crate::cluster::Cluster;
+use crate::explain::words::counted;
 use crate::ids::{Pair, PodId};
 use crate::kubelet::Belief;
 use crate::linux::NamespaceId;
@@ -23,6 +24,8 @@ pub(super) enum Disagreement {
     KubeletMissesStaging,
     KubeletBelievesMounted(PodId),
     KubeletMissesMount(PodId),
+    /// This many mounts have propagated from a container to the host.
+    SpreadToHost(usize),
     MountBroken,
     ContainerLostMount(PodId),
     /// The host has unmounted it, and this namespace has not.
@@ -108,6 +111,8 @@ fn about_mounts(machine: &Machine, place: &Place, found: &mut Vec<Disagreement>)
     if views().any(|(_, view)| machine.is_dead(view.fs)) {
         found.push(Disagreement::MountBroken);
     }
+    let spread = place.host_mounts(machine).filter(|(_, maker)| matches!(maker, Maker::Container { .. }));
+    found.extend(Some(spread.count()).filter(|&count| count > 0).map(Disagreement::SpreadToHost));
     let lost = place.given.iter().filter(|(_, given)| !is_attached(machine, given.mount));
     found.extend(lost.map(|&(pod, _)| Disagreement::ContainerLostMount(pod)));
     if place.host_mounts(machine).next().is_none() && place.given.is_empty() {
@@ -138,6 +143,12 @@ impl Disagreement {
             }
             Self::KubeletMissesMount(pod) => {
                 format!("It is mounted for {}, and the kubelet does not know.", name(pod))
+            }
+            Self::SpreadToHost(count) => {
+                format!(
+                    "The host has {} of it that a container made, and the kubelet does not know.",
+                    counted(count, "mount")
+                )
             }
             Self::MountBroken => "It looks mounted, but its device or server is gone.".into(),
             Self::ContainerLostMount(pod) => format!("A running container of {} has lost it.", name(pod)),

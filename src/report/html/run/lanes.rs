@@ -12,6 +12,8 @@ const LANES_MAX: usize = 60;
 /// Past this many bars in a lane, those of one kind that lie close together become one.
 const BARS_EXACT: usize = 48;
 const MERGED_PER_RUN: u64 = 80;
+/// Past this many lanes, a pod's own volumes are drawn only if something failed.
+const LANES_ROOMY: usize = 14;
 const STEPS_MAX: usize = 100;
 const CANDIDATES_MAX: usize = 2000;
 const TOOLTIP_MAX: usize = 220;
@@ -96,8 +98,16 @@ impl Lanes {
         }
     }
 
-    /// Lets what has begun last to the end.
+    /// Makes room if it is crowded, and lets what has begun last to the end.
     pub fn finish(&mut self) {
+        if self.lanes.len() > LANES_ROOMY {
+            let is_quiet = |key: &(_, Topic), lane: &mut Lane| {
+                matches!(key.1, Topic::Pod(_, Some(_)))
+                    && lane.bars.iter().all(|bar| bar.kind != Kind::Failure)
+                    && lane.open.keys().all(|key| key.0 != Kind::Operation)
+            };
+            self.refused.extend(self.lanes.extract_if(.., is_quiet).map(|(key, _)| key));
+        }
         for lane in self.lanes.values_mut() {
             for (key, _) in lane.open.clone() {
                 lane.end(key, Time::NEVER, self.merge_gap);

@@ -88,6 +88,12 @@ fn choose_moments(run: &Run, at: Option<Time>, mut candidates: Vec<Candidate>) -
     let fixed = harms.map(|finding| (finding.at, finding.kind.name())).chain([(end, ending)]);
     let fixed = fixed.chain(at.map(|at| (at, "the moment given with --at")));
     candidates.extend(fixed.map(|(at, label)| Candidate { at, rank: 0, label: label.into() }));
+    let quarter = |percent| Time::START + end.elapsed().percent(percent);
+    candidates.extend([25, 50, 75].map(|percent| Candidate {
+        at: quarter(percent),
+        rank: 5,
+        label: format!("{percent}% of the run"),
+    }));
     let count = POD_VISITS_MAX / run.catalog().pods.len().max(1);
     moments::choose(candidates, count.clamp(MOMENTS_MIN, MOMENTS_MAX))
 }
@@ -98,7 +104,8 @@ fn add_timeline(html: &mut Markup, run: &Run, lanes: &Lanes, axis: &Axis, cursor
         figure.raw(timeline::draw(lanes, axis, findings, run.catalog(), cursor));
         figure.raw(timeline::legend(lanes, !findings.is_empty()));
         let refused = Some(lanes.refused.len()).filter(|&count| count > 0);
-        let refused = refused.map(|count| format!("There was no room for {}.", counted(count, "more lane")));
+        let refused =
+            refused.map(|count| format!("There was no room for {}.", counted(count, "more volume")));
         let notes: Vec<_> = lanes.cast.note().into_iter().chain(refused).collect();
         let scale = "Quiet stretches are compressed: a gap's width is the square root of its length.";
         figure.leaf(
