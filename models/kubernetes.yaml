@@ -101,9 +101,9 @@ kubelet.statusPeriod:
   source: pkg/kubelet/status
   value: 10s
 kubelet.startTime:
-  means: From a restarted kubelet's start until it has its pods.
+  means: From a restarted kubelet's start until it works on its pods' volumes.
   source: measured on 1.17.5 and 1.34.3; the release in which it changed is assumed
-  value: 200ms..300ms
+  value: 200ms..1.2s
   changes:
     - {in: "1.21", to: 1s..1.2s}
 kubelet.fileTime:
@@ -118,6 +118,12 @@ kubelet.findmntAnswer:
   means: "What a containerized kubelet's log shows as the answer of `findmnt` for a path that is no mount point. Empty: the enclosing mount."
   source: changes log text only
   value: ""
+kubelet.secondSyncPercent:
+  means: How often the start of a pod's sandbox brings a sync of its own, one reading after its container's.
+  source: 34 of 34 pods on 1.17.5 and 9 of 42 on 1.34.3; the release between is assumed
+  value: 100
+  changes:
+    - {in: "1.22", to: 20}
 kubelet.qps:
   means: The kubelet's API requests a second.
   source: "#116121"
@@ -275,6 +281,10 @@ deletion.checksCsiMount:
   value: false
   changes:
     - {in: "1.19", to: true}
+deletion.latePercent:
+  means: Before workers owned termination, how often no sync follows a pod's stop, so that its removal waits for the status batch.
+  source: 9 of 44 pods on 1.17.5
+  value: 20
 
 mount.uncertain:
   means: A mount whose call may still complete is remembered as uncertain, and so is undone.
@@ -1125,6 +1135,18 @@ events.onSlowOwnership:
   value: false
   changes:
     - {in: "1.33", to: true}
+events.onKubeletAttach:
+  means: The kubelet's own attach raises an event when it fails.
+  source: recorded on 1.17.5 and 1.34.3; the release between is assumed
+  value: false
+  changes:
+    - {in: "1.24", to: true}
+events.onOrphanKilled:
+  means: Stopping the containers of a pod that went while the kubelet was down raises Killing.
+  source: recorded on 1.17.5 and 1.34.3; the release between is assumed
+  value: false
+  changes:
+    - {in: "1.22", to: true}
 events.attachReason:
   means: A failed attach raises FailedAttachVolume, and not FailedMount.
   source: pkg/volume/util/operationexecutor

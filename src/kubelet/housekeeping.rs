@@ -2,9 +2,13 @@
 //! errors repeat at every round.
 
 use super::{Activity, Context, Kubelet, Life};
+use crate::engine::Span;
 use crate::ids::{Name, PodId};
 use crate::record::{Detail, Error, OrphanProblem, Record, Source, Subject, What};
 use crate::settings::OrphanVolumes;
+
+/// What `HandlePodCleanups` gives the containers of a pod that it has never seen, whatever their own grace.
+const ORPHAN_GRACE: Span = Span::from_secs(1);
 
 impl Kubelet {
     pub(super) fn wake_housekeeping(&mut self, cx: &Context) {
@@ -86,10 +90,15 @@ impl Kubelet {
             .map(|(pod, sandbox)| (pod, sandbox.is_undisturbed().then_some(sandbox.spec.grace)))
             .collect::<Vec<_>>()
         {
-            match grace.zip(self.started) {
-                Some((grace, cause)) => cx.machine.stop_containers(cx.env, pod, grace, cause),
-                None => cx.machine.remove_sandbox(pod),
+            let Some((grace, cause)) = grace.zip(self.started) else {
+                cx.machine.remove_sandbox(pod);
+                continue;
+            };
+            if self.settings.events.on_orphan_killed {
+                self.announce_killing(cx, pod, cause);
             }
+            let grace = if self.settings.pod.worker_owns_termination { ORPHAN_GRACE } else { grace };
+            cx.machine.stop_containers(cx.env, pod, grace, cause);
         }
     }
 

@@ -60,8 +60,9 @@ impl Kubelet {
     fn handle_relist(&mut self, cx: &mut Context, pod: PodId) {
         let Some(worker) = self.workers.get_mut(&pod) else { return };
         worker.awaits_relist = false;
+        let events = 1 + u8::from(std::mem::take(&mut worker.has_sandbox_event));
         if !self.skips_worker(cx, pod) {
-            self.request_sync(cx, pod);
+            (0..events).for_each(|_| self.request_sync(cx, pod));
         }
     }
 

@@ -21,7 +21,7 @@ settings! {
         populator_period: Period, reconciler_period: Period, resync_period: PeriodRange,
         retry_period: PeriodRange, sync_tick: Period, relist_period: Period, housekeeping_period: Period,
         status_period: Period, start_time: Range, file_time: Range, containerized: Containerized,
-        findmnt_answer: Text, qps: Positive, burst: Positive,
+        findmnt_answer: Text, second_sync_percent: Count, qps: Positive, burst: Positive,
     }
     mount_wait: MountWaitSettings {
         period: Period, limit: Period, immediate: Flag, cancellable: Flag, ends_on_populator_error: Flag,
@@ -34,7 +34,9 @@ settings! {
         waits_for_claims: Flag,
     }
     pod: PodSettings { worker_owns_termination: Flag, cgroups: Flag, stateless_on_registry_error: Flag, projected_token: Flag }
-    deletion: DeletionSettings { gate: DeletionGate, checks_disk: Flag, checks_csi_mount: Flag }
+    deletion: DeletionSettings {
+        gate: DeletionGate, checks_disk: Flag, checks_csi_mount: Flag, late_percent: Count,
+    }
     mount: MountSettings { uncertain: Flag, skips_mounted_device: Flag, enforces_once_pod: Flag }
     unmount: UnmountSettings {
         uncertain_on_failure: Flag, uncertain_if_open: Flag, without_test: Flag, lazy: Flag,
@@ -111,7 +113,8 @@ settings! {
     }
     events: EventSettings {
         on_wait_timeout: Flag, on_failed_mount: Flag, on_failed_sync: Flag, on_mounted: Flag,
-        on_attached: Flag, on_slow_ownership: Flag, attach_reason: Flag, spam_filter: Flag,
+        on_attached: Flag, on_slow_ownership: Flag, on_kubelet_attach: Flag, on_orphan_killed: Flag,
+        attach_reason: Flag, spam_filter: Flag,
     }
     findings: FindingSettings { patience: Duration }
     limits: LimitSettings { events: Positive, pods: Positive, mounts: Positive }

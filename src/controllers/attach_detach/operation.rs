@@ -1,10 +1,12 @@
 //! AttachVolume and DetachVolume, and what their ends do to the actual state.
 
+use smallvec::SmallVec;
+
 use super::{AttachDetach, ControllerEvent};
 use crate::api::{Fate, Request, VolumeAttachment};
 use crate::controllers::Context;
 use crate::env::{Call, Caller, Process};
-use crate::ids::{Pair, RecordId, VolumeId};
+use crate::ids::{Pair, PodId, RecordId, VolumeId};
 use crate::operations::{Goal, Key, Link, Next, Transfer, Wake};
 use crate::record::{Attempt, Detail, Error, Failure, Force, Outcome, Reason, Record, Source, Stage, What};
 use crate::settings::Dangling;
@@ -17,6 +19,8 @@ pub struct ControllerOperation {
     /// None while a detach reads the Node or fences it.
     pub transfer: Option<Transfer>,
     key: Key<VolumeId>,
+    /// The pods that wanted the volume when it started. Only they get its events.
+    pods: SmallVec<[PodId; 2]>,
 }
 
 impl AttachDetach {
@@ -96,8 +100,9 @@ impl AttachDetach {
     fn start_operation(&mut self, cx: &mut Context, key: Key<VolumeId>, pair: Pair, record: Record) -> u32 {
         self.table.start(cx.env.now(), key, record.what);
         let id = self.next_token();
-        self.operations
-            .insert(id, ControllerOperation { pair, attempt: cx.env.begin(record), transfer: None, key });
+        let pods = self.desired.get(pair).into_iter().flat_map(|demand| &demand.pods).copied().collect();
+        let attempt = cx.env.begin(record);
+        self.operations.insert(id, ControllerOperation { pair, attempt, transfer: None, key, pods });
         self.running.set(pair, Some(id));
         id
     }
@@ -142,7 +147,7 @@ impl AttachDetach {
     }
 
     fn end(&mut self, cx: &mut Context, id: u32, result: Result<(), (Stage, Error)>) {
-        let ControllerOperation { pair, attempt, key, .. } =
+        let ControllerOperation { pair, attempt, key, pods, .. } =
             self.operations.remove(&id).expect("the operation is running");
         if self.running.get(pair) == Some(&id) {
             self.running.remove(pair);
@@ -155,7 +160,7 @@ impl AttachDetach {
                 self.touch(moved);
             }
             return if is_attach {
-                self.attached(cx, pair, record)
+                self.attached(cx, pair, &pods, record)
             } else {
                 self.mark_detached(pair, record)
             };
@@ -172,7 +177,7 @@ impl AttachDetach {
             } else {
                 Reason::FailedMount
             };
-            self.tell_pods(cx, pair, reason, &detail, record);
+            tell_pods(cx, (pair, &pods), reason, &detail, record);
         } else if self.settings.controller.uncertain_detach {
             self.mark_attached(pair, true, record);
         } else if self.actual.contains(pair) {
@@ -181,11 +186,11 @@ impl AttachDetach {
         }
     }
 
-    fn attached(&mut self, cx: &mut Context, pair: Pair, record: RecordId) {
+    fn attached(&mut self, cx: &mut Context, pair: Pair, pods: &[PodId], record: RecordId) {
         self.specless.remove(&pair.volume);
         self.mark_attached(pair, false, record).cause = record;
         if self.settings.events.on_attached {
-            self.tell_pods(cx, pair, Reason::SuccessfulAttachVolume, &Detail::None, record);
+            tell_pods(cx, (pair, pods), Reason::SuccessfulAttachVolume, &Detail::None, record);
         }
     }
 
@@ -203,11 +208,17 @@ impl AttachDetach {
         self.specless.remove(&pair.volume);
         self.mark_attached(pair, is_uncertain, record);
     }
+}
 
-    fn tell_pods(&self, cx: &mut Context, pair: Pair, reason: Reason, detail: &Detail, cause: RecordId) {
-        for &pod in self.desired.get(pair).into_iter().flat_map(|demand| &demand.pods) {
-            let event = Record::event(Source::Controller, reason, cx.env.pair_subject(pair).pod(pod));
-            cx.env.emit(event.detail(detail.clone()).because(cause));
-        }
+fn tell_pods(
+    cx: &mut Context,
+    (pair, pods): (Pair, &[PodId]),
+    reason: Reason,
+    detail: &Detail,
+    cause: RecordId,
+) {
+    for &pod in pods {
+        let event = Record::event(Source::Controller, reason, cx.env.pair_subject(pair).pod(pod));
+        cx.env.emit(event.detail(detail.clone()).because(cause));
     }
 }

@@ -12,6 +12,7 @@ use crate::node::{ContainerState, HostMount};
 use crate::record::{Code, Detail, Error, Failure, Outcome, Plugin, Reason, Record, Source, What};
 
 const START_TIME: Purpose = Purpose::new("container start time");
+const SECOND_SYNC: Purpose = Purpose::new("second sync");
 
 impl Kubelet {
     /// Starts the first container from `from` on that needs it, or else ends the sync.
@@ -159,7 +160,10 @@ impl Kubelet {
             }
         };
         let pull_error = code.map(|code| Failure::ImagePull { code }.into());
+        let has_sandbox_event = cx.machine.sandbox(pod).is_none()
+            && Self::happens(cx, SECOND_SYNC, pod, self.settings.kubelet.second_sync_percent);
         let worker = self.worker(pod);
+        worker.has_sandbox_event |= has_sandbox_event;
         worker.switch(Activity::Starting(Box::new(Starting {
             index,
             attempt,

@@ -21,7 +21,11 @@ impl Kubelet {
         if worker.must_stop() || worker.life > Life::Syncing {
             return self.terminate(cx, pod);
         }
-        worker.has_synced = true;
+        if !std::mem::replace(&mut worker.has_synced, true) {
+            // Upstream's `makePodDataDirs`. If it fails, so does the first mount, which says why.
+            let directory = cx.host().pod_dir(pod);
+            let _ = cx.host().mkdir_all(&directory);
+        }
         if self.settings.pod.cgroups {
             cx.machine.cgroups.insert(pod);
         }

@@ -1,11 +1,13 @@
 //! The end of a pod: its containers stop, its volumes go, and only then may its object.
 
 use super::{Activity, Life, Worker};
-use crate::engine::Span;
-use crate::ids::{Path, PodId};
+use crate::engine::{Purpose, Span};
+use crate::ids::{Path, PodId, RecordId};
 use crate::kubelet::{Context, Event, Kubelet};
 use crate::record::{Detail, Error, Hold, Plugin, Reason, Record, Source, What};
 use crate::settings::DeletionGate;
+
+const LATE: Purpose = Purpose::new("late deletion");
 
 impl Worker {
     pub(super) fn grace(&self) -> Span {
@@ -113,16 +115,21 @@ impl Kubelet {
         let worker = self.worker(pod);
         let attempt =
             cx.env.begin(Record::new(Source::Kubelet, What::StopContainers, subject).because(worker.cause));
-        let containers = cx.machine.sandbox(pod).into_iter().flat_map(|sandbox| &sandbox.containers);
-        for (_, spec) in
-            containers.zip(&worker.pod.spec.containers).filter(|(container, _)| container.is_running())
-        {
-            let event = Record::event(Source::Kubelet, Reason::Killing, subject).because(attempt.started);
-            cx.env.emit(event.detail(Detail::Container { name: spec.name }));
-        }
+        self.announce_killing(cx, pod, attempt.started);
+        let worker = self.worker(pod);
         worker.life = Life::Terminating;
         worker.switch(Activity::Stopping(Box::new(attempt)));
         cx.machine.stop_containers(cx.env, pod, worker.grace(), attempt.started);
+    }
+
+    /// One event for each running container.
+    pub(in crate::kubelet) fn announce_killing(&self, cx: &mut Context, pod: PodId, cause: RecordId) {
+        let Some(sandbox) = cx.machine.sandbox(pod) else { return };
+        let containers = sandbox.containers.iter().zip(&sandbox.spec.containers);
+        for (_, spec) in containers.filter(|(container, _)| container.is_running()) {
+            let event = Record::event(Source::Kubelet, Reason::Killing, self.subject(pod)).because(cause);
+            cx.env.emit(event.detail(Detail::Container { name: spec.name }));
+        }
     }
 
     /// The stopped status goes out before any unmount, and is what makes the controller want a detach.
@@ -134,7 +141,8 @@ impl Kubelet {
         self.refresh_status(cx, pod);
         self.mark_pod(cx, pod);
         self.wake_housekeeping(cx);
-        if is_news && !owns_termination {
+        if is_news && !owns_termination && !Self::happens(cx, LATE, pod, self.settings.deletion.late_percent)
+        {
             // The dead containers are removed, and the next reading changes the status once more.
             self.timers.at(self.relist.after(cx.env.now()), Event::Relist(pod));
         }

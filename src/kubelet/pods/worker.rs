@@ -42,9 +42,13 @@ pub struct Worker {
     /// The populator's error, until a mount wait takes it.
     pub populator_error: Option<Error>,
     pub awaits_relist: bool,
+    /// Whether the next reading brings two syncs: one for the sandbox and one for the container.
+    pub has_sandbox_event: bool,
     pub settled: Option<Settled>,
     pub(super) epoch: u32,
     pub(super) is_pending: bool,
+    /// Whether the pod had to stop already when its sync was queued.
+    was_stopping: bool,
     pub(super) last_sync: Option<Time>,
     pub(super) trouble: Option<Trouble>,
     /// For each container that has restarted: its next wait, and when that was set.
@@ -137,9 +141,11 @@ impl Worker {
             is_processed: false,
             populator_error: None,
             awaits_relist: false,
+            has_sandbox_event: false,
             settled: None,
             epoch: 0,
             is_pending: false,
+            was_stopping: false,
             last_sync: None,
             trouble: None,
             restart_waits: smallvec![None; pod.spec.containers.len()],
@@ -151,6 +157,10 @@ impl Worker {
 
     pub fn must_stop(&self) -> bool {
         !self.is_known || self.pod.deletion.is_some() || self.eviction.is_some() || self.status.is_finished()
+    }
+
+    fn missed_deletion(&self) -> bool {
+        self.is_known && self.pod.deletion.is_some() && !self.was_stopping
     }
 
     pub fn is_terminated(&self) -> bool {
@@ -173,6 +183,11 @@ impl Kubelet {
         self.workers.get_mut(&pod).expect("a worker outlives its sync")
     }
 
+    /// Decides a race between two of the kubelet's goroutines.
+    pub(super) fn happens(cx: &mut Context, purpose: Purpose, pod: PodId, percent: u64) -> bool {
+        cx.env.random.below(purpose, cx.env.catalog.pods[pod].address, 100) < percent
+    }
+
     pub(in crate::kubelet) fn request_sync(&mut self, cx: &mut Context, pod: PodId) {
         let Some(worker) = self.workers.get_mut(&pod).filter(|worker| worker.life != Life::Finished) else {
             return;
@@ -181,6 +196,7 @@ impl Kubelet {
             Activity::Idle => {
                 match worker.last_sync.map(|last| self.relist.after(last)).filter(|&at| at > cx.env.now()) {
                     Some(at) => {
+                        worker.was_stopping = worker.must_stop();
                         worker.switch(Activity::Queued);
                         self.timers.at(at, worker.timer());
                     }
@@ -204,6 +220,11 @@ impl Kubelet {
     pub(in crate::kubelet) fn handle_worker_timer(&mut self, cx: &mut Context, pod: PodId, epoch: u32) {
         let Some(worker) = self.workers.get(&pod).filter(|worker| worker.epoch == epoch) else { return };
         match worker.activity {
+            // A worker takes its copy of the pod before it waits, and so syncs it once more as live.
+            Activity::Queued if worker.missed_deletion() => {
+                self.worker(pod).is_pending = true;
+                self.rest(cx, pod, None);
+            }
             Activity::Queued => self.sync(cx, pod),
             Activity::AwaitingMounts(_) | Activity::AwaitingUnmounts(_) => self.time_out_wait(cx, pod),
             Activity::SettingUp { position } => self.set_up_volumes(cx, pod, position),

@@ -27,7 +27,7 @@ impl Kubelet {
                 Some(_) => failed(Failure::NotAttached),
             };
         }
-        if !self.is_reported(operation.task.key) {
+        if operation.task.step == (Step::Verify { is_reported: false }) {
             return failed(Failure::NotReportedInUse);
         }
         let request =

@@ -43,15 +43,26 @@ pub enum Role {
 /// What an operation does when it is next woken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
-    Verify,
-    Attach { tries_left: u32 },
-    Detach { tries_left: u32 },
+    /// It knows whether the volume had been reported in use when the reconciler looked.
+    Verify {
+        is_reported: bool,
+    },
+    Attach {
+        tries_left: u32,
+    },
+    Detach {
+        tries_left: u32,
+    },
     Mount,
     AwaitAttachment,
-    AwaitDevice { until: Time },
+    AwaitDevice {
+        until: Time,
+    },
     MountDevice,
     SetUp,
-    ChangeOwnership { until: Time },
+    ChangeOwnership {
+        until: Time,
+    },
     CleanUp,
     RemoveMountPoint,
     UnmountDevice,
@@ -104,7 +115,7 @@ impl Task {
 
     pub fn name(&self) -> What {
         match self.step {
-            Step::Verify => What::VerifyControllerAttachedVolume,
+            Step::Verify { .. } => What::VerifyControllerAttachedVolume,
             Step::Attach { .. } => What::AttachVolume,
             Step::Detach { .. } => What::DetachVolume,
             Step::CleanUp | Step::RemoveMountPoint => What::UnmountVolume,
@@ -147,7 +158,7 @@ impl Kubelet {
         self.operations_started += 1;
         let id = OperationId(self.operations_started);
         let at = match task.step {
-            Step::Verify | Step::Attach { .. } | Step::Detach { .. } => cx.env.now(),
+            Step::Verify { .. } | Step::Attach { .. } | Step::Detach { .. } => cx.env.now(),
             _ => {
                 let address = self.address_of(cx, &task);
                 cx.env.after(FILE_TIME, address, self.settings.kubelet.file_time)
@@ -291,6 +302,7 @@ impl Kubelet {
         let record = cx.env.emit(Record { retry_after, ..record });
         // Failed unmounts, detaches and verifications are only logged.
         let reason = match attempt.what {
+            What::AttachVolume if !self.settings.events.on_kubelet_attach => None,
             What::AttachVolume if self.settings.events.attach_reason => Some(Reason::FailedAttachVolume),
             What::AttachVolume | What::MountVolume if self.settings.events.on_failed_mount => {
                 Some(Reason::FailedMount)

@@ -141,21 +141,22 @@ impl Kubelet {
     fn attach_task(&self, key: VolumeKey, wanted: &Wanted) -> Option<Task> {
         let desired = self.desired.get(key)?;
         let task = |step, cause| Some(Task::new(key, step, wanted.volume, cause).for_pod(wanted.pod));
+        let verify = Step::Verify { is_reported: self.is_reported(key) };
         if !desired.attachable {
-            return task(Step::Verify, wanted.cause);
+            return task(verify, wanted.cause);
         }
         if self.settings.attach.owner == AttachOwner::Kubelet {
             return task(Step::Attach { tries_left: 0 }, wanted.cause);
         }
         if !self.settings.verify.precheck {
-            return task(Step::Verify, wanted.cause);
+            return task(verify, wanted.cause);
         }
         // A miss here starts no operation, and so builds no backoff.
         let node = self
             .cached_node
             .as_ref()
             .filter(|node| key.shared().is_some_and(|id| node.reports_attached(id)))?;
-        task(Step::Verify, node.cause.map_or(wanted.cause, |cause| cause.max(wanted.cause)))
+        task(verify, node.cause.map_or(wanted.cause, |cause| cause.max(wanted.cause)))
             .filter(|_| self.is_reported(key))
     }
 
