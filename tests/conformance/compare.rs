@@ -31,6 +31,8 @@ pub struct Verdict {
 
 /// One kind of interval in one part of a case.
 pub struct Interval {
+    /// Its story's part and a colon, or nothing.
+    pub prefix: String,
     pub name: String,
     pub count: usize,
     pub real: Range,
@@ -129,7 +131,7 @@ impl Verdict {
             real.outlines.keys().for_each(|outline| self.hold_outline(&prefix, outline, model));
             for (name, &(count, real)) in &real.intervals {
                 let found = model.intervals.get(name).map(|&(_, range)| range);
-                self.hold_interval(format!("{prefix}{name}"), count, real, found);
+                self.hold_interval(&prefix, name, (count, real), found);
             }
         }
     }
@@ -143,13 +145,19 @@ impl Verdict {
         }
     }
 
-    fn hold_interval(&mut self, name: String, count: usize, real: Range, model: Option<Range>) {
+    fn hold_interval(
+        &mut self,
+        prefix: &str,
+        name: &str,
+        (count, real): (usize, Range),
+        model: Option<Range>,
+    ) {
         let Some(model) = model else {
-            return self.problems.push(format!("{name}: real {real} s, and on no seed of the model"));
+            return self.problems.push(format!("{prefix}{name}: real {real} s, and on no seed of the model"));
         };
-        let interval = Interval { name, count, real, model };
+        let interval = Interval { prefix: prefix.to_owned(), name: name.to_owned(), count, real, model };
         if interval.excess() > TOLERANCE {
-            self.problems.push(format!("{}: real {real} s, model {model} s", interval.name));
+            self.problems.push(format!("{prefix}{name}: real {real} s, model {model} s"));
         }
         self.intervals.push(interval);
     }
@@ -195,11 +203,11 @@ impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { lab, case, release, operations, share, .. } = self;
         writeln!(f, "{lab} {case} {release}: {operations} operations, as in {:.0}% of runs", share * 100.0)?;
-        for interval @ Interval { name, count, real, model } in &self.intervals {
+        for interval @ Interval { prefix, name, count, real, model } in &self.intervals {
             let (width, excess) = (model.width(), interval.excess());
             writeln!(
                 f,
-                "    {name}: real {real} (n={count}), model {model}, width {width:.1}, outside by {excess:.2}"
+                "    {prefix}{name}: real {real} (n={count}), model {model}, width {width:.1}, outside by {excess:.2}"
             )?;
         }
         self.problems.iter().try_for_each(|problem| writeln!(f, "  DIFFERS: {problem}"))

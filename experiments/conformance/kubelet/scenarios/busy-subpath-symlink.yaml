@@ -1,0 +1,45 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: busy-subpath-symlink}
+spec:
+  description: As busy-subpath, with the kubelet root behind a symlink.
+  duration: 100s
+  kubernetes: "1.34.3"
+  set: {pod.cgroups: false, nodeLifecycle.enabled: false}
+  nodes: [{name: node-symlink, symlinks: {/var/lib/kubelet: /var/lib/kubelet-real}}]
+  timeline:
+    - when: {what: PodRunning, pod: app}
+      do: host
+      node: node-symlink
+      ops: [{op: open, path: "${podDir:app}/volume-subpaths/config/main/0", handle: 1}]
+    - {when: {what: PodRunning, pod: app}, after: 1s, do: delete, object: pod/app}
+    - when: {what: PodDeleted, pod: app}
+      after: 45s
+      do: host
+      node: node-symlink
+      ops: [{op: close, handle: 1}]
+    # The recording ends here.
+    - {when: {what: PodDirectoryRemoved, pod: app}, do: cordon, node: node-symlink}
+  expect:
+    findings: []
+    pods: [{name: "*", status: Gone}]
+  variants:
+    - name: "1.17.5"
+      kubernetes: "1.17.5"
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: app}
+spec:
+  nodeName: node-symlink
+  automountServiceAccountToken: false
+  containers:
+    - name: main
+      image: busybox
+      volumeMounts: [{name: config, mountPath: /mnt/file, subPath: key}]
+  volumes: [{name: config, configMap: {name: config}}]
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: config}
+data: {key: v1}
