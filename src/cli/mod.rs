@@ -9,6 +9,7 @@ mod merge;
 mod mounts;
 pub mod output;
 pub mod repeat;
+mod replay;
 mod run;
 mod scenarios;
 mod settings;
@@ -51,6 +52,9 @@ enum Command {
     /// Hold scenarios and their variants to what they expect, on many seeds
     #[command(after_help = check::EXAMPLES)]
     Check(check::Command),
+    /// Run a saved trace's scenario again, and compare the two record by record
+    #[command(after_help = replay::EXAMPLES)]
+    Replay(replay::Command),
     /// Run a scenario's variants on the same seeds, and report safety, progress, time and cost
     #[command(after_help = compare::EXAMPLES)]
     Compare(compare::Command),
@@ -119,6 +123,7 @@ impl Command {
             Self::Compare(command) => command.execute(out),
             Self::Diff(command) => command.execute(out),
             Self::Merge(command) => command.execute(out),
+            Self::Replay(command) => command.execute(out),
             Self::List(command) => command.execute(out),
             Self::Show(command) => command.execute(out),
             Self::Explore(command) => command.execute(out),

@@ -1,6 +1,7 @@
 //! `volsim run`.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
@@ -10,7 +11,7 @@ use super::{Failure, output, repeat};
 use crate::explain::Verbosity;
 use crate::report::page::Page;
 use crate::report::text::Text;
-use crate::report::{json, mermaid, snapshot};
+use crate::report::{json, mermaid, snapshot, trace};
 use crate::scenario::{BASE, Scenario};
 use crate::study::drill::{self, Stage};
 use crate::study::run::{Run, RunOptions};
@@ -38,6 +39,9 @@ pub(super) struct Command {
     /// Show every kind of record in upstream's words, and every finding, cause and wait
     #[arg(long, short)]
     verbose: bool,
+    /// Write the scenario and every record to this file, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
     /// Run every loop at every tick, as upstream does: slower, with the same digest
     #[arg(long)]
     poll: bool,
@@ -69,6 +73,10 @@ impl Command {
         }
         let run = Run::new(resolved, self.options(), &mut ());
         views::check_reached(&run, at)?;
+        if let Some(path) = &self.trace {
+            let inputs = self.flags.inputs(&scenario);
+            output::write_whole(path, &inputs, |file| trace::write(file, &run.resolved, &run.finished))?;
+        }
         let stages = self.drill(&scenario)?;
         let of_stages = stages.iter().flatten().flat_map(|stage| stage.warnings.iter().cloned());
         output::warn_all(&run.warnings().into_iter().chain(of_stages).collect::<Vec<_>>());

@@ -98,6 +98,13 @@ impl<E: Copy> Queue<E> {
         self.calendar.push(at, order, event);
     }
 
+    /// The events that wait, in no useful order.
+    pub fn iter(&self) -> impl Iterator<Item = (Time, &E)> {
+        self.keys
+            .iter()
+            .filter_map(|&Reverse((at, _, slot))| Some((at, self.events[slot as usize].as_ref()?)))
+    }
+
     /// Moves a component's requests in, each wrapped so that it finds its way back.
     #[inline]
     pub fn absorb<T>(&mut self, timers: &mut Timers<T>, wrap: impl Fn(T) -> E) {

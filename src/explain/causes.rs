@@ -22,17 +22,15 @@ pub struct Cause {
 
 /// The records that led to `last`, oldest first, and whether there were earlier ones.
 pub(super) fn chain(history: &History, last: Option<RecordId>) -> (Vec<&Record>, bool) {
-    let (mut chain, mut next) = (Vec::<&Record>::new(), last);
+    let (mut chain, mut next, mut closed) = (Vec::new(), last, None);
     while let Some(record) = next.and_then(|id| history.get(id)).filter(|_| chain.len() < LINKS_MAX) {
         // A closing record says all that its start did, unless the start was forced.
-        let is_told = chain.last().is_some_and(|later| {
-            later.what == record.what && later.outcome.is_some() && record.outcome == Some(Outcome::Started)
-        });
+        let is_told = record.outcome == Some(Outcome::Started) && closed == Some(record.what);
         if !is_told || matches!(record.detail, Detail::Forced { .. }) {
             chain.push(record);
             chain.extend(failed_call(history, record));
         }
-        next = record.cause;
+        (next, closed) = (record.cause, record.outcome.map(|_| record.what));
     }
     chain.reverse();
     (chain, next.is_some())

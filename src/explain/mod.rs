@@ -4,12 +4,17 @@ mod causes;
 mod finding;
 mod history;
 pub mod snapshot;
+mod mounts;
+mod schedule;
 mod timeline;
 mod wait;
+mod wait_graph;
 pub mod words;
 
 pub use causes::Cause;
 pub use finding::Explanation;
 pub use history::History;
+pub use schedule::{Due, Schedule};
 pub use timeline::{Entry, Timeline, Tone, Verbosity};
 pub use wait::{End, Link, Timer, TimerKind, Wait};
+pub use wait_graph::waits;

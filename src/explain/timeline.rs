@@ -308,6 +308,7 @@ fn tone(record: &Record) -> Tone {
             | What::DetachHeld
             | What::AttachmentLost
             | What::NodeNotReady
+            | What::MountsSpread
             | What::CallTookEffect,
             _,
         ) => Tone::Trouble,

@@ -34,6 +34,8 @@ pub enum End {
     Operator { retry: Option<Time> },
     /// The last link waits for an earlier one.
     Deadlock,
+    /// Nothing has moved for minutes, and nothing that is looked at here says why.
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +58,8 @@ pub enum TimerKind {
     OutOfService,
     ContainerExit,
     StatusReport,
+    /// A pod worker's wait for mounts ends.
+    Timeout,
     /// The second half of a step: a machine boots, a process starts or a partition heals.
     Recovery,
 }
@@ -73,6 +77,7 @@ impl TimerKind {
             Self::OutOfService => "outOfService",
             Self::ContainerExit => "containerExit",
             Self::StatusReport => "statusReport",
+            Self::Timeout => "timeout",
             Self::Recovery => "recovery",
         }
     }
@@ -90,7 +95,8 @@ impl fmt::Display for Timer {
             TimerKind::OutOfService => "out-of-service taint",
             TimerKind::ContainerExit => "the containers exit",
             TimerKind::StatusReport => "next status report",
-            TimerKind::Recovery => "it comes back",
+            TimerKind::Timeout => "the wait times out",
+            TimerKind::Recovery => "the outage ends",
         };
         write!(f, "{what} at {}", words::time(self.at))
     }
@@ -104,6 +110,9 @@ impl fmt::Display for End {
             Self::Operator { retry: None } => f.write_str("no timer is running; this needs an operator"),
             Self::Operator { retry: Some(at) } => {
                 write!(f, "next retry at {}, which will fail too; this needs an operator", words::time(*at))
+            }
+            Self::Unknown => {
+                f.write_str("nothing has moved for minutes, and no timer is known to be running")
             }
             Self::Deadlock => f.write_str("a deadlock, and no timer is running; this needs an operator"),
         }

@@ -95,6 +95,10 @@ pub fn about(subject: Subject, catalog: &Catalog) -> String {
     }
 }
 
+pub fn error(error: &Error, catalog: &Catalog) -> String {
+    shorten_paths(&one_line(&error.text(catalog)))
+}
+
 pub fn one_line(text: &str) -> String {
     text.replace('\n', "; ")
 }

@@ -108,6 +108,7 @@ fn wait(wait: &Wait, cluster: &Cluster) -> Value {
         End::Timer(own) => ("timer", Some(timer(own))),
         End::Operator { .. } => ("operator", None),
         End::Deadlock => ("deadlock", None),
+        End::Unknown => ("unknown", None),
     };
     json!({
         "pod": catalog.pod_name(wait.pod),

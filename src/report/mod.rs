@@ -10,4 +10,6 @@ pub mod log;
 pub mod mermaid;
 pub mod page;
 pub mod snapshot;
+pub mod replay;
 pub mod text;
+pub mod trace;

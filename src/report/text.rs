@@ -192,7 +192,7 @@ impl Text<'_> {
     fn waits(&mut self, run: &Run) -> io::Result<()> {
         let mut waits: Vec<_> = run.waits.iter().collect();
         waits.sort_by_key(|wait| match wait.end {
-            End::Deadlock | End::Operator { .. } => 0,
+            End::Deadlock | End::Operator { .. } | End::Unknown => 0,
             End::Timer(_) => 1,
             End::InProgress => 2,
         });

@@ -5,6 +5,7 @@ mod build;
 mod outcome;
 mod processes;
 mod route;
+mod schedule;
 mod targets;
 mod timeline;
 
@@ -19,6 +20,9 @@ use crate::engine::{Queue, Time};
 use crate::ids::NodeId;
 use crate::record::{Digest, Record, Sink};
 use crate::scenario::Plan;
+
+/// Raised by every release in which some scenario gives other records, so that a replay can say why it differs.
+pub const MODEL_VERSION: u64 = 1;
 
 /// How to run a plan.
 #[derive(Clone, Copy, Debug, Default)]

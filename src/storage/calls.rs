@@ -255,6 +255,12 @@ impl<W: Clone> Calls<W> {
         self.running.values().filter_map(|call| Some((call.pair, call.work.as_ref()?)))
     }
 
+    /// Whether a lock is held that only a restart of the driver frees.
+    pub fn is_hung(&self, pair: Pair) -> bool {
+        let frees_it = |call: &Running<W>| matches!(call.release, Release::AfterWork | Release::AtDeadline);
+        self.is_locked(pair) && !self.running.values().any(|call| call.pair == pair && frees_it(call))
+    }
+
     pub fn is_locked(&self, pair: Pair) -> bool {
         self.locks.contains(&pair)
     }

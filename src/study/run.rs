@@ -1,6 +1,7 @@
 //! One run, with all that is needed to tell of it.
 
-use crate::explain::{Explanation, History, Timeline, Verbosity, Wait};
+use crate::engine::Time;
+use crate::explain::{self, Explanation, History, Timeline, Verbosity, Wait};
 use crate::record::{Catalog, Outcome, Record, Sink, What};
 use crate::scenario::Resolved;
 use crate::simulation::{Finished, Mode, Simulation};
@@ -40,8 +41,10 @@ impl Run {
         let attempts = What::ALL.iter().map(|&what| Attempts { what, started: 0, failed: 0 });
         let mut watcher =
             Watcher { history: History::new(options.verbosity), attempts: attempts.collect(), also };
-        let simulation =
+        let mut simulation =
             Simulation::new(resolved.plan.clone(), Mode { seed: resolved.seed, poll: options.poll });
+        simulation.run_until(Time::NEVER, &mut watcher);
+        let schedule = simulation.schedule();
         let finished = simulation.finish(&mut watcher);
         let Watcher { history, attempts: mut operations, .. } = watcher;
         operations.retain(|attempts| attempts.started > 0);
@@ -49,7 +52,8 @@ impl Run {
         let explained = finished.findings.iter().take(EXPLANATIONS_MAX);
         let explanations = explained.map(|finding| Explanation::new(cluster, &history, finding)).collect();
         let timeline = history.timeline(&cluster.env.catalog);
-        Self { resolved, finished, timeline, explanations, waits: Vec::new(), operations }
+        let waits = explain::waits(cluster, &finished.ledger, &schedule);
+        Self { resolved, finished, timeline, explanations, waits, operations }
     }
 
     pub fn catalog(&self) -> &Catalog {

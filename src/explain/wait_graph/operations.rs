@@ -1,0 +1,147 @@
+//! A kubelet's operations, and its way from a mounted volume to one that it no longer reports.
+
+use super::{Answer, Need, View, timer};
+use crate::checks::Streak;
+use crate::env::Call;
+use crate::explain::{TimerKind, words};
+use crate::ids::{Name, NodeId, Pair, PodId};
+use crate::kubelet::{Kubelet, Operation, VolumeKey};
+use crate::operations::Key;
+use crate::record::What;
+use crate::settings::AttachOwner;
+
+impl View<'_> {
+    pub(super) fn operation(
+        &self,
+        node: NodeId,
+        what: What,
+        (key, name): (VolumeKey, Name),
+        pod: Option<PodId>,
+    ) -> Answer {
+        let Some(kubelet) = self.cluster.kubelet(node) else { return Answer::moving() };
+        // Whatever runs on the key goes first, except that unmounts for different pods run side by side.
+        let is_in_the_way = |own: &&Operation| {
+            own.task.key == key
+                && (own.task.pod == pod || [own.attempt.what, what] != [What::UnmountVolume; 2])
+        };
+        let running = kubelet.operations.values().find(is_in_the_way);
+        let (what, pod) = running.map_or((what, pod), |running| (running.attempt.what, running.task.pod));
+        let table_key = Key {
+            pod: pod.filter(|_| what == What::UnmountVolume || key.shared().is_none()),
+            ..Key::whole(key)
+        };
+        let backoff = kubelet.table.lookup(table_key).and_then(|entry| entry.backoff.as_ref());
+        let streak = self.streak(node, what, name, pod);
+        let error =
+            running.and_then(|own| own.last_try.as_ref()).or(streak.and_then(|streak| streak.last.error()));
+        let retry_at = match backoff {
+            _ if running.is_some() => None,
+            None if !kubelet.has_volume_manager() => {
+                pod.and_then(|pod| Some(kubelet.workers.get(&pod)?.next_sync))
+            }
+            backoff => backoff.map(|backoff| backoff.retry_at),
+        };
+        let retry = timer(TimerKind::Retry, retry_at.filter(|&at| at > self.now));
+        let volume =
+            running.map(|own| own.task.volume).or(streak.and_then(|streak| streak.last.subject.volume));
+        let site = super::errors::Site {
+            node,
+            what,
+            pod,
+            name,
+            volume: volume.and_then(|own| own.id).or(key.shared()),
+        };
+        let answer = match (running.and_then(|own| own.blocked_by.as_ref()), self.hung_volume(site), error) {
+            (Some(error), ..) => self.hang(error),
+            (_, Some(hung), _) if running.is_some() || error.is_some() => hung,
+            (.., Some(error)) => self.obstacle(site, error),
+            _ if running.is_some() || retry.is_some() => Answer::moving(),
+            _ => self.idle_reconciler(kubelet, pod, key),
+        };
+        let of_pod =
+            pod.filter(|_| what == What::UnmountVolume).map(|pod| format!(" of {}", self.pod_name(pod)));
+        let state = match streak {
+            Some(streak) => format!(", which has failed {}", words::counted(streak.failures, "time")),
+            None => running
+                .map(|own| format!(", begun at {}", words::time(own.attempt.since)))
+                .unwrap_or_default(),
+        };
+        let waits_for =
+            format!("{} for {}{}{state}", what.name(), self.catalog.text(name), of_pod.unwrap_or_default());
+        answer.behind(waits_for, self.kubelet_name(node), retry)
+    }
+
+    pub(super) fn release(&self, pair: Pair) -> Answer {
+        let Pair { volume, node } = pair;
+        let Some(kubelet) = self.cluster.kubelet(node).filter(|_| self.outage(node).is_none()) else {
+            return self.outage(node).unwrap_or_else(Answer::moving);
+        };
+        let (key, name) = (VolumeKey::Shared(volume), self.catalog.volumes[volume].name);
+        let need = |what, pod| Need::Operation { node, what, key, name, pod };
+        let users =
+            kubelet.desired.get(key).into_iter().flat_map(|own| &own.pods).map(|own| Need::Leave(own.pod));
+        let running = kubelet.operations.values().find(|own| own.task.key == key);
+        let actual = kubelet.actual.get(key);
+        let mounts =
+            actual.into_iter().flat_map(|own| &own.pods).map(|own| need(What::UnmountVolume, Some(own.pod)));
+        let rest = match actual {
+            Some(actual) if actual.device.is_some() => Some(need(What::UnmountDevice, None)),
+            Some(_) if kubelet.settings.attach.owner == AttachOwner::Kubelet => {
+                Some(need(What::DetachVolume, None))
+            }
+            _ => running.map(|own| need(own.attempt.what, own.task.pod)),
+        };
+        Answer::needs(users).or_else(|| Answer::needs(mounts)).or_else(|| Answer::needs(rest)).unwrap_or_else(
+            || match self.cluster.api.node(node) {
+                None => Answer::stuck().behind(
+                    "a Node object to report on, and it was deleted",
+                    super::OPERATOR,
+                    None,
+                ),
+                Some(listed) if listed.uses(volume) => {
+                    self.status_report(kubelet, "that no longer lists it in use")
+                }
+                Some(_) => self.expected(self.last_of(pair)),
+            },
+        )
+    }
+
+    pub(super) fn status_report(&self, kubelet: &Kubelet, which: &str) -> Answer {
+        let (waits_for, owner) = (format!("a node status {which}"), self.kubelet_name(kubelet.node));
+        let next = Some(kubelet.node_status.next_round).filter(|&at| at > self.now);
+        match self.fault(&[Call::UpdateNodeStatus], kubelet.node, None) {
+            Some(fault) => fault.behind(waits_for, owner, timer(TimerKind::Retry, next)),
+            None if next.is_none() || !kubelet.reconstruction.is_done => {
+                Answer::moving().behind(waits_for, owner, None)
+            }
+            None => Answer::stuck().behind(waits_for, owner, timer(TimerKind::StatusReport, next)),
+        }
+    }
+
+    /// The failures of an operation that is still being retried.
+    pub(super) fn streak(&self, node: NodeId, what: What, name: Name, pod: Option<PodId>) -> Option<&Streak> {
+        let mut all =
+            self.streaks.range((node, what, name, None)..=(node, what, name, Some(PodId(u32::MAX))));
+        let is_per_pod = matches!(what, What::MountVolume | What::UnmountVolume);
+        let (_, streak) =
+            all.find(|(key, streak)| (!is_per_pod || key.3 == pod) && streak.is_alive(self.now))?;
+        Some(streak)
+    }
+
+    pub(super) fn last_of(&self, pair: Pair) -> crate::engine::Time {
+        self.ledger.last_of_mount(pair).0.max(self.ledger.last_of_attachment(pair).0)
+    }
+
+    /// Nothing runs and nothing has failed.
+    fn idle_reconciler(&self, kubelet: &Kubelet, pod: Option<PodId>, key: VolumeKey) -> Answer {
+        if kubelet.reconstruction.is_blocked {
+            return Answer::stuck().behind(
+                "a hung mount to answer, on which reconstruction blocks",
+                super::OPERATOR,
+                None,
+            );
+        }
+        let of_pair = key.shared().map(|volume| self.last_of(Pair { volume, node: kubelet.node }));
+        self.expected(of_pair.max(pod.map(|pod| self.ledger.last_of_pod(pod).0)).unwrap_or_default())
+    }
+}
