@@ -104,7 +104,7 @@ impl<'a> Mounts<'a> {
         };
         let others = match blockers.len() - 1 {
             0 => String::new(),
-            more => format!(" So it is by {}.", counted(more, "more mount")),
+            more => format!(" {} would block it too.", counted(more, "more mount")),
         };
         let mut facts = vec![format!("{role} {}.{others}", self.describe(mount))];
         facts.extend(self.why_unseen(error, mount).filter(|_| how == How::OnEntry));
@@ -115,6 +115,7 @@ impl<'a> Mounts<'a> {
 
     /// Such as `the mount at /a in the host's namespace, made by a host step at 1m0s`.
     pub fn describe(self, mount: MountId) -> String {
+        let holder = self.namespace(mount).and_then(|namespace| self.machine.container_in(namespace));
         let made = self.machine.origin(mount).map(|origin| {
             let (pod, text) = (|pod| self.catalog.pod_name(pod), |name| self.catalog.text(name));
             let how = match origin.maker {
@@ -131,6 +132,9 @@ impl<'a> Mounts<'a> {
                         text(container),
                         pod(id)
                     )
+                }
+                Maker::Container { pod, container } if holder == Some((pod, container)) => {
+                    "made when it started".to_owned()
                 }
                 Maker::Container { pod: id, container } => {
                     format!("made when container {} of pod {} started", text(container), pod(id))

@@ -66,7 +66,8 @@ fn wrap(mut text: &str, width: usize) -> Vec<&str> {
     while let Some((limit, _)) = text.char_indices().nth(width) {
         let spaces = || text.match_indices(' ').map(|(at, _)| at).filter(|&at| at > 0);
         let fitting = || spaces().take_while(|&at| at <= limit);
-        let bracket = fitting().filter(|&at| text[at..].starts_with(" (x")).last();
+        let bracket =
+            fitting().filter(|&at| [" (x", " ["].iter().any(|start| text[at..].starts_with(start))).last();
         let clause =
             fitting().filter(|&at| text[..at].ends_with([':', ';', ',', '.']) && at >= limit / 2).last();
         let Some(at) = bracket.or(clause).or_else(|| fitting().last()).or_else(|| spaces().next()) else {

@@ -1,6 +1,6 @@
 //! `run` as text: what happened, what is wrong, why, and what each pod waits for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use super::page::{Ink, Page};
@@ -117,13 +117,14 @@ impl Text<'_> {
             if findings.is_empty() { "no findings".to_owned() } else { counted(findings.len(), "finding") };
         match run.finished.limit {
             Some(limit) => {
-                self.page.heading(&format!("Cut short at {now}, so there is no verdict ({count} so far)"))?;
+                self.page.heading(&format!("Cut short at {now}, so there is no verdict"))?;
                 self.page.item(Ink::Red, "  Incomplete: ", &limit.to_string())?;
             }
             None => self.page.heading(&format!("At the end ({now}): {count}. {}", census(run)))?,
         }
         let shown = spread(findings, self.limit(FINDINGS_MAX));
         let errors: Vec<_> = shown.iter().filter_map(|finding| retried_error(finding)).collect();
+        let mut has_quoted = false;
         for finding in &shown {
             let mut message = finding.message.as_str();
             // A stuck pod's message ends with the error that its RetryLoop is about to give.
@@ -136,7 +137,15 @@ impl Text<'_> {
                 None => String::new(),
             };
             let when = if finding.kind.is_safety() { "at" } else { "since" };
-            let text = format!("{when} {}: {place}{}", words::time(finding.at), words::one_line(message));
+            let mut message = words::one_line(message);
+            // The first error with paths is given whole, to lay beside a real log.
+            if message.contains('/')
+                && std::mem::replace(&mut has_quoted, true)
+                && self.verbosity == Verbosity::Brief
+            {
+                message = words::shorten_paths(&message);
+            }
+            let text = format!("{when} {}: {place}{message}", words::time(finding.at));
             self.page.item(Ink::Red, &format!("  {} ", finding.kind), &text)?;
         }
         self.more(findings.len() - shown.len(), "finding")
@@ -158,8 +167,14 @@ impl Text<'_> {
         groups.sort_by_key(|(findings, explanation)| {
             (!findings[0].kind.is_safety(), explanation.facts.is_empty())
         });
-        let shown = groups.len().min(self.limit(EXPLANATIONS_MAX));
-        for (findings, explanation) in &groups[..shown] {
+        let all = groups.len();
+        if self.verbosity == Verbosity::Brief {
+            // Another volume or replica that went wrong in the same way mostly has the same story.
+            let mut told = BTreeSet::new();
+            groups.retain(|(findings, _)| findings.iter().filter(|own| told.insert(own.kind)).count() > 0);
+            groups.truncate(EXPLANATIONS_MAX);
+        }
+        for (findings, explanation) in &groups {
             let mut kinds: Vec<_> = findings.iter().map(|finding| finding.kind.name()).collect();
             kinds.sort_unstable();
             kinds.dedup();
@@ -167,7 +182,7 @@ impl Text<'_> {
             self.page.heading(&format!("Why: {} ({about})", kinds.join(", ")))?;
             self.explanation(explanation)?;
         }
-        self.more(groups.len() - shown, "explanation")
+        self.more(all - groups.len(), "explanation")
     }
 
     fn explanation(&mut self, explanation: &Explanation) -> io::Result<()> {

@@ -61,7 +61,10 @@ impl View<'_> {
         let of_pod =
             pod.filter(|_| what == What::UnmountVolume).map(|pod| format!(" of {}", self.pod_name(pod)));
         let state = match streak {
-            Some(streak) => format!(", which has failed {}", words::counted(streak.failures, "time")),
+            Some(streak) => {
+                let now = if running.is_some() { " and is being tried again" } else { "" };
+                format!(", which has failed {}{now}", words::counted(streak.failures, "time"))
+            }
             None => running
                 .map(|own| format!(", begun at {}", words::time(own.attempt.since)))
                 .unwrap_or_default(),
