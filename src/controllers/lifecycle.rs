@@ -47,6 +47,11 @@ impl NodeLifecycle {
         self.nodes[node].next_review
     }
 
+    /// Whether so many nodes are down that none gets the taint that evicts.
+    pub fn holds_evictions_back(&self, api: &Api) -> bool {
+        slowdown(api).is_none()
+    }
+
     /// When the node will be marked as lost unless its kubelet reports.
     pub fn deadline(&self, api: &Api, settings: &Settings, node: NodeId) -> Time {
         self.monitor.after(api.last_heartbeat(node) + settings.node_lifecycle.grace_period)

@@ -42,6 +42,18 @@ struct Slot<E> {
 }
 
 impl<E: Copy> Calendar<E> {
+    /// Every entry, in no useful order.
+    pub fn iter(&self) -> impl Iterator<Item = (Time, &E)> {
+        let slot = |index: u32| (index != NONE).then(|| &self.slots[index as usize]);
+        let listed = self
+            .heads
+            .iter()
+            .flat_map(move |&head| std::iter::successors(slot(head), move |own| slot(own.next)));
+        let sorted =
+            self.due.iter().chain(&self.distant).filter_map(move |&Reverse((.., index))| slot(index));
+        listed.chain(sorted).map(|own| (own.at, &own.event))
+    }
+
     #[inline]
     pub fn push(&mut self, at: Time, order: u64, event: E) {
         let (day, list) = (day_of(at), day_of(at) as usize % DAYS);

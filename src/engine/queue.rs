@@ -100,9 +100,7 @@ impl<E: Copy> Queue<E> {
 
     /// The events that wait, in no useful order.
     pub fn iter(&self) -> impl Iterator<Item = (Time, &E)> {
-        self.keys
-            .iter()
-            .filter_map(|&Reverse((at, _, slot))| Some((at, self.events[slot as usize].as_ref()?)))
+        self.calendar.iter()
     }
 
     /// Moves a component's requests in, each wrapped so that it finds its way back.

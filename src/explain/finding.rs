@@ -68,7 +68,10 @@ impl<'a> Case<'a> {
             }
             FindingKind::LeakedAttachment => {
                 facts.extend(self.silence(self.node).map(|why| format!("No kubelet lets go of it: {why}.")));
-                facts.extend(self.controller_restart());
+                facts.extend(match self.cluster.machines[self.node].settings.attach.owner {
+                    AttachOwner::Controller => self.controller_restart(),
+                    _ => Some("Only this node's kubelet detaches (attach.owner), and it finds a disk only through a pod's mount of it.".to_owned()),
+                });
                 facts.extend(self.turning_points());
             }
             FindingKind::DetachedWhileMounted => {

@@ -3,9 +3,9 @@
 mod causes;
 mod finding;
 mod history;
-pub mod snapshot;
 mod mounts;
 mod schedule;
+pub mod snapshot;
 mod timeline;
 mod wait;
 mod wait_graph;

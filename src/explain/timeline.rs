@@ -249,7 +249,9 @@ impl Fold {
     }
 
     fn is_routine(&self, now: Time) -> bool {
-        let until = self.ended.as_ref().map_or(now, |success| success.at);
+        // An operation that has gone on to fail in another way has left this fold behind.
+        let lapsed = self.last.retry_after.map_or(now, |delay| now.min(self.last.at + delay));
+        let until = self.ended.as_ref().map_or(lapsed, |success| lapsed.min(success.at));
         is_often_routine(&self.first) && until - self.first.at < ROUTINE
     }
 

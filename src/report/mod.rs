@@ -9,7 +9,7 @@ pub mod json;
 pub mod log;
 pub mod mermaid;
 pub mod page;
-pub mod snapshot;
 pub mod replay;
+pub mod snapshot;
 pub mod text;
 pub mod trace;

@@ -174,18 +174,23 @@ impl Text<'_> {
             groups.retain(|(findings, _)| findings.iter().filter(|own| told.insert(own.kind)).count() > 0);
             groups.truncate(EXPLANATIONS_MAX);
         }
+        let mut said = BTreeSet::new();
         for (findings, explanation) in &groups {
             let mut kinds: Vec<_> = findings.iter().map(|finding| finding.kind.name()).collect();
             kinds.sort_unstable();
             kinds.dedup();
             let about = words::about(findings[0].subject, run.catalog());
             self.page.heading(&format!("Why: {} ({about})", kinds.join(", ")))?;
-            self.explanation(explanation)?;
+            self.explanation(explanation, &mut said)?;
         }
         self.more(all - groups.len(), "explanation")
     }
 
-    fn explanation(&mut self, explanation: &Explanation) -> io::Result<()> {
+    fn explanation<'a>(
+        &mut self,
+        explanation: &'a Explanation,
+        said: &mut BTreeSet<&'a str>,
+    ) -> io::Result<()> {
         let is_verbose = self.verbosity == Verbosity::All;
         let last = explanation.causes.last();
         let causes: Vec<_> = explanation
@@ -201,7 +206,8 @@ impl Text<'_> {
         for cause in &causes[skipped..] {
             self.page.item(Ink::Plain, &stamp(cause.at, cause.source), &cause.text)?;
         }
-        explanation.facts.iter().try_for_each(|fact| self.page.item(Ink::Bold, "  => ", fact))
+        let mut facts = explanation.facts.iter().filter(|fact| said.insert(fact) || is_verbose);
+        facts.try_for_each(|fact| self.page.item(Ink::Bold, "  => ", fact))
     }
 
     fn waits(&mut self, run: &Run) -> io::Result<()> {

@@ -8,8 +8,8 @@ fn expecting(expect: &str) -> String {
 
 #[test]
 fn without_arguments_it_checks_every_incident() {
-    let output = volsim("check --seeds 1 --variant base", "");
-    output.says(0, &["ok nested-configmap/base", "ok ebs-volume-in-use/base", "passed, on 1 seed each"]);
+    let output = volsim("check --seeds 1 --variant manual-umount", "");
+    output.says(0, &["ok subpath-init-container/", "ok subpath-symlinked-root/", "passed, on 1 seed each"]);
 }
 
 #[test]

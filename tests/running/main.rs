@@ -3,6 +3,7 @@
 mod check;
 mod replay;
 mod run;
+mod waits;
 
 use assert_cmd::Command;
 use serde_json::Value;

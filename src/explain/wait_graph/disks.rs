@@ -3,10 +3,12 @@
 use super::errors::Site;
 use super::{Answer, CONTROLLER, Need, OPERATOR, View, soonest, timer};
 use crate::controllers::{AttachDetach, Attachment};
+use crate::engine::{Span, Time};
 use crate::env::Call;
 use crate::explain::{Due, Timer, TimerKind, words};
 use crate::ids::Pair;
 use crate::kubelet::VolumeKey;
+use crate::node::Maker;
 use crate::record::{Plugin, What};
 use crate::settings::{AttachOwner, ForcePolicy};
 
@@ -83,7 +85,11 @@ impl View<'_> {
                 if believed.mounted_by_node && !self.is_forced(controller, pair, believed) =>
             {
                 let waits_for = format!("{waits_for}, which still lists it in use");
-                Answer::need(Need::Release(pair)).behind(waits_for, CONTROLLER, self.force(pair, believed))
+                Answer::need(Need::Release(pair)).behind(
+                    waits_for,
+                    CONTROLLER,
+                    self.force(controller, pair, believed),
+                )
             }
             (_, Some(_)) => self.transfer(controller, pair, What::DetachVolume),
             _ if api.attachments().get(pair).is_some_and(|own| own.deleting) => {
@@ -112,17 +118,44 @@ impl View<'_> {
         Answer::needs(users.map(|pod| Need::Leave(pod.id))).unwrap_or_else(|| match knows_it {
             true => Answer::need(Need::Release(pair)),
             false if self.is_detaching(pair) => Answer::moving(),
-            false => self.expected(self.last_of(pair)),
+            false => self.forgotten(pair),
         })
+    }
+
+    /// A kubelet finds a disk to detach only through a pod's mount of it.
+    fn forgotten(&self, pair: Pair) -> Answer {
+        let (Pair { volume, node }, machine) = (pair, &self.cluster.machines[pair.node]);
+        let user = |mount| match machine.origin(mount)?.maker {
+            Maker::Pod { pod, volume: own } if own.id == Some(volume) => Some((pod, own.name)),
+            _ => None,
+        };
+        match machine.linux.mounts(machine.linux.host()).find_map(user) {
+            Some((pod, _)) if machine.is_pod_running(pod) => Answer::need(Need::Leave(pod)),
+            Some((pod, name)) => {
+                let key = VolumeKey::Shared(volume);
+                Answer::need(Need::Operation { node, what: What::UnmountVolume, key, name, pod: Some(pod) })
+            }
+            None if self
+                .cluster
+                .kubelet(node)
+                .is_some_and(|own| own.has_volume_manager() && !own.reconstruction.is_done) =>
+            {
+                Answer::moving()
+            }
+            None => Answer::stuck().behind(
+                "a detach by hand, since that kubelet no longer knows of the disk",
+                OPERATOR,
+                None,
+            ),
+        }
     }
 
     /// The controller's own attach or detach, which runs, backs off or is about to start.
     fn transfer(&self, controller: &AttachDetach, pair: Pair, what: What) -> Answer {
         let (volume, running) = (&self.cluster.env.volumes[pair.volume], controller.operation(pair));
-        let entry = controller.table.lookup(controller.key(volume.is_single_attach(), pair));
-        let retry_at =
-            entry.filter(|entry| !entry.running).and_then(|entry| Some(entry.backoff.as_ref()?.retry_at));
-        let retry = timer(TimerKind::Retry, retry_at.filter(|&at| at > self.now));
+        let key = controller.key(volume.is_single_attach(), pair);
+        let entry = controller.table.lookup(key);
+        let retry = self.retry(controller.table.admission(self.now, key, what));
         let streak = self.streak(pair.node, what, volume.label.name, None);
         let is_asked = self.cluster.api.attachments().get(pair).is_some_and(|own| match what {
             What::AttachVolume => own.deleting || !own.attached,
@@ -182,7 +215,7 @@ impl View<'_> {
     }
 
     /// When the controller will stop waiting for the node. Its timer runs while the node is healthy too.
-    fn force(&self, pair: Pair, believed: &Attachment) -> Option<Timer> {
+    fn force(&self, controller: &AttachDetach, pair: Pair, believed: &Attachment) -> Option<Timer> {
         let settings = &self.cluster.settings.force_detach;
         let once_lost = || {
             let counts =
@@ -190,10 +223,38 @@ impl View<'_> {
             let lost = self.lost_at(pair.node).filter(|_| counts)?;
             Some(lost.max(believed.detach_wanted? + settings.after))
         };
-        soonest([
-            timer(TimerKind::ForceDetach, believed.held.flatten().or_else(once_lost)),
-            self.out_of_service(pair.node),
-        ])
+        let due = believed
+            .held
+            .flatten()
+            .or_else(once_lost)
+            .map(|due| self.after_shared_backoff(controller, pair, due));
+        soonest([timer(TimerKind::ForceDetach, due), self.out_of_service(pair.node)])
+    }
+
+    /// Where a detach inherits the backoff of an attach that keeps failing elsewhere, it starts at the end of
+    /// the first delay that outlasts `due`. The time that each refusal takes is drawn, so this is an estimate.
+    fn after_shared_backoff(&self, controller: &AttachDetach, pair: Pair, due: Time) -> Time {
+        let (settings, volume) = (&controller.settings, &self.cluster.env.volumes[pair.volume]);
+        let entry = controller.table.lookup(controller.key(volume.is_single_attach(), pair));
+        let Some(entry) = entry.filter(|_| !settings.backoff.reset_on_new_operation) else { return due };
+        let (mut at, mut delay) = entry
+            .backoff
+            .as_ref()
+            .map_or((self.now, Span::ZERO), |own| (own.retry_at.max(self.now), own.delay));
+        let is_failing = controller.desired.of_volume(pair.volume).next().is_some()
+            && !settings.controller.multi_attach_check;
+        let (refusal, tick) = (volume.storage.refusal_time, settings.controller.reconciler_period);
+        let each_try = (refusal.min + refusal.max + tick).percent(50);
+        while is_failing && at < due && delay < settings.backoff.cap {
+            delay = (delay * 2).max(settings.backoff.initial).min(settings.backoff.cap);
+            at += each_try + delay;
+        }
+        let period = each_try + delay;
+        if is_failing && at < due {
+            at + period * (due - at).nanos().div_ceil(period.nanos())
+        } else {
+            at.max(due)
+        }
     }
 
     /// Whether the controller has stopped waiting for the node, or has not yet looked.
@@ -222,7 +283,7 @@ impl View<'_> {
     }
 
     /// An attach may follow a detach from any other node.
-    fn last_of_volume(&self, pair: Pair) -> crate::engine::Time {
+    fn last_of_volume(&self, pair: Pair) -> Time {
         let all = self.catalog.nodes.ids().map(|node| self.last_of(Pair { node, ..pair }));
         let own = self.last_of(pair);
         if self.now - own > super::SILENCE_MAX { all.max().unwrap_or(own) } else { own }

@@ -101,10 +101,10 @@ impl View<'_> {
             let tolerance = pod.spec.tolerance(taint)?;
             Some(bound.max(*added) + if is_timed { settings.eviction_timeout } else { tolerance })
         });
-        // While the controller holds evictions back it only looks again at each round, which promises nothing.
-        let review = self.cluster.supervisors.lifecycle.next_review(id).filter(|&at| {
-            evicting().next().is_none() && !node.is_ready() && at - self.now > settings.monitor_period
-        });
+        let lifecycle = &self.cluster.supervisors.lifecycle;
+        let is_untainted = settings.enabled && !node.is_ready() && evicting().next().is_none();
+        let review = (is_untainted && !lifecycle.holds_evictions_back(api))
+            .then(|| lifecycle.next_review(id).unwrap_or(self.now));
         soonest([
             timer(TimerKind::Eviction, ends.min()),
             timer(TimerKind::NodeLost, self.lost_at(id)),

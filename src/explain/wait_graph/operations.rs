@@ -2,11 +2,12 @@
 
 use super::{Answer, Need, View, timer};
 use crate::checks::Streak;
+use crate::engine::Time;
 use crate::env::Call;
-use crate::explain::{TimerKind, words};
+use crate::explain::{Timer, TimerKind, words};
 use crate::ids::{Name, NodeId, Pair, PodId};
 use crate::kubelet::{Kubelet, Operation, VolumeKey};
-use crate::operations::Key;
+use crate::operations::{Admission, Key};
 use crate::record::What;
 use crate::settings::AttachOwner;
 
@@ -30,18 +31,20 @@ impl View<'_> {
             pod: pod.filter(|_| what == What::UnmountVolume || key.shared().is_none()),
             ..Key::whole(key)
         };
-        let backoff = kubelet.table.lookup(table_key).and_then(|entry| entry.backoff.as_ref());
+
         let streak = self.streak(node, what, name, pod);
         let error =
             running.and_then(|own| own.last_try.as_ref()).or(streak.and_then(|streak| streak.last.error()));
-        let retry_at = match backoff {
+        let retry = match pod.and_then(|pod| kubelet.workers.get(&pod)) {
             _ if running.is_some() => None,
-            None if !kubelet.has_volume_manager() => {
-                pod.and_then(|pod| Some(kubelet.workers.get(&pod)?.next_sync))
+            _ if kubelet.has_volume_manager() => {
+                self.retry(kubelet.table.admission(self.now, table_key, what))
             }
-            backoff => backoff.map(|backoff| backoff.retry_at),
+            worker => timer(
+                TimerKind::Retry,
+                worker.map(|own| own.next_sync).filter(|&at| at > self.now && what != What::UnmountVolume),
+            ),
         };
-        let retry = timer(TimerKind::Retry, retry_at.filter(|&at| at > self.now));
         let volume =
             running.map(|own| own.task.volume).or(streak.and_then(|streak| streak.last.subject.volume));
         let site = super::errors::Site {
@@ -121,6 +124,11 @@ impl View<'_> {
         }
     }
 
+    pub(super) fn retry(&self, admission: Admission) -> Option<Timer> {
+        let Admission::Backoff(at) = admission else { return None };
+        timer(TimerKind::Retry, Some(at))
+    }
+
     /// The failures of an operation that is still being retried.
     pub(super) fn streak(&self, node: NodeId, what: What, name: Name, pod: Option<PodId>) -> Option<&Streak> {
         let mut all =
@@ -131,7 +139,7 @@ impl View<'_> {
         Some(streak)
     }
 
-    pub(super) fn last_of(&self, pair: Pair) -> crate::engine::Time {
+    pub(super) fn last_of(&self, pair: Pair) -> Time {
         self.ledger.last_of_mount(pair).0.max(self.ledger.last_of_attachment(pair).0)
     }
 

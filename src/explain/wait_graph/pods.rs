@@ -259,6 +259,9 @@ impl View<'_> {
                 let waits_for = "the end of its wait for mounts, which a deletion does not interrupt";
                 return Answer::stuck().behind(waits_for, owner, timer(TimerKind::Timeout, Some(wait.until)));
             }
+            Activity::SettingUp { .. } if let Some(answer) = self.mounts(kubelet, worker) => {
+                return answer.behind("the end of the sync that is under way", owner, None);
+            }
             Activity::Starting(starting) if let Some(error) = &starting.blocked_by => {
                 return self.hang(error).behind("a container's start to end", owner, None);
             }
@@ -275,7 +278,8 @@ impl View<'_> {
         }
         if machine.is_pod_running(pod) {
             let exit = self.exit(pod, node);
-            let answer = if exit.is_some() { Answer::stuck() } else { Answer::moving() };
+            let answer =
+                if exit.is_some() { Answer::stuck() } else { self.expected(self.ledger.last_of_pod(pod).0) };
             return answer.behind("its containers to stop", owner, exit);
         }
         let unmounts = kubelet.actual.of_pod(pod).map(|(key, mount)| Need::Operation {
