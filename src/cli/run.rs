@@ -118,7 +118,7 @@ impl Command {
         if !is_whole || self.views.is_any() {
             let stages = scenario.stages().join(", ");
             output::warn(&format!(
-                "this view shows only the drill's first stage; choose one with --variant: {stages}"
+                "this view shows only the drill's `base` variant; choose a stage with --variant: {stages}"
             ));
         }
         if !is_whole {

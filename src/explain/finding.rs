@@ -45,6 +45,7 @@ impl<'a> Case<'a> {
         match self.finding.kind {
             FindingKind::StuckStarting | FindingKind::StuckTerminating | FindingKind::RetryLoop => {
                 facts.extend(last.into_iter().flat_map(|record| self.obstacle(record)));
+                facts.extend(self.hang());
                 if self.finding.kind == FindingKind::StuckStarting || last.is_some_and(is_refused_attach) {
                     facts.extend(self.wanted_volumes().into_iter().filter_map(|volume| self.holder(volume)));
                 }
@@ -96,9 +97,37 @@ impl<'a> Case<'a> {
         let (Some(error), Some(node)) = (words::error_of(record), record.subject.node) else {
             return Vec::new();
         };
+        if let Failure::NoDevice { volume } = *error.root() {
+            return self.phantom(Pair { volume, node }).into_iter().collect();
+        }
         let mounts = Mounts::new(self.cluster, node);
         let blockers = mounts.blockers(error, record.subject.volume.and_then(|volume| volume.id));
         blockers.map(|blockers| mounts.facts(error, &blockers)).unwrap_or_default()
+    }
+
+    /// A disk that the Node lists, and that is not there.
+    fn phantom(self, pair: Pair) -> Option<String> {
+        let is_listed = self.cluster.api.node(pair.node)?.reports_attached(pair.volume);
+        let left = self.latest(|record| {
+            record.what == What::DiskDetached && record.subject == self.cluster.env.pair_subject(pair)
+        });
+        (is_listed && !self.cluster.storage.is_attached(pair)).then(|| {
+            format!(
+                "Disk {} is not attached to {}{}, yet volumesAttached lists it, so nobody attaches it.",
+                self.catalog.volume_name(pair.volume),
+                self.catalog.node_name(pair.node),
+                left.map(|record| format!(", which it left at {}", time(record.at))).unwrap_or_default()
+            )
+        })
+    }
+
+    fn hang(self) -> Option<String> {
+        let (since, error, _) = self.cluster.kubelet(self.node)?.main_loop.blocked.as_ref()?;
+        Some(format!(
+            "Since {} housekeeping has hung on {}. It runs in the loop that serves every pod of the node.",
+            time(*since),
+            error.errno()?.0.display(&self.catalog.names)
+        ))
     }
 
     fn wanted_volumes(self) -> Vec<VolumeId> {
@@ -159,9 +188,13 @@ impl<'a> Case<'a> {
     }
 
     fn forced_detach(self) -> Option<String> {
-        let forced = self.before(|record| {
-            matches!(record.detail, Detail::Forced { .. }) && self.is_about_volume(record)
-        })?;
+        let is_anywhere = self.finding.kind == FindingKind::TwoWriters;
+        let detach = self.before(|record| {
+            (record.what, record.outcome) == (What::DetachVolume, Some(Outcome::Started))
+                && self.is_about_volume(record)
+                && (is_anywhere || record.subject.node == Some(self.node))
+        });
+        let forced = detach.filter(|detach| detach.forced)?;
         Some(format!(
             "The controller forced the detach of {} at {}, which tells that node's kubelet nothing and unmounts nothing.",
             words::about(forced.subject, self.catalog),

@@ -109,6 +109,9 @@ impl<'a> Mounts<'a> {
         let mut facts = vec![format!("{role} {}.{others}", self.describe(mount))];
         facts.extend(self.why_unseen(error, mount).filter(|_| how == How::OnEntry));
         facts.extend(self.why_pruned(error));
+        if matches!(error.root(), Failure::MountReferences { .. }) {
+            facts.push("The kubelet unmounts a device only if the host has no other mount of it (referenceCheck.ignores says which do not count).".to_owned());
+        }
         facts.extend(self.why_foreign(Blocker { mount, how }));
         facts
     }

@@ -202,7 +202,12 @@ impl Folder {
         fold.is_crowd |= fold.first.subject != record.subject;
         (fold.count, fold.ended) = (fold.count + count, None);
         fold.repeat(record);
-        self.open.values_mut().for_each(|open| open.retain(|&position| position != first));
+        // One subject's success does not end the crowd's trouble.
+        if let Some(open) =
+            ender(&fold.first).and_then(|ender| self.open.get_mut(&(ender, fold.first.subject)))
+        {
+            open.retain(|&position| position != first);
+        }
     }
 
     /// A wait that is mostly routine never forms a crowd, in which the one that lasts would be lost. It

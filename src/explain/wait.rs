@@ -47,6 +47,8 @@ pub struct Timer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TimerKind {
     Retry,
+    /// A container's restart backoff ends. The next sync restarts it.
+    Restart,
     ForceDetach,
     /// The node is marked as not Ready, which starts the clocks of eviction.
     NodeLost,
@@ -69,6 +71,7 @@ impl TimerKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Retry => "retry",
+            Self::Restart => "restart",
             Self::ForceDetach => "forceDetach",
             Self::NodeLost => "nodeLost",
             Self::Taint => "taint",
@@ -87,6 +90,7 @@ impl fmt::Display for Timer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let what = match self.kind {
             TimerKind::Retry => "next retry",
+            TimerKind::Restart => "its restart backoff ends",
             TimerKind::ForceDetach => "force detach",
             TimerKind::NodeLost => "the node is marked NotReady",
             TimerKind::Taint => "the node is tainted for eviction",

@@ -63,12 +63,14 @@ fn every_promise_is_kept() {
             }
         }
     }
-    for name in ["subpath-symlinked-root", "secret-teardown-busy", "ebs-volume-in-use"] {
+    for name in
+        ["subpath-symlinked-root", "secret-teardown-busy", "ebs-volume-in-use", "bidirectional-mounts-double"]
+    {
         broken.extend(first_broken_promise(&Scenario::load(&[name]).unwrap(), "base", (1, 301), &mut kinds));
     }
     assert!(broken.is_empty(), "{}", broken.join("\n"));
     let expected = "containerExit deadlock eviction forceDelete forceDetach inProgress nodeLost operator outOfService \
-                    recovery retry statusReport";
+                    recovery restart retry statusReport";
     assert!(expected.split(' ').all(|kind| kinds.contains(kind)), "only {kinds:?} were promised");
 }
 
@@ -141,6 +143,7 @@ fn judge(wait: &Wait, now: Time, later: &[Record]) -> (&'static str, bool) {
 /// Whether the timer's record comes at its time, or as much later as a loop needs to notice.
 fn comes(timer: Timer, later: &[Record]) -> bool {
     let (early, slack) = match timer.kind {
+        TimerKind::Restart => (Span::ZERO, Span::from_secs(20)),
         // A healed partition has no record of its own.
         TimerKind::Recovery => (Span::ZERO, Span::from_secs(12)),
         // In old releases it ends a row of backoffs, each after a refusal whose length is drawn.
@@ -150,6 +153,7 @@ fn comes(timer: Timer, later: &[Record]) -> bool {
     let due = later.iter().filter(|record| record.at + early >= timer.at && record.at <= timer.at + slack);
     due.into_iter().any(|record| match timer.kind {
         TimerKind::Retry => record.outcome == Some(Outcome::Started),
+        TimerKind::Restart => record.what == What::StartContainer,
         TimerKind::ForceDetach => record.what == What::DetachVolume && record.forced,
         TimerKind::NodeLost => record.what == What::NodeNotReady,
         TimerKind::Taint | TimerKind::OutOfService => record.what == What::NodeTainted,

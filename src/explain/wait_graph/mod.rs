@@ -222,7 +222,7 @@ fn gravity(end: End) -> (u8, Time) {
 fn with_timer(beyond: End, timer: Timer) -> End {
     match (timer.kind, beyond) {
         (TimerKind::Retry, End::InProgress | End::Unknown) => End::Timer(timer),
-        (TimerKind::Retry, End::Operator { retry: None }) => End::Operator { retry: Some(timer.at) },
+        (TimerKind::Retry, End::Operator { .. }) => End::Operator { retry: Some(timer.at) },
         (TimerKind::Retry, _) | (_, End::InProgress) => beyond,
         (_, End::Timer(sooner)) if sooner.at <= timer.at => beyond,
         _ => End::Timer(timer),

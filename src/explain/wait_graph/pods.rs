@@ -7,7 +7,7 @@ use crate::explain::mounts::Mounts;
 use crate::explain::{Due, TimerKind, words};
 use crate::ids::{NodeId, Pair, PodId, WorkloadId};
 use crate::kubelet::{Activity, Kubelet, VolumeKey, Worker};
-use crate::node::Maker;
+use crate::node::{CODE_START_FAILED, ContainerState, Maker};
 use crate::record::{ClaimProblem, Detail, Failure, Record, Source, What};
 use crate::settings::{DeletionGate, ReconstructionMode};
 
@@ -223,9 +223,7 @@ impl View<'_> {
                     starting.blocked_by.as_ref().map_or_else(Answer::moving, |error| self.hang(error));
                 answer.behind("its containers to start", owner, None)
             }
-            (_, Some(Trouble::CrashLoopBackOff), _) => {
-                Answer::moving().behind("the restart of a container that keeps exiting", owner, None)
-            }
+            (_, Some(Trouble::CrashLoopBackOff), _) => self.crash_loop(worker, node),
             (Activity::Idle, Some(_), Some((error, _))) => {
                 let is_pull = matches!(**error, Failure::ImagePull { .. });
                 let cause = is_pull.then(|| self.fault(&[Call::PullImage], node, None)).flatten();
@@ -243,6 +241,26 @@ impl View<'_> {
             }
             _ => self.expected(self.ledger.last_of_pod(pod).0).behind("its sync to go on", owner, None),
         }
+    }
+
+    fn crash_loop(&self, worker: &Worker, node: NodeId) -> Answer {
+        let containers =
+            self.cluster.machines[node].sandbox(worker.pod.id).into_iter().flat_map(|own| &own.containers);
+        let ends =
+            containers.zip(&worker.restart_waits).filter_map(|(container, wait)| match container.state {
+                ContainerState::Exited { at, code } => Some((at + wait.as_ref()?.0, code)),
+                _ => None,
+            });
+        let next = ends.min();
+        let why = match (next, &worker.failure) {
+            (Some((_, CODE_START_FAILED)), Some((error, _))) => {
+                format!("fails to start ({})", words::error(error, self.catalog))
+            }
+            _ => "keeps exiting".to_owned(),
+        };
+        let restart = timer(TimerKind::Restart, next.map(|(at, _)| at).filter(|&at| at > self.now));
+        let answer = if restart.is_some() { Answer::stuck() } else { Answer::moving() };
+        answer.behind(format!("the restart of a container that {why}"), self.kubelet_name(node), restart)
     }
 
     /// What a kubelet that is heard has yet to do before it deletes the object.

@@ -52,7 +52,7 @@ pub struct Worker {
     pub(super) last_sync: Option<Time>,
     pub(super) trouble: Option<Trouble>,
     /// For each container that has restarted: its next wait, and when that was set.
-    pub(super) restart_waits: SmallVec<[Option<(Span, Time)>; 1]>,
+    pub restart_waits: SmallVec<[Option<(Span, Time)>; 1]>,
     pub(super) is_status_sent: bool,
     /// Whether a status write or the final delete is in flight.
     pub(super) is_writing: bool,
