@@ -40,6 +40,7 @@ impl Actions<'_, '_> {
         let choices = match step.need("do")?.text()? {
             "apply" => vec![self.apply(step)?],
             "delete" => self.delete(step)?,
+            "resetStatus" => vec![self.reset_status(step)?],
             word => vec![(self.action(word, step)?, describe(word, step)?)],
         };
         Ok(choices
@@ -161,6 +162,26 @@ impl Actions<'_, '_> {
             }
         };
         Ok(vec![delete(object, &Id::new(kind, namespace, &target.name.0))])
+    }
+
+    fn reset_status(&mut self, step: Map<'_>) -> Result<(Action, String)> {
+        let Reference { place, kind, name, .. } = reference(step)?;
+        let named = place.with_text(&name.0);
+        let (node, volume, object) = match (kind, step.get("node")) {
+            (None, node) => {
+                let on = node.map(Node::text).transpose()?.map(|node| format!(" on {node}"));
+                let object = format!("volumeattachment/{}{}", name.0, on.unwrap_or_default());
+                (self.node(step)?, Some(self.volume(&named, false)?), object)
+            }
+            (Some(Kind::Node), None) => (self.node_target(&named)?, None, format!("node/{}", name.0)),
+            (Some(Kind::Node), Some(node)) => return Err(node.error("`object` names the node; remove this")),
+            _ => {
+                return Err(place.error(
+                    "this step cannot act on that kind; write `node/NAME` or `volumeattachment/VOLUME`",
+                ));
+            }
+        };
+        Ok((Action::ResetStatus { node, volume }, format!("resetStatus {object}")))
     }
 
     fn crash(&mut self, step: Map<'_>) -> Result<Action> {

@@ -221,6 +221,17 @@ pub const ACTIONS: &[(&str, &[Field])] = &[
         ],
     ),
     ("detachDisk", &[VOLUME, ON_NODE]),
+    (
+        "resetStatus",
+        &[
+            (
+                "object",
+                Text,
+                "node/NAME loses volumesAttached; volumeattachment/VOLUME becomes attached: false.",
+            ),
+            ON_NODE,
+        ],
+    ),
 ];
 
 const FAULT: &[Field] = &[

@@ -221,6 +221,11 @@ pub enum Action {
         volume: Name,
         node: Option<NodeTarget>,
     },
+    /// Empties a Node's `volumesAttached`, or with a volume sets its VolumeAttachment to `attached: false`.
+    ResetStatus {
+        node: NodeTarget,
+        volume: Option<Name>,
+    },
     /// Makes a running kubelet report Ready=False, or Ready again.
     SetReady {
         node: NodeTarget,

@@ -45,6 +45,7 @@ impl Simulation {
                 }
             }
             Action::CrashContainer { pod, container } => self.crash(pod, *container, at)?,
+            Action::ResetStatus { node, volume } => self.reset_status(node, *volume, at)?,
             Action::Fault(fault) => self.add_fault(fault, at)?,
             Action::ClearFaults { call } => {
                 self.note(Subject::default(), at);
@@ -214,6 +215,24 @@ impl Simulation {
                 });
             }
         }
+        Ok(())
+    }
+
+    /// Only the API object changes. The disk stays where it is.
+    fn reset_status(&mut self, node: &NodeTarget, volume: Option<Name>, at: Occurrence) -> Missed<()> {
+        let node = self.node_of(node, at)?;
+        let Some(volume) = volume else {
+            require(self.cluster.api.node(node).is_some(), "the Node did not exist")?;
+            let step = self.note(Subject::node(node), at);
+            let Cluster { env, api, .. } = &mut self.cluster;
+            api.update_node(env, node, Some(step), |node| node.volumes_attached.clear());
+            return Ok(());
+        };
+        let pair = Pair { volume: self.volume_of(volume)?, node };
+        require(self.cluster.api.attachments().contains(pair), "the object did not exist")?;
+        let step = self.note(self.cluster.env.pair_subject(pair), at);
+        let Cluster { env, api, .. } = &mut self.cluster;
+        api.update_attachment(env, pair, Some(step), |attachment| attachment.attached = false);
         Ok(())
     }
 

@@ -40,6 +40,8 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("clearFaults", "clearFaults"),
     ("volumeHealth, volume: data, health: broken", "volumeHealth broken volume data"),
     ("detachDisk, volume: data-db-0", "detachDisk volume data-db-0"),
+    ("resetStatus, object: node/node-a", "resetStatus node/node-a"),
+    ("resetStatus, object: va/data, node: node-a", "resetStatus volumeattachment/data on node-a"),
 ];
 
 #[test]
@@ -83,6 +85,7 @@ fn steps_that_name_nothing_or_make_no_sense_are_refused() {
         ("at: 1m, do: delete, object: pod/prod/web", "did you mean `default/web`"),
         ("at: 1m, do: scale, object: pod/web, replicas: 1", "name a Deployment"),
         ("at: 1m, do: crashContainer, object: pod/web, container: db", "unknown container"),
+        ("at: 1m, do: resetStatus, object: pod/web", "cannot act on that kind"),
         ("at: 1m, do: detachDisk, volume: login", "unknown volume"),
         ("at: 1m, do: fault, call: NodeStage, result: hang", "did you mean `NodeStageVolume`"),
         ("at: 1m, do: fault, call: WatchPods, result: hang", "only be slow"),
