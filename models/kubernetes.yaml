@@ -616,7 +616,7 @@ csi.kubeletAttach:
     - {in: "1.24", to: false}
 csi.pollsAttachment:
   means: The wait for a VolumeAttachment polls a cache at a growing interval, and does not watch.
-  source: recorded on 1.20.3 and 1.24.3; the release between is assumed
+  source: "#97834; recorded on 1.20.3 and 1.24.3"
   value: false
   changes:
     - {in: "1.21", to: true}
@@ -730,10 +730,10 @@ controller.uncertainAttach:
     - {in: "1.14", to: true}
 controller.uncertainDetach:
   means: A failed detach leaves the attachment uncertain, and not attached and reported.
-  source: "#120595"
+  source: "#120595; backports #121087, #121080, #121079"
   value: false
   changes:
-    - {in: "1.29", to: true}
+    - {in: "1.29", to: true, backports: ["1.26.10", "1.27.7", "1.28.3"]}
 controller.withdrawsEarly:
   means: A volume leaves `volumesAttached` while it is still in use.
   source: pkg/controller/volume/attachdetach/reconciler
@@ -742,22 +742,22 @@ controller.withdrawsEarly:
     - {in: "1.4", to: false}
 controller.backoffBeforePatch:
   means: A detach in backoff is passed over before the Node is patched.
-  source: pkg/controller/volume/attachdetach/reconciler
+  source: "#104526; backports #106053, #106052"
   value: false
   changes:
-    - {in: "1.23", to: true}
+    - {in: "1.23", to: true, backports: ["1.21.7", "1.22.4"]}
 controller.restoresAfterFailedPatch:
   means: A volume is reported again if the patch before its detach failed.
-  source: "#108167"
+  source: "#111205; the backports' patch levels follow from their dates"
   value: false
   changes:
-    - {in: "1.24", to: true}
+    - {in: "1.26", to: true, backports: ["1.22.14", "1.23.11", "1.24.5", "1.25.1"]}
 controller.flushesAllNodes:
   means: The patch before a detach writes every changed Node, so one that fails holds all detaches.
-  source: pkg/controller/volume/attachdetach/statusupdater
+  source: "#108167; the backports' patch levels follow from their dates"
   value: true
   changes:
-    - {in: "1.23", to: false}
+    - {in: "1.24", to: false, backports: ["1.21.13", "1.22.8", "1.23.5"]}
 controller.qps:
   means: The controller's API requests a second.
   source: kube-controller-manager defaults
@@ -832,11 +832,11 @@ nodeLifecycle.gracePeriod:
   changes:
     - {in: "1.32", to: 50s}
 nodeLifecycle.taintDelay:
-  means: From then until the NoExecute taint.
-  source: recorded on 1.20.3 and 1.34.3; the release between is assumed
+  means: From then until the NoExecute taint. A node that itself reports Ready=False gets it at the next look.
+  source: "#120816"
   value: 5s
   changes:
-    - {in: "1.27", to: 0s}
+    - {in: "1.34", to: 0s}
 nodeLifecycle.evictsByTaint:
   means: Pods are evicted by their tolerations, and not after one timeout.
   source: pkg/controller/nodelifecycle
@@ -1147,6 +1147,12 @@ events.onOrphanKilled:
   value: false
   changes:
     - {in: "1.22", to: true}
+events.onLostNode:
+  means: The Ready pods of a node that has gone silent get NodeNotReady.
+  source: pkg/controller/util/node; recorded on 1.20.3, the release is assumed
+  value: false
+  changes:
+    - {in: "1.19", to: true}
 events.attachReason:
   means: A failed attach raises FailedAttachVolume, and not FailedMount.
   source: pkg/volume/util/operationexecutor

@@ -7,7 +7,7 @@ use crate::api::{Api, Change, Node, Pod, Readiness, Taint, TaintEffect};
 use crate::engine::{Address, Grid, Purpose, Time};
 use crate::env::Env;
 use crate::ids::{IdVec, Name, NodeId, PodId};
-use crate::record::Source;
+use crate::record::{Reason, Record, Source};
 use crate::settings::Settings;
 
 /// With this share of the nodes down, and more than two, a zone counts as disrupted.
@@ -75,7 +75,15 @@ impl NodeLifecycle {
     pub(super) fn monitor(&mut self, desk: &mut Desk, node: NodeId) {
         self.nodes[node].is_monitored = false;
         if self.deadline(desk.api, desk.settings, node) <= desk.env.now() {
+            let tells_pods =
+                desk.settings.events.on_lost_node && desk.api.node(node).is_some_and(Node::is_ready);
             desk.api.set_ready(desk.env, node, Readiness::Unknown, Source::NodeLifecycle, None);
+            let cause = desk.api.node(node).and_then(|node| node.cause);
+            for pod in desk.api.pods_on(node).filter(|pod| tells_pods && pod.status.ready) {
+                desk.env.emit(
+                    Record::event(Source::NodeLifecycle, Reason::NodeNotReady, pod.subject()).because(cause),
+                );
+            }
         }
         self.plan_monitor(desk, node);
     }
@@ -127,7 +135,10 @@ impl NodeLifecycle {
         desk.api.taint(desk.env, id, taint(key, TaintEffect::NoSchedule), by, cause);
 
         let mut due = None;
-        let eviction_at = self.next_eviction.max(since + settings.taint_delay);
+        // Only the monitor queues a node for this taint, so a kubelet's own report waits for its next look.
+        let queued =
+            if ready == Readiness::False { self.monitor.after(since) } else { since + settings.taint_delay };
+        let eviction_at = self.next_eviction.max(queued);
         match was_evicting.then_some(0).or_else(|| slowdown(desk.api)) {
             None => due = Some(self.monitor.after(now)),
             Some(1..) if now < eviction_at => due = Some(eviction_at),
@@ -206,6 +217,11 @@ fn evict(desk: &mut Desk, id: NodeId) -> Option<Time> {
     let pods: Vec<_> = desk.api.pods_on(id).filter(|pod| pod.deletion.is_none()).filter_map(due).collect();
     let (now, cause) = (desk.env.now(), node.cause);
     for &(_, pod, grace) in pods.iter().filter(|(at, ..)| *at <= now) {
+        if let Some(subject) = desk.api.pod(pod).map(Pod::subject).filter(|_| settings.evicts_by_taint) {
+            desk.env.emit(
+                Record::event(Source::NodeLifecycle, Reason::TaintManagerEviction, subject).because(cause),
+            );
+        }
         desk.api.delete_pod(desk.env, pod, false, Source::NodeLifecycle, cause);
         if settings.force_deletes {
             desk.timers.at(now + grace, SupervisorEvent::ForceDelete(pod));

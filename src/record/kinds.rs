@@ -182,6 +182,8 @@ named! {
         Failed,
         BackOff,
         Killing,
+        NodeNotReady,
+        TaintManagerEviction,
     }
 }
 
@@ -206,6 +208,7 @@ impl Reason {
                 | Self::Scheduled
                 | Self::Started
                 | Self::Killing
+                | Self::TaintManagerEviction
         )
     }
 }

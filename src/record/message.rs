@@ -201,6 +201,10 @@ impl Message<'_> {
             (Reason::Failed, _) => format!("Error: {}", self.error()),
             (Reason::BackOff, _) => format!("Back-off restarting failed container {}", self.name()),
             (Reason::Killing, _) => format!("Stopping container {}", self.name()),
+            (Reason::NodeNotReady, _) => "Node is not ready".into(),
+            (Reason::TaintManagerEviction, _) => {
+                format!("Marking for deletion Pod {}/{}", self.namespace(), self.pod())
+            }
         }
     }
 

@@ -114,7 +114,7 @@ settings! {
     events: EventSettings {
         on_wait_timeout: Flag, on_failed_mount: Flag, on_failed_sync: Flag, on_mounted: Flag,
         on_attached: Flag, on_slow_ownership: Flag, on_kubelet_attach: Flag, on_orphan_killed: Flag,
-        attach_reason: Flag, spam_filter: Flag,
+        on_lost_node: Flag, attach_reason: Flag, spam_filter: Flag,
     }
     findings: FindingSettings { patience: Duration }
     limits: LimitSettings { events: Positive, pods: Positive, mounts: Positive }

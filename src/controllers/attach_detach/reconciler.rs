@@ -17,6 +17,7 @@ use crate::record::{Attempt, Detail, Force, Hold, Reason, Record, Source, What};
 use crate::settings::ForcePolicy;
 
 const CONTEST: Purpose = Purpose::new("node that gets a contested volume");
+const MAP_PLACE: Purpose = Purpose::new("place of a node in the desired state");
 
 /// Where a pass is while it waits.
 #[derive(Debug, Default)]
@@ -246,11 +247,14 @@ impl AttachDetach {
                 (None, _) => {}
             }
         }
-        // Upstream walks a map, so of several nodes that wait any may be first.
+        // Upstream walks a Go map of nodes: a ring in an order that lasts, from a random start. So any node
+        // may be first, but of two neighbours on the ring one nearly always is.
         if free.len() > 1 {
-            let first =
-                cx.env.random.below(CONTEST, cx.env.catalog.volumes[volume].address, free.len() as u64);
-            free.rotate_left(first as usize);
+            let start = cx.env.random.word(CONTEST, cx.env.catalog.volumes[volume].address);
+            free.sort_by_key(|pair| {
+                let node = cx.env.node_address(pair.node).with(self.incarnation.into());
+                cx.env.random.fixed(MAP_PLACE, node).0.wrapping_sub(start)
+            });
         }
         for pair in free {
             let key = self.key(is_single, pair);

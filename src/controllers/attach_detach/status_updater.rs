@@ -11,7 +11,7 @@ use crate::record::{Attempt, Detail, Record, Source, Subject, What};
 pub(super) struct Patch {
     node: NodeId,
     volumes: Vec<VolumeId>,
-    /// None for a patch that changes nothing, which is not recorded.
+    /// None for a patch that changes nothing. It is not recorded, and no watcher hears of it.
     pub attempt: Option<(Attempt, Detail)>,
 }
 
@@ -21,12 +21,12 @@ impl AttachDetach {
         while let Some(node) = self.pass.flush.pop_front() {
             self.dirty_nodes.remove(&node);
             let view = &self.nodes[node];
-            let Some(listed) =
-                cx.api.node(node).filter(|_| view.cached.is_some()).map(|node| &node.volumes_attached)
-            else {
-                continue;
-            };
-            let attempt = Detail::node_status(listed, &view.reported).map(|detail| {
+            let Some((live, cached)) = cx.api.node(node).zip(view.cached.as_ref()) else { continue };
+            // The patch is the difference from the cached Node. If that lags, a change back is an empty
+            // patch, and the list stays wrong until its next change.
+            let change = Detail::node_status(&live.volumes_attached, &view.reported)
+                .filter(|_| cached.volumes_attached != view.reported);
+            let attempt = change.map(|detail| {
                 let record = Record::new(Source::Controller, What::NodeStatusUpdate, Subject::node(node));
                 (cx.env.begin(record.detail(detail.clone()).because(view.cause)), detail)
             });

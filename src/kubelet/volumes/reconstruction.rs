@@ -93,6 +93,7 @@ impl Kubelet {
                 if self.populator.is_ready {
                     self.clean_up_failed(cx);
                 }
+                self.in_use_may_have_changed(cx);
             }
             _ => {}
         }
@@ -192,6 +193,7 @@ impl Kubelet {
         self.scan_staging(cx);
         self.clean_up_failed(cx);
         self.reconstruction.is_done = true;
+        self.in_use_may_have_changed(cx);
     }
 
     /// The volume directories, unless the test of one would hang.
