@@ -5,6 +5,8 @@
 //! `docs/fidelity.md`.
 
 mod compare;
+mod controller;
+mod controller_facts;
 mod kubelet;
 mod lab;
 mod story;
@@ -16,7 +18,7 @@ use volsim::internal::scenario::Overrides;
 use compare::{SEEDS, compare};
 use lab::Lab;
 
-const LABS: &[&dyn Lab] = &[&kubelet::KubeletLab];
+const LABS: &[&dyn Lab] = &[&kubelet::KubeletLab, &controller::ControllerLab];
 
 #[test]
 fn the_model_does_what_the_recordings_show() {

@@ -1,0 +1,44 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: detach-hang-second-node}
+spec:
+  description: >-
+    Detach from node-a is never answered while pod-new waits on node-b.
+  kubernetes: "1.34.3"
+  storage: instant
+  strategies: [../script.yaml]
+  duration: 129s
+  nodes: [{name: node-a, kubernetes: "1.34"}, {name: node-b, kubernetes: "1.34"}]
+  timeline:
+    # The attacher gives no answer for node-a.
+    - {at: 5s, do: fault, call: UpdateVolumeAttachment, node: node-a, result: error}
+    - {at: 5s, do: delete, object: pod/pod-old}
+    - at: 6s
+      do: apply
+      manifest:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: pod-new}
+        spec:
+          nodeName: node-b
+          containers: [{name: app, image: app, volumeMounts: [{name: data, mountPath: /data}]}]
+          volumes: [{name: data, persistentVolumeClaim: {claimName: vol-1}}]
+  expect: {findings: []}
+  variants:
+    - name: "1.20.3"
+      kubernetes: "1.20.3"
+      duration: 309s
+      expect: {findings: [StuckStarting]}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: pod-old}
+spec:
+  nodeName: node-a
+  containers: [{name: app, image: app, volumeMounts: [{name: data, mountPath: /data}]}]
+  volumes: [{name: data, persistentVolumeClaim: {claimName: vol-1}}]
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: vol-1}
+spec: {accessModes: [ReadWriteOnce]}

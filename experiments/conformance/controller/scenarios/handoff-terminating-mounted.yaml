@@ -1,0 +1,54 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: handoff-terminating-mounted}
+spec:
+  description: >-
+    pod-old stays Terminating for good, container stopped, volume still in volumesInUse, node Ready.
+  kubernetes: "1.34.3"
+  storage: instant
+  strategies: [../script.yaml]
+  duration: 789s
+  nodes: [{name: node-a, kubernetes: "1.34"}, {name: node-b, kubernetes: "1.34"}]
+  timeline:
+    # The pod stays Terminating.
+    - {at: 5s, do: fault, call: DeletePod, node: node-a, result: error}
+    # The volume stays in volumesInUse.
+    - {at: 5s, do: fault, call: NodeUnstageVolume, node: node-a, result: error}
+    - {at: 5s, do: delete, object: pod/pod-old}
+    - at: 6s
+      do: apply
+      manifest:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: pod-new}
+        spec:
+          nodeName: node-b
+          containers: [{name: app, image: app, volumeMounts: [{name: data, mountPath: /data}]}]
+          volumes: [{name: data, persistentVolumeClaim: {claimName: vol-1}}]
+  expect: {findings: [RetryLoop, StuckStarting, StuckTerminating]}
+  variants:
+    - name: "1.20.3"
+      kubernetes: "1.20.3"
+      duration: 370s
+      expect: {findings: [DetachedWhileMounted, RetryLoop, StuckTerminating, TwoWriters]}
+    - name: "1.24.3"
+      kubernetes: "1.24.3"
+      duration: 370s
+      expect: {findings: [DetachedWhileMounted, RetryLoop, StuckTerminating, TwoWriters]}
+    - name: "1.25.3"
+      kubernetes: "1.25.3"
+    - name: "1.29.4"
+      kubernetes: "1.29.4"
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: pod-old}
+spec:
+  nodeName: node-a
+  containers: [{name: app, image: app, volumeMounts: [{name: data, mountPath: /data}]}]
+  volumes: [{name: data, persistentVolumeClaim: {claimName: vol-1}}]
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: vol-1}
+spec: {accessModes: [ReadWriteOnce]}
