@@ -35,8 +35,15 @@ struct Memory {
     /// When the spam filter's bucket will be full again.
     full_at: Time,
     similar: BTreeMap<&'static str, (Time, BTreeSet<String>)>,
-    /// The occurrences of each reason and message, or of a reason's combined event, and their object.
-    series: BTreeMap<(&'static str, Option<String>), (u32, Option<usize>)>,
+    /// By reason and message. A reason's combined event has no message.
+    series: BTreeMap<(&'static str, Option<String>), Series>,
+}
+
+#[derive(Default)]
+struct Series {
+    count: u32,
+    /// The position of its object, once one has been sent.
+    index: Option<usize>,
 }
 
 struct Object {
@@ -115,7 +122,7 @@ impl Sink for Events<'_> {
         let is_cut_off = node.is_some_and(|node| !self.twin.cluster.api.is_reachable(Process::Kubelet(node)));
         let passes = (!filters || memory.take_token(record.at)) && !is_cut_off;
         // An occurrence is counted before it is filtered, so the next one to pass catches up.
-        let (count, index) =
+        let Series { count, index } =
             memory.series.entry((reason.name(), (!is_combined).then(|| message.clone()))).or_default();
         *count += 1;
         if is_combined {
