@@ -73,7 +73,7 @@ fn text(replay: &Replay) -> String {
     };
     let why = match header.model_version {
         MODEL_VERSION if *digest == header.digest => format!(
-            "The model version is the same ({MODEL_VERSION}), and so is the digest: the trace's records were edited."
+            "The model version is the same ({MODEL_VERSION}), and so is the digest: the records were edited, or another build words them differently."
         ),
         MODEL_VERSION => format!(
             "The model version is the same ({MODEL_VERSION}): the header was edited, or another build wrote it."

@@ -79,6 +79,7 @@ struct Kind {
     epoch: u32,
 }
 
+#[derive(Clone)]
 struct Fold {
     first: Record,
     last: Record,
@@ -162,9 +163,7 @@ impl Folder {
     pub fn timeline(&self, catalog: &Catalog) -> Timeline {
         let is_brief = self.verbosity == Verbosity::Brief;
         let mut entries = Vec::new();
-        for fold in
-            self.folds.iter().filter(|fold| !(fold.is_merged || is_brief && fold.is_routine(self.now)))
-        {
+        for fold in &self.shown() {
             // Backoff makes the last failure the most telling; of a crowd, the first has the entry's time.
             let told = if fold.is_crowd { &fold.first } else { &fold.last };
             let text = if is_brief { words::brief(told, catalog) } else { words::full(told, catalog) };
@@ -177,6 +176,34 @@ impl Folder {
         entries.sort_by_key(|(id, _)| *id);
         entries.dedup_by_key(|(id, _)| *id);
         Timeline { entries: entries.into_iter().map(|(_, entry)| entry).collect(), left_out: self.left_out }
+    }
+
+    /// The folds worth a line. Waits that proved not to be routine form their crowds only now.
+    fn shown(&self) -> Vec<Fold> {
+        let is_brief = self.verbosity == Verbosity::Brief;
+        let is_shown = |fold: &&Fold| !(fold.is_merged || is_brief && fold.is_routine(self.now));
+        let mut shown = Vec::new();
+        for fold in self.folds.iter().filter(is_shown) {
+            let own = self
+                .kinds
+                .get(&Kind::of(&fold.first, 0))
+                .filter(|_| is_brief && is_often_routine(&fold.first));
+            let peers: Vec<_> =
+                own.into_iter().flatten().map(|&position| &self.folds[position]).filter(is_shown).collect();
+            if peers.len() <= CROWD {
+                shown.push(fold.clone());
+            } else if peers.iter().all(|peer| peer.first.id >= fold.first.id) {
+                let last = peers
+                    .iter()
+                    .map(|peer| &peer.last)
+                    .max_by_key(|last| last.id)
+                    .unwrap_or(&fold.last)
+                    .clone();
+                let count = peers.iter().map(|peer| peer.count).sum();
+                shown.push(Fold { last, count, is_crowd: true, ended: None, ..fold.clone() });
+            }
+        }
+        shown
     }
 
     fn begin(&mut self, position: usize, record: &Record, tone: Tone) {
@@ -271,8 +298,9 @@ impl Fold {
         let is_near =
             |one: Span, other: Span, percent| one.max(other) - one.min(other) <= one.percent(percent);
         let backoff = self.last.retry_after.filter(|&delay| is_near(delay, last, 2));
-        let gap = words::span(backoff.unwrap_or(last));
+
         let mean = Span::from_nanos((self.last.at - self.first.at).nanos() / (count - 1));
+        let gap = words::span(backoff.unwrap_or(if self.last.retry_after.is_some() { last } else { mean }));
         match self.last.retry_after {
             _ if self.is_crowd => format!("x{count} with others like it, until {until}"),
             _ if count == 2 || mean.is_zero() => format!("x{count}, until {until}"),

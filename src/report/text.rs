@@ -60,10 +60,12 @@ impl Text<'_> {
         if examples.is_empty() && stages.iter().all(|stage| stage.seeds_failed == 0) {
             self.page.heading("No findings in any stage. `--variant STAGE` shows one; `volsim init` writes the drill to edit.")?;
         }
-        let shown = self.limit(EXPLANATIONS_MAX);
-        for (position, example) in examples.iter().enumerate() {
+        let (mut room, mut told) = (EXPLANATIONS_MAX, BTreeSet::new());
+        for example in examples {
             self.page.heading(&format!("== {}", title(example)))?;
-            if position < shown {
+            let new_kinds = example.finished.findings.iter().filter(|own| told.insert(own.kind)).count();
+            if self.verbosity == Verbosity::All || (new_kinds > 0 && room > 0) {
+                room = room.saturating_sub(1);
                 self.timeline(example)?;
                 self.verdict(example)?;
             } else {
