@@ -28,7 +28,8 @@ pub(super) struct Pass {
     pub has_patch_failed: bool,
     /// The detach that those patches are for. None at the end of the pass.
     detach: Option<(Pair, Option<Force>)>,
-    /// Detaches that were refused after their patch, and so flush the Nodes at every pass.
+    /// Detaches that are refused after their patch, as running or in backoff, and so flush the Nodes at
+    /// every pass.
     lingering: Vec<Pair>,
     /// The tick that was last asked for on behalf of a timer.
     planned: Option<Time>,
@@ -207,7 +208,10 @@ impl AttachDetach {
             return self.detaches.mark(pair);
         }
         match self.table.admission(cx.env.now(), key, What::DetachVolume) {
-            Admission::Free => return self.start_detach(cx, key, pair, force),
+            Admission::Free => {
+                self.pass.lingering.extend((!settings.controller.skips_running).then_some(pair));
+                return self.start_detach(cx, key, pair, force);
+            }
             Admission::Backoff(until) => self.detach_at(cx, until, pair),
             Admission::Running => {}
         }
