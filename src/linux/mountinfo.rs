@@ -48,8 +48,8 @@ impl Linux {
         number(mount).into()
     }
 
-    /// Works downwards, since climbing from each mount of a tall stack would take quadratic time.
-    fn mount_paths(&self, ns: NamespaceId) -> BTreeMap<MountId, Path> {
+    /// The path of each mount that the table lists. It works downwards, since climbing from each mount of a tall stack would take quadratic time.
+    pub fn mount_paths(&self, ns: NamespaceId) -> BTreeMap<MountId, Path> {
         let mut paths = BTreeMap::new();
         let Ok(walk) = self.start_walk(ns) else { return paths };
         paths.insert(walk.root.mount, Path::default());

@@ -129,7 +129,7 @@ fn node(id: NodeId, cluster: &Cluster) -> Value {
     json!({
         "name": catalog.node_name(id),
         "state": node_state(id, cluster),
-        "hostMounts": linux.mounts(linux.host()).filter(|&mount| linux.mount_path(mount).is_some()).count(),
+        "hostMounts": linux.mount_paths(linux.host()).len(),
         "attached": attached,
     })
 }
