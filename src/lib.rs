@@ -2,7 +2,7 @@
 //!
 //! Load a [`Scenario`], lay [`Options`] over it to get a [`Model`], and run that on a seed for an
 //! [`Outcome`]. A fix that is no setting is a [`DetachPolicy`], a [`RetryPolicy`] or a
-//! [`BusyUnmountPolicy`].
+//! [`BusyUnmountPolicy`], and [`compare`] holds it against upstream's rule.
 //!
 //! ```
 //! use volsim::{FindingKind, Options, Scenario};
@@ -49,7 +49,7 @@ pub use policy::{
     BusyUnmountDecision, BusyUnmountPolicy, BusyUnmountQuestion, DetachDecision, DetachPolicy,
     DetachQuestion, RetryPolicy, RetryQuestion,
 };
-pub use public::{Error, Finding, Model, Options, Outcome, Pod, Scenario};
+pub use public::{Comparison, Error, Finding, Model, Options, Outcome, Pod, Scenario, compare};
 pub use record::FindingKind;
 
 macro_rules! internal {

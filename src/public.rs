@@ -10,6 +10,7 @@ use crate::policy::{BusyUnmountPolicy, DetachPolicy, RetryPolicy};
 use crate::record::FindingKind;
 use crate::scenario::{self, BASE, Overrides, Plan, PodFacts};
 use crate::simulation::{self, Finished, Mode};
+use crate::study::compare as study;
 
 /// A scenario's files, read and checked for form.
 #[derive(Clone, Debug)]
@@ -27,6 +28,7 @@ pub struct Options {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Model {
+    scenario: String,
     plan: Arc<Plan>,
     warnings: Vec<String>,
 }
@@ -89,6 +91,21 @@ pub struct Pod {
     pub restarts: u64,
 }
 
+/// The result of [`compare`]. It prints as `volsim compare` does.
+#[derive(Clone, Debug)]
+pub struct Comparison(study::Comparison);
+
+/// Runs named models on seeds 1 to `seeds`, on all cores, and holds each of `others` against the
+/// baseline. It runs at least one seed.
+#[must_use]
+pub fn compare(baseline: (&str, &Model), others: &[(&str, &Model)], seeds: u32) -> Comparison {
+    let named = std::iter::once(&baseline).chain(others);
+    let contenders: Vec<_> =
+        named.map(|(name, model)| study::Contender::new(*name, model.plan.clone())).collect();
+    let options = study::Options { scenario: &baseline.1.scenario, ..study::Options::default() };
+    Comparison(study::compare(&contenders, 1..u64::from(seeds.max(1)) + 1, options))
+}
+
 /// Bad input. Its text names the file, the line and the remedy.
 #[derive(Debug)]
 pub struct Error(scenario::Error);
@@ -113,7 +130,7 @@ impl Scenario {
     pub fn model(&self, options: &Options) -> Result<Model, Error> {
         let resolved =
             self.0.resolve(options.variant.as_deref().unwrap_or(BASE), &options.overrides).map_err(Error)?;
-        Ok(Model { plan: resolved.plan, warnings: resolved.warnings })
+        Ok(Model { scenario: resolved.name, plan: resolved.plan, warnings: resolved.warnings })
     }
 }
 
@@ -234,6 +251,24 @@ fn findings(finished: &Finished) -> Vec<Finding> {
         message: finding.message.clone(),
     };
     finished.findings.iter().map(plain).collect()
+}
+
+impl Comparison {
+    /// As `volsim compare --format json`.
+    pub fn to_json(&self) -> String {
+        crate::report::compare::json(&self.0)
+    }
+
+    /// As `volsim compare --format markdown`.
+    pub fn to_markdown(&self) -> String {
+        crate::report::compare::markdown(&self.0)
+    }
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&crate::report::compare::text(&self.0))
+    }
 }
 
 impl fmt::Display for Error {

@@ -25,6 +25,10 @@ fn policies_that_keep_their_defaults_change_nothing() {
         .with_detach_policy(Upstream)
         .with_busy_unmount_policy(Upstream);
     assert_eq!(plain.run(7), wrapped.run(7));
+    let comparison = volsim::compare(("plain", &plain), &[("wrapped", &wrapped)], 20);
+    let json: serde_json::Value = serde_json::from_str(&comparison.to_json()).unwrap();
+    assert_eq!(json["variants"][1]["findings"]["DetachedWhileMounted"], 20);
+    assert!(comparison.to_string().contains("no difference shown"), "{comparison}");
 }
 
 #[test]
