@@ -45,6 +45,11 @@ impl Clock {
         self.polling
     }
 
+    /// Whether a tick of this rank at `at` would have come by now.
+    pub fn is_past(&self, at: Time, rank: Rank) -> bool {
+        at < self.now || (at == self.now && self.has_passed(rank))
+    }
+
     /// Whether a polling loop of this rank would already have had its tick at the present instant.
     pub(super) fn has_passed(&self, rank: Rank) -> bool {
         self.reached >= FIRST_TICK | rank.0
@@ -66,7 +71,8 @@ impl<E> Timers<E> {
         self.at(clock.now + delay, event);
     }
 
-    pub(super) fn tick(&mut self, at: Time, rank: Rank, event: E) {
+    /// An event whose place among those of its instant does not depend on when it was asked for.
+    pub fn tick(&mut self, at: Time, rank: Rank, event: E) {
         self.pending.push((at, Turn::Tick(rank), event));
     }
 }

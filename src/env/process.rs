@@ -40,6 +40,7 @@ pub struct Caller {
 /// The loops that can sleep, in the order in which their ticks of one instant run.
 #[derive(Clone, Copy, Debug)]
 pub enum LoopKind {
+    Resync,
     Populator,
     Reconciler,
     VolumeWait,

@@ -21,6 +21,7 @@ impl Kubelet {
             && let Err(error) = self.housekeeping_pass(cx)
         {
             self.note_blocked(cx, Subject::node(self.node), &error, None);
+            self.rouse_all(cx.env);
             self.main_loop.blocked = Some((cx.env.now(), error, cx.env.last_record()));
         }
     }

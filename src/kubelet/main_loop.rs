@@ -49,8 +49,9 @@ impl Kubelet {
             self.wake_housekeeping(cx);
             self.mark_pod(cx, pod);
         }
+        self.unsettle(cx.env, pod);
         let Some(worker) = self.workers.get_mut(&pod) else { return };
-        (worker.settled, worker.cause) = (None, exit.or(worker.cause));
+        worker.cause = exit.or(worker.cause);
         if !std::mem::replace(&mut worker.awaits_relist, true) {
             self.timers.at(self.relist.after(cx.env.now()), Event::Relist(pod));
         }
@@ -68,6 +69,7 @@ impl Kubelet {
 
     fn update_pod(&mut self, cx: &mut Context, pod: Pod, is_known: bool) {
         let id = pod.id;
+        self.unsettle(cx.env, id);
         let worker = self.workers.entry(id).or_insert_with(|| {
             let record = Record::new(Source::Kubelet, What::PodSeen, pod.subject())
                 .because(pod.cause.max(self.started));
@@ -77,7 +79,7 @@ impl Kubelet {
         if pod.deletion.is_some() && worker.life == super::Life::Syncing {
             worker.cause = pod.cause.max(worker.cause);
         }
-        (worker.pod, worker.is_known, worker.settled) = (pod, is_known, None);
+        (worker.pod, worker.is_known) = (pod, is_known);
         if self.shutdown.is_some() && !worker.has_synced {
             worker.eviction.get_or_insert_default();
         }

@@ -107,6 +107,8 @@ pub struct Kubelet {
     registration: Node,
     cached_node: Option<Node>,
     operations_started: u32,
+    /// The machine's count, as last seen.
+    foreign_writes: u64,
     populator: volumes::Populator,
     reconciler: volumes::Reconciler,
     housekeeping: Ticker<Event>,
@@ -176,6 +178,7 @@ impl Kubelet {
             registration: Node { managed: settings.attach.owner == AttachOwner::Controller, ..start.node },
             cached_node: None,
             operations_started: 0,
+            foreign_writes: cx.machine.foreign_writes,
             populator: volumes::Populator::new(now, populator),
             reconciler: volumes::Reconciler::new(now, reconciler),
             housekeeping,
@@ -300,8 +303,9 @@ impl Kubelet {
         self.after_input(cx);
     }
 
-    /// Charges the loops' passes up to now.
+    /// Charges the loops' passes and the dormant pods' syncs up to now.
     pub fn settle_costs(&mut self, env: &mut Env) {
+        self.rouse_all(env);
         if self.has_volume_manager() {
             let now = env.now();
             self.populator.meter.settle(&mut env.costs, now);
@@ -337,6 +341,10 @@ impl Kubelet {
     }
 
     fn after_input(&mut self, cx: &mut Context) {
+        if std::mem::replace(&mut self.foreign_writes, cx.machine.foreign_writes) != cx.machine.foreign_writes
+        {
+            self.rouse_all(cx.env);
+        }
         if self.shutdown.is_some() {
             self.continue_shutdown(cx);
         }

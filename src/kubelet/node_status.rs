@@ -21,6 +21,8 @@ pub struct NodeStatus {
     /// Why it reports Ready=False, if it does.
     not_ready: Option<RecordId>,
     last_write: Time,
+    /// Whether neither state has changed since a round found the Node's list right.
+    is_current: bool,
     write: Option<Write>,
 }
 
@@ -51,6 +53,7 @@ impl Kubelet {
     }
 
     pub(super) fn in_use_may_have_changed(&mut self, cx: &mut Context) {
+        self.node_status.is_current = false;
         let is_stale = |listed: &[VolumeId]| self.volumes_in_use().is_some_and(|in_use| in_use != listed);
         let has_unreported =
             || self.desired.iter().any(|(_, volume)| volume.attachable && !volume.reported_in_use);
@@ -75,12 +78,15 @@ impl Kubelet {
             cx.api.heartbeat(now, self.node);
         }
         let Some(node) = cx.api.node(self.node) else { return self.plan_next_round(cx) };
+        let is_report_due =
+            node.ready != self.readiness() || now >= self.node_status.last_write + report_period;
+        if self.node_status.is_current && !is_report_due && !cx.env.clock.is_polling() {
+            return self.plan_next_round(cx);
+        }
         let in_use = self.volumes_in_use().unwrap_or_else(|| node.volumes_in_use.clone());
         let change = Detail::node_status(&node.volumes_in_use, &in_use);
-        if change.is_none()
-            && node.ready == self.readiness()
-            && now < self.node_status.last_write + report_period
-        {
+        if change.is_none() && !is_report_due {
+            self.node_status.is_current = is_reachable && self.reconstruction.is_done;
             if is_reachable {
                 self.mark_reported(cx, &in_use);
             }
@@ -97,7 +103,7 @@ impl Kubelet {
         let request = Request::about_node(cx.env, self.process(), Call::UpdateNodeStatus, self.node);
         let (at, fate) = cx.api.send(cx.env, request);
         self.timers.at(at, Event::NodeStatusWritten(fate));
-        self.node_status.write = Some(Write { in_use, attempt });
+        (self.node_status.write, self.node_status.is_current) = (Some(Write { in_use, attempt }), false);
     }
 
     pub(super) fn node_status_written(&mut self, cx: &mut Context, fate: Fate) {

@@ -68,7 +68,7 @@ impl Kubelet {
             .filter(|worker| worker.life < Life::Terminated && worker.pod.spec.critical == critical);
         let mut pods = Vec::new();
         for worker in members {
-            (worker.eviction, worker.cause, worker.settled) = (Some(share), Some(shutdown.cause), None);
+            (worker.eviction, worker.cause) = (Some(share), Some(shutdown.cause));
             pods.push(worker.pod.id);
         }
         shutdown.group = Some((critical, pods.clone()));

@@ -102,6 +102,7 @@ impl Simulation {
             }
             Action::Partition { lasts, .. } => {
                 api.set_reachable(env, Process::Kubelet(node), false);
+                self.with_kubelet(node, None, |kubelet, cx| kubelet.rouse_all(cx.env));
                 lasts.iter().for_each(|&lasts| self.defer(Later::Heal(node), lasts, step, at));
             }
             Action::Heal { .. } => api.set_reachable(env, Process::Kubelet(node), true),

@@ -8,10 +8,10 @@ use super::targets::Occurrence;
 use super::{Event, Simulation};
 use crate::api::PodManifest;
 use crate::engine::{Purpose, Turn};
-use crate::env::Process;
+use crate::env::{Call, Process};
 use crate::ids::{NodeId, RecordId};
 use crate::record::{Record, What};
-use crate::scenario::Trigger;
+use crate::scenario::{Action, Trigger};
 
 const TIME: Purpose = Purpose::new("step time");
 const GAP: Purpose = Purpose::new("step gap");
@@ -102,7 +102,16 @@ impl Simulation {
             &step.choices[env.random.below(CHOICE, step.address, step.choices.len() as u64) as usize];
         let occurrence =
             Occurrence { position: index as usize, address: step.address, text: choice.text, trigger, node };
-        if let Err(why) = self.act(&choice.action, occurrence) {
+        let data_writes = self.cluster.api.data_writes();
+        let result = self.act(&choice.action, occurrence);
+        let hits_claims =
+            matches!(&choice.action, Action::Fault(fault) if fault.call == Call::GetPersistentVolumeClaim);
+        if hits_claims || self.cluster.api.data_writes() != data_writes {
+            for node in self.cluster.kubelets.ids() {
+                self.with_kubelet(node, None, |kubelet, cx| kubelet.rouse_all(cx.env));
+            }
+        }
+        if let Err(why) = result {
             let text = self.cluster.env.catalog.text(choice.text).to_owned();
             self.warn(format!("step {} ({text}): {why}", index + 1));
         }

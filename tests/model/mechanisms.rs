@@ -1,6 +1,10 @@
 //! Mechanisms that no incident or recording pins down.
 
+use volsim::internal::engine::Span;
+use volsim::internal::ids::NodeId;
 use volsim::internal::record::{Outcome, What};
+use volsim::internal::scenario::{Overrides, Scenario};
+use volsim::internal::simulation::{self, Mode};
 
 use super::{POD, Run, STATEFUL_SET};
 
@@ -180,6 +184,19 @@ fn a_finished_jobs_disk_is_detached_while_its_pod_stays() {
     let run = Run::of("", &job.replace("{name: web}", "{name: web, annotations: {volsim/run-time: 1m}}"));
     assert_eq!(run.statuses(), ["Completed"]);
     assert_eq!(run.times(What::DiskDetached, None).len(), 1);
+}
+
+#[test]
+fn mounts_that_double_end_at_the_kernels_cap() {
+    let scenario = Scenario::load(&["bidirectional-mounts-double"]).unwrap();
+    let longer = Overrides { duration: Some(Span::from_secs(70 * 60)), ..Overrides::default() };
+    let (plan, mut records) = (scenario.resolve("base", &longer).unwrap().plan, Vec::new());
+    let cluster = simulation::run(&plan, Mode { seed: 1, poll: false }, &mut records).cluster;
+    let linux = &cluster.machines[NodeId(0)].linux;
+    assert_eq!(linux.mount_paths(linux.host()).len(), 2 + 65_535);
+    assert!(
+        records.iter().any(|record| record.message(&cluster.env.catalog).contains("no space left on device"))
+    );
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The pod workers: one for each pod, one sync at a time.
 
 mod containers;
+mod dormancy;
 mod pod_sync;
 mod status;
 mod sync;

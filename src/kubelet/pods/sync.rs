@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::worker::Settled;
+use super::dormancy::Settled;
 use super::{Activity, Life};
 use crate::api::{Pod, VolumeSource};
 use crate::env::Call;
@@ -12,10 +12,6 @@ use crate::record::{Plugin, VolumeRef};
 
 impl Kubelet {
     pub(super) fn sync(&mut self, cx: &mut Context, pod: PodId) {
-        if self.sync_settled(cx, pod) {
-            return self.end_sync(cx, pod, false);
-        }
-        self.worker(pod).settled = None;
         self.refresh_status(cx, pod);
         let worker = self.worker(pod);
         if worker.must_stop() || worker.life > Life::Syncing {
@@ -41,22 +37,6 @@ impl Kubelet {
             let (data_writes, foreign_writes) = (cx.api.data_writes(), cx.machine.foreign_writes);
             worker.settled = Some(Settled { data_writes, foreign_writes, remounts });
         }
-    }
-
-    /// Counts what a sync would do, if it is known to find nothing. `--poll` always looks.
-    fn sync_settled(&mut self, cx: &mut Context, pod: PodId) -> bool {
-        let worker = &self.workers[&pod];
-        let Some(settled) = worker.settled.filter(|_| !cx.env.clock.is_polling()) else { return false };
-        let claims = worker.pod.claims.len() as u64;
-        let stands = (settled.data_writes, settled.foreign_writes)
-            == (cx.api.data_writes(), cx.machine.foreign_writes)
-            && cx.api.is_reachable(self.process())
-            && (claims == 0 || !cx.env.faults.threaten(cx.env.now(), Call::GetPersistentVolumeClaim));
-        if stands {
-            cx.env.costs.quiet_remounts += u64::from(settled.remounts);
-            cx.env.costs.api_reads += 2 * claims;
-        }
-        stands
     }
 
     /// Every sync has the populator read the pod's claims again, and has its projected volumes set up

@@ -56,8 +56,8 @@ impl Kubelet {
 
     /// Wakes whatever waits on this pod's volumes.
     pub(in crate::kubelet) fn pod_volumes_changed(&mut self, cx: &mut Context, pod: PodId) {
+        self.unsettle(cx.env, pod);
         let Some(worker) = self.workers.get_mut(&pod) else { return self.wake_housekeeping(cx) };
-        worker.settled = None;
         if let Some(wait) = worker.activity.wait_mut() {
             wait.ticker.wake(&cx.env.clock, &mut self.timers);
         }

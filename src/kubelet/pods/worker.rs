@@ -2,6 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::dormancy::Settled;
 use crate::api::{Pod, PodStatus, Trouble};
 use crate::engine::{Purpose, Span, Ticker, Time};
 use crate::ids::{PodId, RecordId};
@@ -9,7 +10,7 @@ use crate::kubelet::main_loop::Work;
 use crate::kubelet::{Context, Event, Kubelet};
 use crate::record::{Attempt, Detail, Error, Reason, Record, Source, VolumeRef};
 
-const RESYNC: Purpose = Purpose::new("pod resync");
+pub(super) const RESYNC: Purpose = Purpose::new("pod resync");
 const RETRY: Purpose = Purpose::new("pod sync retry");
 
 #[derive(Debug)]
@@ -44,7 +45,9 @@ pub struct Worker {
     pub awaits_relist: bool,
     /// Whether the next reading brings two syncs: one for the sandbox and one for the container.
     pub has_sandbox_event: bool,
-    pub settled: Option<Settled>,
+    pub(super) settled: Option<Settled>,
+    /// Whether it has no timer for its periodic syncs, so that `next_sync` may lie in the past.
+    pub(super) is_dormant: bool,
     pub(super) epoch: u32,
     pub(super) is_pending: bool,
     /// Whether the pod had to stop already when its sync was queued.
@@ -103,15 +106,6 @@ pub struct Starting {
     pub has_failed: bool,
 }
 
-/// A sync found nothing to do. While these counters stand, and the pod's own containers and volumes
-/// do not change, the next would find the same, so it need not look.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Settled {
-    pub data_writes: u64,
-    pub foreign_writes: u64,
-    pub remounts: u32,
-}
-
 impl Activity {
     pub fn attempt(&self) -> Option<Attempt> {
         match self {
@@ -143,6 +137,7 @@ impl Worker {
             awaits_relist: false,
             has_sandbox_event: false,
             settled: None,
+            is_dormant: false,
             epoch: 0,
             is_pending: false,
             was_stopping: false,
@@ -189,6 +184,7 @@ impl Kubelet {
     }
 
     pub(in crate::kubelet) fn request_sync(&mut self, cx: &mut Context, pod: PodId) {
+        self.unsettle(cx.env, pod);
         let Some(worker) = self.workers.get_mut(&pod).filter(|worker| worker.life != Life::Finished) else {
             return;
         };
@@ -212,7 +208,11 @@ impl Kubelet {
     }
 
     pub(in crate::kubelet) fn handle_resync(&mut self, cx: &mut Context, pod: PodId) {
-        if self.workers.get(&pod).is_some_and(|worker| worker.next_sync == cx.env.now()) {
+        let is_due = self
+            .workers
+            .get(&pod)
+            .is_some_and(|worker| worker.next_sync == cx.env.now() && !worker.is_dormant);
+        if is_due && !self.fall_dormant(cx, pod) {
             self.dispatch(cx, Work::Resync(pod));
         }
     }
@@ -269,7 +269,7 @@ impl Kubelet {
         if is_pending {
             self.request_sync(cx, pod);
         } else if due.is_some() {
-            self.timers.at(next_sync, Event::Resync(pod));
+            self.plan_resync(pod, next_sync);
         }
     }
 }

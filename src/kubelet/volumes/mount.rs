@@ -162,6 +162,7 @@ impl Kubelet {
                 Record::new(Source::Kubelet, What::DeviceMounted, attempt.subject).because(attempt.started),
             );
             self.actual.set_device(key, Some(Belief::Mounted), record);
+            self.in_use_may_have_changed(cx);
             return self.set_up(cx, operation, id);
         };
         let was = self.actual.get(key).and_then(|volume| volume.device);
