@@ -17,7 +17,7 @@ pub fn check(cluster: &Cluster, ledger: &Ledger, findings: &mut Vec<Finding>) {
             let message = format!(
                 "{volume} is still attached to {node}; no live pod wants it there, and nothing is due to detach it"
             );
-            let since = ledger.last_of_attachment(pair).max(ledger.last_of_mount(pair));
+            let since = ledger.last_of_attachment(pair).max(ledger.last_of_use(pair, &cluster.api));
             findings.push(Finding::new(
                 FindingKind::LeakedAttachment,
                 since,

@@ -43,7 +43,8 @@ fn leak(cluster: &Cluster, ledger: &Ledger, machine: &Machine, origin: Origin) -
             let pair = Pair { volume, node };
             let is_tended = cluster.is_wanted(pair)
                 || cluster.kubelet(node).is_some_and(|kubelet| tends_device(kubelet, pair));
-            (!is_tended).then(|| (cluster.env.pair_subject(pair), made.max(ledger.last_of_mount(pair))))
+            (!is_tended)
+                .then(|| (cluster.env.pair_subject(pair), made.max(ledger.last_of_use(pair, &cluster.api))))
         }
         Maker::Pod { pod, volume } | Maker::SubPath { pod, volume, .. } => {
             (!is_tended(cluster, node, pod, Some(volume.name)))

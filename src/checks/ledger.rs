@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::api::Api;
 use crate::engine::{Span, Time};
 use crate::ids::{IdVec, Name, NodeId, Pair, PairMap, PodId, RecordId};
 use crate::record::{Failure, Outcome, Record, Source, What};
@@ -12,6 +13,9 @@ const LAPSE: Span = Span::from_secs(150);
 
 /// A time, and the record of what happened then.
 pub type Moment = (Time, Option<RecordId>);
+
+/// An operation's kind, node, pod and volume.
+type Operation = (What, Option<NodeId>, Option<PodId>, Option<Name>);
 
 /// One operation's failures since its last success. It outlasts a restart.
 #[derive(Clone, Debug)]
@@ -25,10 +29,12 @@ pub struct Streak {
 
 #[derive(Default)]
 pub struct Ledger {
-    streaks: BTreeMap<(What, Option<NodeId>, Option<PodId>, Option<Name>), Streak>,
+    streaks: BTreeMap<Operation, Streak>,
     pods: IdVec<PodId, Moment>,
     /// What the node did about each volume.
     mounts: PairMap<Moment>,
+    /// The pod for which it last did.
+    users: PairMap<PodId>,
     /// What the control plane and the backend did about each volume.
     attachments: PairMap<Moment>,
 }
@@ -46,6 +52,9 @@ impl Ledger {
             let moments =
                 if record.source == Source::Kubelet { &mut self.mounts } else { &mut self.attachments };
             *moments.get_or_insert_with(Pair { volume, node }, || moment) = moment;
+            if let Some(pod) = subject.pod {
+                *self.users.get_or_insert_with(Pair { volume, node }, || pod) = pod;
+            }
         }
         if record.what.is_operation() {
             self.count(record);
@@ -65,6 +74,13 @@ impl Ledger {
     /// The last thing that a node's kubelet did about a volume.
     pub fn last_of_mount(&self, pair: Pair) -> Moment {
         self.mounts.get(pair).copied().unwrap_or_default()
+    }
+
+    /// When a volume was last wanted on a node: its last pod's end, if the kubelet did nothing after.
+    pub fn last_of_use(&self, pair: Pair, api: &Api) -> Moment {
+        let history = self.users.get(pair).and_then(|&pod| api.history(pod));
+        let (at, record) = self.last_of_mount(pair);
+        (history.and_then(|history| history.deleted).map_or(at, |deleted| deleted.max(at)), record)
     }
 
     /// The last thing that anyone else did about it.

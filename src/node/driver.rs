@@ -158,9 +158,8 @@ impl Machine {
                     self.unmount(env, target)?;
                     self.notices.push(Notice::TornDown { pod: *pod, volume: work.volume });
                 }
-                if !self.holds(env, work.id)
-                    && !(settings.stages && env.volumes[work.id].is_device_mountable())
-                {
+                let is_staged = settings.stages && env.volumes[work.id].is_device_mountable();
+                if !is_staged && !self.holds(env, work.id) {
                     storage.set_client(Pair { volume: work.id, node: self.id }, false);
                 }
                 Ok(())

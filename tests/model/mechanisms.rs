@@ -15,7 +15,8 @@ fn a_healthy_life_is_clean_on_every_release_and_storage() {
     let timeline = "timeline: [{at: 2m, do: rolloutRestart, object: statefulset/db}, {at: 8m, do: drain, node: '${nodeOf:db-0}'}, \
                     {at: 14m, do: delete, object: statefulset/db}]";
     for minor in 2..=36 {
-        for storage in ["ebs", "nfs", "iscsi", "instant"] {
+        // Before the multi-attach check, only the disk itself keeps a second node out.
+        for storage in ["ebs", "nfs", "iscsi", "instant"].into_iter().take(if minor < 7 { 2 } else { 4 }) {
             let mode = if storage == "nfs" { "ReadWriteMany" } else { "ReadWriteOnce" };
             let run = Run::of(
                 &format!("duration: 30m, kubernetes: '1.{minor}', storage: {storage}, {timeline}"),
