@@ -52,13 +52,17 @@ spec:
         - *return
       expect: {sometimes: [DetachedWhileMounted, MountLostUnderContainer]}
     - name: no-withdrawal
-      description: Only the controller's withdrawal before the detach is missing.
-      set: {handshake.waitsForReported: true, handshake.liveCheck: true}
+      description: Only the controller's withdrawal before the detach is missing, and the detach is slow.
+      set: {handshake.waitsForReported: true, handshake.liveCheck: true, storage.detachTime: 15s}
       timeline: *briefly
-      expect: {sometimes: [DetachedWhileMounted, MountLostUnderContainer, WrongBackingStore]}
+      expect: *harm
     - name: upstream-fix-brief-lag
       description: With all three guards that timing is safe too.
-      set: {handshake.waitsForReported: true, handshake.withdrawsBeforeDetach: true, handshake.liveCheck: true}
+      set:
+        handshake.waitsForReported: true
+        handshake.withdrawsBeforeDetach: true
+        handshake.liveCheck: true
+        storage.detachTime: 15s
       timeline: *briefly
       expect:
         pods: [{name: web-2, status: Running}]

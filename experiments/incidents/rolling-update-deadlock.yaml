@@ -11,6 +11,7 @@ spec:
     - https://github.com/kubeshark/kubeshark/issues/1953
     - https://github.com/kubernetes/kubernetes/pull/56288
   duration: 30m
+  seed: 3   # one on which the new pod lands on the other node
   # The second node joins late, so that the pod starts on the first.
   nodes: [{name: node-a}, {name: node-b, joinsAt: 1m}]
   timeline: [{at: 5m, do: rolloutRestart, object: deployment/web}]
@@ -18,8 +19,12 @@ spec:
     sometimes: [StuckStarting]
     pods:
       - {name: "web-*", nth: 2, node: node-b, status: ContainerCreating, sometimes: true}
-      - {name: "web-*", nth: 2, node: node-a, status: Running, sometimes: true}
   variants:
+    - name: same-node
+      description: With the other node cordoned it always works.
+      addSteps: [{at: 4m, do: cordon, node: node-b}]
+      expect:
+        pods: [{name: "web-*", nth: 1, status: Gone}, {name: "web-*", nth: 2, node: node-a, running: 5m..5m5s}]
     - name: other-node
       description: With the old pod's node cordoned it stalls on every seed.
       addSteps: [&cordon {at: 4m, do: cordon, node: node-a}]

@@ -47,6 +47,7 @@ spec:
         The older form. In-tree, the check asked the cloud about each volume every five seconds, and 30
         volumes could use up an account's budget. The budget here is assumed.
       kubernetes: "1.5"
+      seed: 8   # one on which the attach falls just after a round
       set: {csi.provisioning: false, controller.verifyPeriod: 5s, storage.qps: 1, storage.burst: 30}
       manifests:
         - apiVersion: apps/v1
