@@ -83,10 +83,12 @@ impl ExplorationReport<'_> {
         let shown = reproducer.findings.iter().find(|(_, cause)| *cause == failure.causes[0]);
         shown.into_iter().try_for_each(|(finding, _)| row("finding", &finding.message))?;
         for (side, count) in self.exploration.sides.iter().zip(&failure.counts) {
-            let Some(Count { seeds, first: Some(first) }) = count else { continue };
+            let Some(Count { seeds, first }) = count else { continue };
             let with =
                 if failure.counts.len() > 1 { format!(" with {}", side.variant) } else { String::new() };
-            row("seeds", &format!("{seeds} of {}{with}, first {first}", self.seed_count()))?;
+            let first =
+                first.map_or("it showed only in shrunk steps".to_owned(), |seed| format!("first {seed}"));
+            row("seeds", &format!("{seeds} of {}{with}; {first}", self.seed_count()))?;
         }
         if reproducer.draft.steps.is_empty() {
             row("steps", "none: it happens without any fault")?;

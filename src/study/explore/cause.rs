@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use super::decisions::{Decision, Decisions};
+use super::decision::Decision;
+use super::history::History;
 use crate::checks::{Finding, Ledger};
 use crate::record::FindingKind;
 
@@ -18,7 +19,7 @@ pub struct Cause {
 }
 
 impl Cause {
-    pub(super) fn of(finding: &Finding, decisions: &Decisions, ledger: &Ledger) -> Self {
+    pub(super) fn of(finding: &Finding, history: &History, ledger: &Ledger) -> Self {
         let last = ledger.streaks().map(|streak| &streak.last).find(|last| Some(last.id) == finding.cause);
         let error = last.filter(|_| is_stall(finding.kind)).and_then(|last| {
             let root = format!("{:?}", last.error()?.root());
@@ -26,7 +27,7 @@ impl Cause {
             let errno = last.error()?.errno().map(|(_, errno)| format!(" {errno:?}")).unwrap_or_default();
             Some(format!("{}: {variant}{errno}", last.what.name()))
         });
-        Self { kind: finding.kind, decisions: decisions.behind(finding), error }
+        Self { kind: finding.kind, decisions: history.behind(finding), error }
     }
 
     /// Whether this is `other`, perhaps without some decisions that played no part.

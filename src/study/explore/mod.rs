@@ -2,8 +2,9 @@
 
 mod cause;
 mod census;
-mod decisions;
+mod decision;
 mod faults;
+mod history;
 mod reproducer;
 mod schedule;
 mod shrink;
@@ -17,7 +18,7 @@ use std::ops::RangeInclusive;
 pub use cause::Cause;
 pub use census::Count;
 use census::{Census, Entry};
-pub use decisions::Decision;
+pub use decision::Decision;
 pub use faults::{FaultKind, FaultKinds};
 use rayon::prelude::*;
 pub use reproducer::{EXPECT_SEEDS, Reproducer};

@@ -17,7 +17,7 @@ use crate::record::What;
 use crate::scenario::{Plan, Trigger};
 
 /// The seconds of which a burst's gaps and lengths are small multiples.
-const TEMPOS: [u64; 6] = [1, 5, 20, 30, 60, 60];
+const TEMPOS: [u64; 6] = [1, 5, 15, 30, 60, 60];
 /// The start of a burst that is not about the first start of its pod.
 const QUIET_START: u64 = 60;
 /// How long after the scenario's last timed step a burst may begin. Later, nothing is any different.
@@ -101,7 +101,7 @@ impl<'a> Generator<'a> {
     pub fn draw(&self, seed: u64) -> Vec<Value> {
         let (mut dice, mut steps) = (Dice(Random::new(seed)), Vec::new());
         // Swarm testing: a kind that is left out cannot crowd out or undo the others.
-        let mut mix: Vec<_> = self.kinds.iter().filter(|_| dice.chance(50)).collect();
+        let mut mix: Vec<_> = self.kinds.iter().filter(|_| dice.chance(65)).collect();
         if mix.len() < 2 {
             mix = self.kinds.iter().collect();
         }
@@ -113,7 +113,8 @@ impl<'a> Generator<'a> {
         for position in 0..bursts {
             let target = self.pick_target(&mut dice);
             let volume = target.volumes.get(dice.below(target.volumes.len() as u64) as usize);
-            let phases: Vec<_> = Phase::ALL.into_iter().filter(|phase| phase.is_met_by(volume)).collect();
+            let phases: Vec<_> =
+                Phase::WEIGHTED.into_iter().filter(|phase| phase.is_met_by(volume)).collect();
             let (phase, tempo) = (dice.pick(&phases), dice.pick(&TEMPOS));
             let is_first_start = position == 0 && phase.sets_up() && dice.chance(50);
             let start = if is_first_start { 0 } else { QUIET_START + position * room + dice.below(room) };
@@ -138,7 +139,8 @@ impl Burst<'_> {
         let among = |keep: fn(FaultKind) -> bool| usable.iter().copied().filter(|&kind| keep(kind)).collect();
         let (on_driver, movers): (Vec<_>, Vec<_>) =
             (among(FaultKind::is_on_driver), among(FaultKind::moves_pods));
-        if !on_driver.is_empty() && self.dice.chance(60) {
+        // This one is on before the pod moves, and outlasts the faults that follow.
+        if !on_driver.is_empty() && self.dice.chance(70) {
             let kind = self.dice.pick(&on_driver);
             self.add(kind, self.at(self.start));
         }
@@ -178,8 +180,12 @@ impl Burst<'_> {
                 (self.call_fault(call, way), None)
             }
             FaultKind::StaleWatches => (self.stale_watch(), None),
-            FaultKind::Partitions => (json!({"do": "partition", "node": node, "for": self.length(40)}), None),
-            FaultKind::PowerLoss => (json!({"do": "reboot", "node": node, "downFor": self.length(30)}), None),
+            FaultKind::Partitions => {
+                (json!({"do": "partition", "node": node, "for": spelt(self.length(40))}), None)
+            }
+            FaultKind::PowerLoss => {
+                (json!({"do": "reboot", "node": node, "downFor": spelt(self.length(30))}), None)
+            }
             FaultKind::Crashes => (json!({"do": "crashContainer", "object": pod}), None),
             FaultKind::Drains => (json!({"do": "drain", "node": node}), None),
             FaultKind::Deletes => (json!({"do": "delete", "object": pod}), self.recreation()),
@@ -215,7 +221,7 @@ impl Burst<'_> {
             (false, true) => json!({"do": "restart", "process": "csi-node", "node": node}),
         };
         if self.dice.chance(40) {
-            step["downFor"] = self.length(20).into();
+            step["downFor"] = spelt(self.length(20)).into();
         }
         step
     }
@@ -237,7 +243,7 @@ impl Burst<'_> {
         if self.dice.chance(20) {
             step["times"] = (1 + self.dice.below(3)).into();
         }
-        step["for"] = self.length(30).into();
+        step["for"] = spelt(self.length(30) + Span::from_secs(4 * self.tempo)).into();
         step
     }
 
@@ -249,8 +255,8 @@ impl Burst<'_> {
             "call": call.name(),
             "watcher": if is_central { "control-plane" } else { "kubelet" },
             "result": "slow",
-            "delay": self.length(5),
-            "for": self.length(10),
+            "delay": spelt(self.length(5)),
+            "for": spelt(self.length(10)),
         })
     }
 
@@ -305,17 +311,17 @@ impl Burst<'_> {
     fn after(&mut self, moment: &Moment) -> Value {
         let key = if moment.fields.get("at").is_some() { "at" } else { "after" };
         let earlier = span(&moment.fields[key]).unwrap_or(Span::ZERO);
-        let gap = Span::from_secs(1 + self.dice.below(4 * self.tempo));
+        let gap = Span::from_secs(self.tempo + self.dice.below(4 * self.tempo));
         with(&moment.fields, key, spelt(earlier + gap))
     }
 
     /// A few beats, or with a chance of `percent_long` long enough for the cluster to give up waiting.
-    fn length(&mut self, percent_long: u64) -> String {
+    fn length(&mut self, percent_long: u64) -> Span {
         if !self.dice.chance(percent_long) {
-            return seconds(self.tempo * (1 + self.dice.below(8)));
+            return Span::from_secs(self.tempo * (1 + self.dice.below(8)));
         }
         let minutes = self.generator.give_up.nanos().div_ceil(Span::from_secs(60).nanos());
-        seconds(60 * (minutes / 2 + self.dice.below(minutes)).max(1))
+        Span::from_secs(60 * (minutes / 2 + self.dice.below(minutes)).max(1))
     }
 
     fn is_central(&self) -> bool {
@@ -324,8 +330,18 @@ impl Burst<'_> {
 }
 
 impl Phase {
-    const ALL: [Self; 6] =
-        [Self::Attach, Self::Stage, Self::Publish, Self::Unpublish, Self::Unstage, Self::Detach];
+    /// More can go wrong on the way down, where two components must agree that a volume is free.
+    const WEIGHTED: [Self; 9] = [
+        Self::Attach,
+        Self::Stage,
+        Self::Publish,
+        Self::Unpublish,
+        Self::Unpublish,
+        Self::Unstage,
+        Self::Unstage,
+        Self::Detach,
+        Self::Detach,
+    ];
 
     fn call(self) -> Call {
         match self {
@@ -384,7 +400,8 @@ impl Dice {
     fn pick_weighted(&mut self, among: &[FaultKind]) -> FaultKind {
         let weight = |kind| match kind {
             FaultKind::Restarts => 8,
-            FaultKind::Scaling | FaultKind::ApiErrors => 3,
+            FaultKind::Scaling => 5,
+            FaultKind::ApiErrors => 3,
             FaultKind::Deletes | FaultKind::PowerLoss | FaultKind::StaleWatches => 2,
             _ => 1,
         };

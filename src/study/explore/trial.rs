@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::cause::Cause;
-use super::decisions::Decisions;
+use super::history::History;
 use super::survey::{Survey, Target};
 use crate::checks::Finding;
 use crate::engine::{Span, Time};
@@ -81,7 +81,7 @@ impl Rig {
 
     pub fn run(&self, plan: &Arc<Plan>, seed: u64) -> Trial {
         let mut simulation = Simulation::new(plan.clone(), Mode { seed, poll: false });
-        let mut sink = (Calm::new(plan), Decisions::default());
+        let mut sink = (Calm::new(plan), History::default());
         let mut duration = self.run_to_calm(&mut simulation, &mut sink, self.settling);
         let early = kinds(&simulation.checks.findings(&simulation.cluster));
         // Waits can follow one another, so what still looks stuck gets as long again.
@@ -97,7 +97,7 @@ impl Rig {
     }
 
     /// A `when` step may fire late, and then the wait begins again.
-    fn run_to_calm(&self, simulation: &mut Simulation, sink: &mut (Calm, Decisions), wait: Span) -> Span {
+    fn run_to_calm(&self, simulation: &mut Simulation, sink: &mut (Calm, History), wait: Span) -> Span {
         let mut reached = Span::ZERO;
         loop {
             let minutes = (sink.0.since + wait).nanos().div_ceil(MINUTE.nanos());
@@ -114,18 +114,14 @@ impl Rig {
 impl Trial {
     /// A plain run, to the plan's own end.
     pub(super) fn as_planned(plan: &Arc<Plan>, seed: u64) -> Self {
-        let mut decisions = Decisions::default();
-        Self::of(
-            &simulation::run(plan, Mode { seed, poll: false }, &mut decisions),
-            &decisions,
-            plan.duration,
-        )
+        let mut history = History::default();
+        Self::of(&simulation::run(plan, Mode { seed, poll: false }, &mut history), &history, plan.duration)
     }
 
-    fn of(finished: &Finished, decisions: &Decisions, duration: Span) -> Self {
+    fn of(finished: &Finished, history: &History, duration: Span) -> Self {
         let counted =
             finished.findings.iter().filter(|found| finished.limit.is_none() || found.kind.is_safety());
-        let findings = counted.map(|found| (found.clone(), Cause::of(found, decisions, &finished.ledger)));
+        let findings = counted.map(|found| (found.clone(), Cause::of(found, history, &finished.ledger)));
         Self { findings: findings.collect(), duration, limit: finished.limit }
     }
 

@@ -1,4 +1,4 @@
-//! The points at which a component's belief about a volume may have left the truth.
+//! Which decisions lie behind a finding.
 //!
 //! A record's `cause` says what prompted it, which is mostly a pod's deletion. A failure also comes
 //! of what a component forgot or assumed, and that prompts nothing. So this follows each volume on
@@ -6,61 +6,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::decision::Decision::{self, *};
+use super::decision::{FORCED, FORGETTING, telling};
 use crate::checks::Finding;
 use crate::engine::Time;
 use crate::ids::{Name, NodeId, PodId};
-use crate::record::{
-    Catalog, Detail, Failure, FindingKind, Force, Outcome, Record, Sink, Source, Stage, What,
-};
-
-macro_rules! decisions {
-    ($($decision:ident $name:literal $text:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-        pub enum Decision { $(#[doc = $text] $decision,)* }
-
-        impl Decision {
-            pub const ALL: &[Self] = &[$(Self::$decision,)*];
-
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$decision => $name,)* }
-            }
-
-            /// A clause that says what happened.
-            pub fn text(self) -> &'static str {
-                match self { $(Self::$decision => $text,)* }
-            }
-        }
-    };
-}
-
-decisions! {
-    PowerLost "power-loss" "the node lost its mounts and kept their directories",
-    PodRemoved "pod-removed-while-running" "the pod left the API while its containers ran",
-    PluginStopped "plugin-restart" "the node plugin stopped while it served the volume",
-    StagedForgotten "staged-volume-forgotten" "a restarted kubelet found no trace of a staged volume",
-    MountForgotten "mount-in-flight-forgotten" "a restarted kubelet knew nothing of a mount that was under way",
-    Reconstructed "reconstruction" "a restarted kubelet knew the volume only from its directory",
-    NotReconstructed "failed-reconstruction" "a restarted kubelet could not rebuild the volume from its directory",
-    Unresolved "unresolved-claim" "the kubelet left out a volume whose claim it could not read",
-    StageSkipped "skipped-stage" "the kubelet skipped staging, since it believed the volume staged",
-    StageTookEffect "unseen-stage" "a stage took effect after its caller had given up",
-    PublishTookEffect "unseen-publish" "a publish took effect after its caller had given up",
-    FinalErrorTookEffect "final-error-that-mounted" "a call mounted the volume and answered with a final error",
-    UnpublishTookEffect "unseen-unpublish" "an unpublish took effect although its caller saw it fail",
-    UnstageTookEffect "unseen-unstage" "an unstage took effect although its caller saw it fail",
-    AttachTookEffect "unseen-attach" "an attach took effect although its caller saw it fail",
-    DetachTookEffect "unseen-detach" "a detach took effect although its caller saw it fail",
-    AttachForgotten "attach-in-flight-forgotten" "a restarted process knew nothing of an attach that was under way",
-    DetachForgotten "detach-in-flight-forgotten" "a restarted process knew nothing of a detach that was under way",
-    Recovered "recovered-attachment" "a restarted controller took the attachment on trust from the Node's status",
-    FailedDetachReported "failed-detach-reported-attached" "the controller reported the volume as attached again after a failed detach",
-    AttachmentLost "lost-attachment" "the controller's periodic check took the attachment for gone",
-    ForcedOffReady "forced-detach-from-ready-node" "the controller's timer forced a detach from a Ready node",
-    ForcedOffUnready "forced-detach-from-unready-node" "the controller's timer forced a detach from a node that was not Ready",
-    ForcedAtOnce "forced-detach-without-timer" "a taint or a policy forced a detach",
-}
-
-use Decision::*;
+use crate::record::{Catalog, Detail, Failure, Force, Outcome, Record, Sink, Source, Stage, What};
 
 /// What a completed stage or unstage makes good.
 const ON_DEVICE: &[Decision] = &[
@@ -68,23 +19,24 @@ const ON_DEVICE: &[Decision] = &[
     PluginStopped,
     StagedForgotten,
     MountForgotten,
+    FinalErrorBelieved,
     NotReconstructed,
     StageSkipped,
     StageTookEffect,
     UnstageTookEffect,
 ];
 /// What a completed attach or detach makes good.
-const ON_ATTACHMENT: &[Decision] =
-    &[AttachTookEffect, DetachTookEffect, AttachForgotten, DetachForgotten, Recovered, FailedDetachReported];
-const FORCED: &[Decision] = &[ForcedOffReady, ForcedOffUnready, ForcedAtOnce];
-
-/// Each of these leaves a mount that nobody knows of, whatever else has happened.
-const FORGETTING: &[Decision] = &[StagedForgotten, MountForgotten, FinalErrorTookEffect];
-/// These are common and mostly harmless, so they count only where there is nothing else.
-const CIRCUMSTANCES: &[Decision] = &[PowerLost, PodRemoved, PluginStopped, Reconstructed];
-
+const ON_ATTACHMENT: &[Decision] = &[
+    AttachTookEffect,
+    DetachTookEffect,
+    AttachForgotten,
+    DetachForgotten,
+    Recovered,
+    FailedDetachReported,
+    Withdrawn,
+];
 #[derive(Default)]
-pub struct Decisions {
+pub struct History {
     places: BTreeMap<(NodeId, Name), Place>,
     unready: BTreeSet<NodeId>,
     running: BTreeSet<PodId>,
@@ -100,14 +52,18 @@ struct Place {
     /// The pods that have it mounted, as far as the kubelet was told.
     published: BTreeSet<PodId>,
     is_staged: bool,
+    /// Whether a stage has been tried, and may yet take effect.
+    is_staging: bool,
     /// Whether the disk has left from under the staged mount, which no further stage mends.
     is_stale: bool,
     /// A stage or publish that has just taken effect, whose answer is yet to be seen.
     unanswered: Option<(Decision, Time)>,
     has_detach_failed: bool,
+    /// Whether the Node's `volumesInUse` lists it.
+    is_in_use: bool,
 }
 
-impl Decisions {
+impl History {
     /// The decisions that stood at the finding's place when it was found; failing that, those about
     /// the same volume on other nodes.
     pub fn behind(&self, finding: &Finding) -> BTreeSet<Decision> {
@@ -121,12 +77,16 @@ impl Decisions {
                 }
         };
         let own: Vec<_> = self.places.iter().filter(|(key, place)| is_own(key, place)).collect();
-        let here = telling(finding.kind, own.iter().flat_map(|(_, place)| place.standing(at)).collect());
-        if !here.is_empty() {
-            return here;
-        }
-        let elsewhere = self.places.iter().filter(|(key, _)| own.iter().any(|(own, _)| own.1 == key.1));
-        telling(finding.kind, elsewhere.flat_map(|(_, place)| place.standing(at)).collect())
+        let elsewhere: Vec<_> =
+            self.places.iter().filter(|(key, _)| own.iter().any(|(own, _)| own.1 == key.1)).collect();
+        // A later pod may have made good what left a lasting finding behind.
+        let looks = [(&own, at), (&own, finding.at), (&elsewhere, at)].into_iter();
+        looks
+            .map(|(places, at)| {
+                telling(finding.kind, places.iter().flat_map(|(_, place)| place.standing(at)))
+            })
+            .find(|decisions| !decisions.is_empty())
+            .unwrap_or_default()
     }
 
     fn observe_node(&mut self, node: NodeId, record: &Record, catalog: &Catalog) {
@@ -144,47 +104,25 @@ impl Decisions {
                 place.published.iter().for_each(|pod| _ = self.running.remove(pod));
                 place.lose_power(now);
             }),
-            (What::ProcessStopped, ..) => {
-                for (_, place) in places.filter(|(_, place)| place.is_staged) {
-                    place.decide(
-                        if record.source == Source::Kubelet { StagedForgotten } else { PluginStopped },
-                        now,
-                    );
+            (What::ProcessStopped, ..) => places.for_each(|(_, place)| match record.source {
+                Source::Kubelet if place.is_staged => place.decide(StagedForgotten, now),
+                Source::Kubelet if place.is_staging => place.decide(MountForgotten, now),
+                Source::Node if place.is_staged => place.decide(PluginStopped, now),
+                _ => {}
+            }),
+            (What::NodeStatusUpdate, Some(Outcome::Ok), Detail::NodeStatus { added, removed }) => {
+                let changes = added.iter().map(|id| (id, true)).chain(removed.iter().map(|id| (id, false)));
+                for (&volume, is_listed) in changes {
+                    let place = self.places.entry((node, catalog.volumes[volume].name)).or_default();
+                    place.observe_status(record.source, is_listed, now);
                 }
-            }
-            (What::NodeStatusUpdate, Some(Outcome::Started), Detail::NodeStatus { added, .. })
-                if record.source == Source::Controller =>
-            {
-                let is_added = |name| added.iter().any(|&volume| catalog.volumes[volume].name == name);
-                places
-                    .filter(|(key, place)| place.has_detach_failed && is_added(key.1))
-                    .for_each(|(_, place)| place.decide(FailedDetachReported, now));
             }
             _ => {}
         }
     }
 }
 
-/// Leaves out the decisions that another makes beside the point, so that one bug is one cause however
-/// the cluster came to it.
-fn telling(kind: FindingKind, mut decisions: BTreeSet<Decision>) -> BTreeSet<Decision> {
-    use FindingKind::{DetachedWhileMounted, MountLostUnderContainer, TwoWriters};
-    let first_of = |among: &[Decision]| among.iter().copied().find(|own| decisions.contains(own));
-    let (forced, forgetting) = (first_of(FORCED), first_of(FORGETTING));
-    let sufficient = match kind {
-        DetachedWhileMounted | MountLostUnderContainer | TwoWriters => forced.or(forgetting),
-        _ => forgetting.or(forced),
-    };
-    if let Some(decision) = sufficient {
-        return [decision].into();
-    }
-    if decisions.iter().any(|own| !CIRCUMSTANCES.contains(own)) {
-        decisions.retain(|own| !CIRCUMSTANCES.contains(own));
-    }
-    decisions
-}
-
-impl Sink for Decisions {
+impl Sink for History {
     fn accept(&mut self, record: &Record, catalog: &Catalog) {
         let Some(node) = record.subject.node else { return };
         match record.subject.volume {
@@ -196,12 +134,15 @@ impl Sink for Decisions {
                 self.places
                     .iter_mut()
                     .filter(|(key, place)| key.0 == node && key.1 != volume.name && is_its(place))
-                    .filter(|(_, place)| {
-                        place.standing(Time::NEVER).any(|own| own == Reconstructed || own == StagedForgotten)
-                    })
+                    .filter(|(_, place)| place.has(Reconstructed) || place.has(StagedForgotten))
                     .for_each(|(_, place)| place.decide(Unresolved, record.at));
             }
-            Some(volume) if volume.id.is_some() || self.places.contains_key(&(node, volume.name)) => {
+            // A pod's own volumes are many, and of no interest until a kubelet restarts.
+            Some(volume)
+                if volume.id.is_some()
+                    || record.what == What::ReconstructVolume
+                    || self.places.contains_key(&(node, volume.name)) =>
+            {
                 let is_ready = !self.unready.contains(&node);
                 self.places.entry((node, volume.name)).or_default().observe(record, is_ready);
             }
@@ -217,11 +158,11 @@ impl Place {
         let was_interrupted = record.error().is_some_and(|error| **error == Failure::Interrupted);
         match (record.what, record.outcome, &record.detail) {
             (What::DeviceMounted, ..) => {
-                self.is_staged = true;
+                (self.is_staged, self.is_staging) = (true, false);
                 self.make_good(if self.is_stale { &[] } else { ON_DEVICE }, now);
             }
             (What::UnmountDevice, Some(Outcome::Ok), _) => {
-                (self.is_staged, self.is_stale) = (false, false);
+                (self.is_staged, self.is_staging, self.is_stale) = (false, false, false);
                 self.make_good(ON_DEVICE, now);
                 self.make_good(FORCED, now);
                 self.make_good(&[Reconstructed, Unresolved, FinalErrorTookEffect], now);
@@ -230,24 +171,31 @@ impl Place {
                 self.published.extend(pod);
                 self.make_good(&[Reconstructed, Unresolved, UnpublishTookEffect], now);
                 if self.published.len() == self.pods.len() {
-                    self.make_good(&[PublishTookEffect, FinalErrorTookEffect], now);
+                    self.make_good(&[PublishTookEffect, FinalErrorTookEffect, FinalErrorBelieved], now);
                 }
             }
             (What::UnmountVolume, Some(Outcome::Ok), _) => {
                 pod.map(|pod| self.published.remove(&pod));
                 self.make_good(&[PodRemoved, PublishTookEffect, UnpublishTookEffect], now);
+                self.make_good(if self.is_staged { &[] } else { &[Reconstructed] }, now);
             }
-            (What::MountVolume, Some(Outcome::Failed), _)
-                if record.error().is_some_and(|error| is_final(error)) =>
-            {
-                if let Some((decision, _)) = self.unanswered.take().filter(|&(_, at)| at == now) {
-                    self.make_good(&[decision], now);
-                    self.decide(FinalErrorTookEffect, now);
+            (What::MountVolume, Some(Outcome::Started), _) => self.is_staging = !self.is_staged,
+            (What::MountVolume, _, Detail::Failed { stage, error }) if is_final(error) => {
+                let is_mounted = match stage {
+                    Stage::MountDevice => self.is_staged,
+                    _ => self.has(PublishTookEffect) || self.has(Reconstructed),
+                };
+                match self.unanswered.take().filter(|&(_, at)| at == now) {
+                    Some((decision, _)) => {
+                        self.make_good(&[decision], now);
+                        self.decide(FinalErrorTookEffect, now);
+                    }
+                    None if is_mounted => self.decide(FinalErrorBelieved, now),
+                    None => {}
                 }
             }
-            (What::MountVolume, ..) if was_interrupted && !self.is_staged => self.decide(MountForgotten, now),
             (What::ReconstructVolume, Some(outcome @ (Outcome::Ok | Outcome::Failed)), _) => {
-                self.make_good(&[StagedForgotten, MountForgotten], now);
+                self.make_good(if self.is_stale { &[] } else { &[StagedForgotten, MountForgotten] }, now);
                 self.decide(if outcome == Outcome::Ok { Reconstructed } else { NotReconstructed }, now);
             }
             (What::MountDeviceSkipped, ..) if !self.is_staged => self.decide(StageSkipped, now),
@@ -272,9 +220,8 @@ impl Place {
             (What::DetachVolume, _, Detail::Failed { stage: Stage::Detach, .. }) => {
                 self.has_detach_failed = true
             }
-            (What::DetachVolume, _, Detail::Forced { force })
-                if self.is_staged || !self.published.is_empty() =>
-            {
+            // Once the timer is out, even the detach of a volume that the node has let go is called forced.
+            (What::DetachVolume, _, Detail::Forced { force }) if self.is_in_use => {
                 let decision = match force {
                     Force::Timeout if is_node_ready => ForcedOffReady,
                     Force::Timeout => ForcedOffUnready,
@@ -290,13 +237,27 @@ impl Place {
         }
     }
 
+    /// The kubelet writes `volumesInUse`, and the controller `volumesAttached`.
+    fn observe_status(&mut self, writer: Source, is_listed: bool, now: Time) {
+        match (writer, is_listed) {
+            (Source::Kubelet, _) => self.is_in_use = is_listed,
+            (_, false) => self.decide(Withdrawn, now),
+            (_, true) => {
+                self.make_good(&[Withdrawn], now);
+                if self.has_detach_failed {
+                    self.decide(FailedDetachReported, now);
+                }
+            }
+        }
+    }
+
     /// Whatever was wrong with the node's mounts has gone with them.
     fn lose_power(&mut self, now: Time) {
         self.make_good(&ON_DEVICE[1..], now);
         self.make_good(FORCED, now);
         self.make_good(&[PodRemoved, Reconstructed, PublishTookEffect, UnpublishTookEffect], now);
         self.make_good(FORGETTING, now);
-        self.is_stale = false;
+        (self.is_staging, self.is_stale) = (false, false);
         if std::mem::take(&mut self.is_staged) || !self.published.is_empty() {
             self.decide(PowerLost, now);
         }
@@ -304,7 +265,7 @@ impl Place {
     }
 
     fn decide(&mut self, decision: Decision, now: Time) {
-        if !self.standing(Time::NEVER).any(|own| own == decision) {
+        if !self.has(decision) {
             self.decisions.push((decision, now, Time::NEVER));
         }
     }
@@ -313,6 +274,10 @@ impl Place {
         for (_, _, until) in self.decisions.iter_mut().filter(|(own, ..)| decisions.contains(own)) {
             *until = now.min(*until);
         }
+    }
+
+    fn has(&self, decision: Decision) -> bool {
+        self.standing(Time::NEVER).any(|own| own == decision)
     }
 
     fn standing(&self, at: Time) -> impl Iterator<Item = Decision> {
@@ -325,7 +290,7 @@ impl Place {
 
 /// Whether the driver said that it had done nothing.
 fn is_final(error: &Failure) -> bool {
-    *error.root() == Failure::Injected && !error.code().is_some_and(|code| code.is_uncertain())
+    error.code().map_or(*error == Failure::Injected, |code| !code.is_uncertain())
 }
 
 fn took_effect(call: What) -> Option<Decision> {
