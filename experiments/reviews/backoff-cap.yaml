@@ -18,15 +18,18 @@ spec:
         - {do: fault, call: ControllerUnpublishVolume, result: error, for: *lasts}
         - {do: fault, call: NodeStageVolume, result: error, for: *lasts}
         - {do: fault, call: NodeUnpublishVolume, result: error, for: *lasts}
+  expect: &recovers
+    pods: [{name: "db-*", status: Running, count: 4}]
   variants:
-    - {name: cap-30s, set: {backoff.cap: 30s}}
-    - {name: cap-10s, strategies: [backoff-cap-10s]}
+    - {name: cap-30s, set: {backoff.cap: 30s}, expect: *recovers}
+    - {name: cap-10s, strategies: [backoff-cap-10s], expect: *recovers}
     - name: cap-10s-attacher-too
       description: The external attacher retries on a backoff of its own, of up to five minutes.
       strategies: [backoff-cap-10s]
       set: {attacher.retryCap: 10s}
-    - {name: jitter, strategies: [backoff-jitter]}
-    - {name: reset-on-cause, strategies: [backoff-reset-on-cause]}
+      expect: *recovers
+    - {name: jitter, strategies: [backoff-jitter], expect: *recovers}
+    - {name: reset-on-cause, strategies: [backoff-reset-on-cause], expect: *recovers}
 ---
 apiVersion: apps/v1
 kind: StatefulSet

@@ -9,10 +9,12 @@ spec:
   nodes: [{name: node, count: 5}]
   timeline:
     - {at: 2m..3m, every: 4m..6m, repeat: 4, do: rolloutRestart, object: statefulset/db}
+  expect: &rolled
+    pods: [{name: "db-*", status: Running, count: 6}, {name: "db-*", status: Gone, count: 24}]
   variants:
-    - {name: event-driven, strategies: [event-driven]}
-    - {name: status-on-change, strategies: [status-on-change]}
-    - {name: both, strategies: [event-driven, status-on-change]}
+    - {name: event-driven, strategies: [event-driven], expect: *rolled}
+    - {name: status-on-change, strategies: [status-on-change], expect: *rolled}
+    - {name: both, strategies: [event-driven, status-on-change], expect: *rolled}
 ---
 apiVersion: apps/v1
 kind: StatefulSet

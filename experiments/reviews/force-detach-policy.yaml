@@ -19,13 +19,13 @@ spec:
         - {do: fault, call: NodeUnpublishVolume, node: *node, result: error, for: *lasts}
     - {at: 3m, do: cordon, node: *node}
     - {at: 3m..3m30s, do: delete, object: pod/db-0, force: true}
-  expect: {sometimes: [DetachedWhileMounted, MountLostUnderContainer]}
+  expect: &unsafe {sometimes: [DetachedWhileMounted, MountLostUnderContainer]}
   variants:
-    - {name: always, strategies: [force-detach-always]}
-    - {name: never, strategies: [force-detach-never], expect: {}}
-    - {name: after-1m, strategies: [force-detach-after-1m]}
-    - {name: after-fencing, strategies: [force-detach-after-fencing]}
-    - {name: out-of-service, strategies: [auto-out-of-service]}
+    - {name: always, strategies: [force-detach-always], expect: *unsafe}
+    - {name: never, strategies: [force-detach-never], expect: {records: [{forced: true, what: DetachVolume, count: 0}]}}
+    - {name: after-1m, strategies: [force-detach-after-1m], expect: *unsafe}
+    - {name: after-fencing, strategies: [force-detach-after-fencing], expect: *unsafe}
+    - {name: out-of-service, strategies: [auto-out-of-service], expect: *unsafe}
 ---
 apiVersion: apps/v1
 kind: StatefulSet

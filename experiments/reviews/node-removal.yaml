@@ -12,11 +12,13 @@ spec:
   timeline:
     - {at: 2m..4m, do: drain, node: "${nodeOf:db-0}"}
     - {when: {what: PodGone, pod: db-0}, after: 0s..5s, do: shutdown, node: "${node}", linger: 10s..1m}
+  expect: &forced
+    records: [{what: DetachVolume, forced: true, sometimes: true}]
   variants:
-    - {name: wait-for-detach, strategies: [wait-for-detach]}
-    - {name: status-on-change, strategies: [status-on-change]}
-    - {name: out-of-service, strategies: [auto-out-of-service]}
-    - {name: force-after-1m, strategies: [force-detach-after-1m]}
+    - {name: wait-for-detach, strategies: [wait-for-detach], expect: {records: [{what: DetachVolume, forced: true, count: 0}]}}
+    - {name: status-on-change, strategies: [status-on-change], expect: {pods: [{name: db-0, status: Running, count: 1}]}}
+    - {name: out-of-service, strategies: [auto-out-of-service], expect: *forced}
+    - {name: force-after-1m, strategies: [force-detach-after-1m], expect: *forced}
 ---
 apiVersion: apps/v1
 kind: StatefulSet

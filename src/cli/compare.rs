@@ -13,6 +13,7 @@ use super::sweep::{Field, Side, Sweep};
 use super::{Failure, output};
 use crate::ids::stable_hash;
 use crate::report;
+use crate::simulation::MODEL_VERSION;
 use crate::study::compare::{Comparison, Options, Study};
 use crate::study::shard::{Part, Shard};
 
@@ -107,8 +108,7 @@ impl Command {
 
         let Some(part) = self.shard else { return self.outputs.write(&study.report(&runs), &inputs, out) };
         let fingerprint = fingerprint(sides.iter().map(|(side, _)| side));
-        let shard =
-            Shard { model_version: env!("CARGO_PKG_VERSION").to_string(), fingerprint, part, study, runs };
+        let shard = Shard { model_version: MODEL_VERSION.to_string(), fingerprint, part, study, runs };
         self.outputs.deliver(&inputs, out, |out| out.write_all(shard.to_line().as_bytes()))
     }
 

@@ -3,7 +3,7 @@
 use super::Markup;
 use super::svg::{Point, Scale, Svg, shortened, time_ticks};
 use crate::report::compare::Group;
-use crate::report::compare::table::{length, percent};
+use crate::report::compare::table::{kinds, length, percent};
 use crate::study::compare::{Percentile, Split, Timing, seconds};
 use crate::study::measure::WaitKind;
 
@@ -18,7 +18,7 @@ pub fn series(position: usize) -> String {
 
 /// The share of waits that had finished by each time.
 pub fn distribution(group: &Group<'_>, kind: WaitKind, title: &str) -> Markup {
-    let (mut svg, size) = (Svg::new(), (360.0, 230.0));
+    let (mut svg, size) = (Svg::new(), (if kinds(group).count() < 3 { 550.0 } else { 360.0 }, 220.0));
     let end = longest(group, kind, |timing| timing.worst.as_ref());
     let (x, y) = axes(&mut svg, size, end, 1.0);
     for (position, (own, _)) in group.members().enumerate().filter(|(_, (own, _))| own.time[&kind].waits > 0)
@@ -38,42 +38,49 @@ pub fn distribution(group: &Group<'_>, kind: WaitKind, title: &str) -> Markup {
     svg.finish(size, title)
 }
 
-/// Each variant's p95, against the share of seeds on which it was unsafe.
+/// Each variant's p50 and p95, against the share of seeds on which it was unsafe.
 pub fn risk(group: &Group<'_>, kind: WaitKind, title: &str) -> Markup {
     let (mut svg, size) = (Svg::new(), (550.0, 280.0));
     let highest = group.members().map(|(own, _)| own.r#unsafe.share.high).fold(0.0, f64::max);
     let top = [0.02, 0.04, 0.1, 0.2, 0.4, 0.6].into_iter().find(|&top| highest <= top).unwrap_or(1.0);
     let (x, y) = axes(&mut svg, size, longest(group, kind, |timing| timing.p95.as_ref()) * 1.05, top);
     svg.text("muted small", (0.0, 8.0), "unsafe seeds, with the 95% interval");
-    svg.text("muted small end", (size.0, size.1 - 8.0), "p95; a ring with a tail is a lower bound");
-    let mut labels: Vec<Point> = Vec::new();
+    svg.text(
+        "muted small end",
+        (size.0, size.1 - 8.0),
+        "a dot at p50, and a line to p95; a ring or dashes mark a lower bound",
+    );
+    let mut labels = Vec::new();
     for (position, (own, _)) in group.members().enumerate() {
-        let Some(p95) = &own.time[&kind].p95 else { continue };
+        let Timing { p50: Some(p50), p95: Some(p95), .. } = &own.time[&kind] else { continue };
         let (tone, share) = (series(position), own.r#unsafe.share);
-        let point = (x.at(p95.at_least()), y.at(share.estimate));
-        let tooltip = format!("{}: p95 {}, {}% unsafe", own.name, length(p95), percent(share.estimate));
-        svg.titled(tooltip, |svg| {
-            let stroke = format!("stroke {tone}");
+        let point = (x.at(p50.at_least()), y.at(share.estimate));
+        let (name, risk) = (&own.name, percent(share.estimate));
+        svg.titled(format!("{name}: p50 {}, p95 {}, {risk}% unsafe", length(p50), length(p95)), |svg| {
+            let (stroke, end) = (format!("stroke {tone}"), x.at(p95.at_least()));
             svg.line(&stroke, (point.0, y.at(share.low)), (point.0, y.at(share.high)));
             match p95.seconds {
-                Some(_) => svg.circle(&format!("fill {tone}"), point, 5.0),
-                None => svg.circle(&stroke, point, 5.0).line(
-                    &format!("{stroke} dashed"),
-                    point,
-                    (x.to.1, point.1),
-                ),
+                Some(_) => svg.polyline(&stroke, [point, (end, point.1), (end, point.1 - 5.0)]),
+                None => svg.line(&format!("{stroke} dashed"), point, (x.to.1, point.1)),
             };
+            svg.circle(&if p50.seconds.is_some() { format!("fill {tone}") } else { stroke }, point, 5.0);
         });
         let is_right = point.0 > size.0 * 0.6;
-        let left = if is_right { point.0 - 190.0 } else { point.0 + 10.0 };
-        let step = if point.1 < size.1 / 2.0 { 14.0 } else { -14.0 };
+        let label = shortened(name, 28);
+        let width = 8.0 + 6.5 * label.chars().count() as f64;
+        let left = if is_right { point.0 - width } else { point.0 };
         let is_free = |at: &f64| {
-            labels.iter().all(|other| (other.0 - left).abs() > 180.0 || (other.1 - at).abs() > 12.0)
+            let is_clear = |&(from, to, line): &(f64, f64, f64)| {
+                to < left || from > left + width || (line - at).abs() > 12.0
+            };
+            (y.to.1 - 8.0..y.to.0).contains(at) && labels.iter().all(is_clear)
         };
-        let at = (1..=8).map(|line| point.1 + step * f64::from(line)).find(is_free).unwrap_or(point.1 + step);
-        labels.push((left, at));
+        let mut lines =
+            (0..16).flat_map(|line| [-1.0, 1.0].map(|side| point.1 + side * (10.0 + 13.0 * f64::from(line))));
+        let at = lines.find(is_free).unwrap_or(point.1);
+        labels.push((left, left + width, at));
         let (anchor, offset) = if is_right { ("end", -8.0) } else { ("", 8.0) };
-        svg.text(&format!("small strong {tone} {anchor}"), (point.0 + offset, at), shortened(&own.name, 28));
+        svg.text(&format!("small strong {tone} {anchor}"), (point.0 + offset, at), label);
     }
     svg.finish(size, title)
 }

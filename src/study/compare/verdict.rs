@@ -1,5 +1,7 @@
 //! A pairing in a sentence or two.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::{Difference, Pairing, Reading};
@@ -32,7 +34,7 @@ pub enum Judgement {
 }
 
 struct Point {
-    subject: &'static str,
+    subjects: Vec<&'static str>,
     is_gain: bool,
     text: String,
 }
@@ -40,7 +42,8 @@ struct Point {
 impl Verdict {
     /// Safety, progress and time decide. Cost does only if they show no difference.
     pub(super) fn new(pairing: &Pairing, seeds_cut_short: usize) -> Self {
-        let (points, costs) = (outcomes(pairing).chain(times(pairing)).collect::<Vec<_>>(), costs(pairing));
+        let (points, costs) =
+            (outcomes(pairing).into_iter().chain(times(pairing)).collect::<Vec<_>>(), costs(pairing));
         let deciding = if points.is_empty() { &costs } else { &points };
         let has = |is_gain| deciding.iter().any(|point| point.is_gain == is_gain);
         let is_withheld = pairing.time.values().any(|time| time.difference.reading == Reading::NotComparable);
@@ -70,14 +73,14 @@ impl Verdict {
                 )
             }
         };
-        if !points.is_empty() && seeds_cut_short == 0 {
-            text += &format!(": {}", contrast(&points));
+        if seeds_cut_short == 0 {
+            text += &reasons(pairing, judgement, &points, &costs);
         }
         text.push('.');
-        if !costs.is_empty() && seeds_cut_short == 0 {
-            text += &format!(" It takes {}.", contrast(&costs));
-        }
-        let grounds = deciding.iter().map(|point| (point.subject, point.is_gain)).collect();
+        let grounds = deciding
+            .iter()
+            .flat_map(|point| point.subjects.iter().map(|&own| (own, point.is_gain)))
+            .collect();
         Self { judgement, text, grounds }
     }
 
@@ -87,19 +90,54 @@ impl Verdict {
     }
 }
 
+fn reasons(pairing: &Pairing, judgement: Judgement, points: &[Point], costs: &[Point]) -> String {
+    let mut text = if points.is_empty() { String::new() } else { format!(": {}", contrast(points)) };
+    let mut differences = pairing.time.values().map(|time| &time.difference).chain(pairing.cost.values());
+    if judgement == Judgement::NoDifferenceShown && differences.any(|own| gain(own).is_some()) {
+        text += &format!(" beyond {}% of a time or {}% of a cost", TIME_FLOOR * 100.0, COST_FLOOR * 100.0);
+    }
+    for (kind, _) in pairing.time.iter().filter(|(_, time)| time.difference.reading == Reading::NotComparable)
+    {
+        text += &format!("; {} times cannot be compared", kind.name());
+    }
+    let is_harmless = pairing.findings.values().all(|own| own.levels[1] <= own.levels[0]);
+    text + &match (judgement == Judgement::Better && is_harmless, costs) {
+        (true, []) => ". It breaks nothing new".to_owned(),
+        (true, _) => format!(". It breaks nothing new, and takes {}", contrast(costs)),
+        (false, []) => String::new(),
+        (false, _) => format!(". It takes {}", contrast(costs)),
+    }
+}
+
 /// Safety and progress. Harm that the baseline never does counts from its first seed: the seed is
 /// proof that it can happen, whatever the interval says of how often.
-fn outcomes(pairing: &Pairing) -> impl Iterator<Item = Point> {
-    let safety = pairing.findings.iter().filter(|(kind, _)| kind.is_safety());
-    let rows = safety.map(|(kind, difference)| (kind.name(), format!("{kind} occurs"), difference));
-    rows.chain([("progress", "the cluster never settles".to_owned(), &pairing.unsettled)]).filter_map(
-        |(subject, claim, difference)| {
-            let [before, after] = difference.levels.map(|share| (share * difference.seeds as f64).round());
-            let is_gain = if before == 0.0 && after > 0.0 { false } else { gain(difference)? };
-            let text = format!("{claim} on {after} of {} seeds instead of {before}", difference.seeds);
-            Some(Point { subject, is_gain, text })
-        },
-    )
+fn outcomes(pairing: &Pairing) -> Vec<Point> {
+    let seeds = pairing.unsettled.seeds;
+    let change = |difference: &Difference| {
+        let counts = difference.levels.map(|share| (share * seeds as f64).round() as u64);
+        Some((if counts[0] == 0 && counts[1] > 0 { false } else { gain(difference)? }, counts))
+    };
+    let progress = change(&pairing.unsettled);
+    let mut kinds: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (kind, difference) in &pairing.findings {
+        // Progress speaks for the lasting findings, unless one of them tells another story.
+        let is_news =
+            |&(is_gain, _): &(bool, _)| kind.is_safety() || progress.is_none_or(|own| own.0 && !is_gain);
+        change(difference)
+            .filter(is_news)
+            .into_iter()
+            .for_each(|own| kinds.entry(own).or_default().push(kind.name()));
+    }
+    let findings = kinds.into_iter().map(|((is_gain, [before, after]), names)| {
+        let (list, verb) = (names.join(" and "), if names.len() == 1 { "occurs" } else { "occur" });
+        let text = format!("{list} {verb} on {after} of {seeds} seeds instead of {before}");
+        Point { subjects: names, is_gain, text }
+    });
+    let progress = progress.map(|(is_gain, [before, after])| {
+        let text = format!("{} of {seeds} seeds settle instead of {}", seeds - after, seeds - before);
+        Point { subjects: vec!["progress"], is_gain, text }
+    });
+    findings.chain(progress).collect()
 }
 
 fn times(pairing: &Pairing) -> impl Iterator<Item = Point> {
@@ -111,10 +149,10 @@ fn times(pairing: &Pairing) -> impl Iterator<Item = Point> {
         let (name, word) = (kind.name(), if is_gain { "faster" } else { "slower" });
         let mean = seconds(interval.estimate.abs());
         let text = match time.is_restricted() {
-            true => format!("{name} is {word}, by {mean} within the run"),
-            false => format!("{name} is {mean} {word} (95%: {} to {})", seconds(near), seconds(far)),
+            true => format!("mean {name} is {mean} {word} within the run"),
+            false => format!("mean {name} is {mean} {word} (95%: {} to {})", seconds(near), seconds(far)),
         };
-        Some(Point { subject: name, is_gain, text })
+        Some(Point { subjects: vec![name], is_gain, text })
     })
 }
 
@@ -131,7 +169,7 @@ fn costs(pairing: &Pairing) -> Vec<Point> {
             ..2.0 => format!("{:.0}% more {name}", 100.0 * (ratio - 1.0)),
             _ => format!("{ratio:.1} times the {name}"),
         };
-        Some(Point { subject: name, is_gain, text })
+        Some(Point { subjects: vec![name], is_gain, text })
     });
     points.collect()
 }
@@ -159,7 +197,7 @@ pub fn seconds(seconds: f64) -> String {
     let whole = seconds.round() as u64;
     match seconds {
         0.0 => "0s".to_owned(),
-        ..0.000_5 => "<1ms".to_owned(),
+        ..0.000_999_5 => format!("{:.0}µs", seconds * 1e6),
         ..0.999_5 => format!("{:.0}ms", seconds * 1e3),
         ..9.995 => format!("{seconds:.2}s"),
         ..59.95 => format!("{seconds:.1}s"),

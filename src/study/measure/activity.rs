@@ -1,6 +1,7 @@
 //! What the records say is going on with one pod, or with one volume on one node.
 
-use crate::ids::Name;
+use crate::engine::{Span, Time};
+use crate::ids::{Name, RecordId};
 use crate::record::{Outcome, Record, Source, What};
 
 /// Why a wait goes on. If several reasons hold at once, the greatest counts.
@@ -41,9 +42,12 @@ pub fn is_work(what: What) -> bool {
 /// A volume on a node.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Place {
-    in_flight: u32,
+    /// The node's attempts, and the calls to attach or detach.
+    mounts_in_flight: u32,
+    calls_in_flight: u32,
     is_setup_failing: bool,
-    is_teardown_failing: bool,
+    is_unmount_failing: bool,
+    is_detach_failing: bool,
     /// The disk really is attached.
     pub has_disk: bool,
     /// The controller's attach has succeeded.
@@ -53,33 +57,41 @@ pub struct Place {
     /// The controller waits for the volume to leave `volumesInUse`.
     is_detach_held: bool,
     is_unmounted: bool,
+    /// The start of the last call, and of the last whose caller stopped waiting.
+    last_call: Option<(RecordId, Time)>,
+    abandoned_call: Option<(RecordId, Time)>,
 }
 
 impl Place {
     pub fn observe(&mut self, record: &Record) {
         use What::*;
-        count(&mut self.in_flight, record);
+        let is_remote = matches!(
+            record.what,
+            ControllerPublishVolume | ControllerUnpublishVolume | CloudAttach | CloudDetach | FenceNode
+        );
+        count(if is_remote { &mut self.calls_in_flight } else { &mut self.mounts_in_flight }, record);
         match (record.what, record.outcome) {
-            (
-                UnmountVolume | UnmountDevice | DetachVolume | ControllerUnpublishVolume | CloudDetach,
-                Some(Outcome::Failed | Outcome::Timeout),
-            ) => self.is_teardown_failing = true,
-            (_, Some(Outcome::Failed | Outcome::Timeout)) if is_setup(record.what) => {
-                self.is_setup_failing = true
+            (what, Some(Outcome::Failed | Outcome::Timeout)) => {
+                self.is_setup_failing |= is_setup(what);
+                self.is_unmount_failing |= matches!(what, UnmountVolume | UnmountDevice);
+                self.is_detach_failing |=
+                    matches!(what, DetachVolume | ControllerUnpublishVolume | CloudDetach);
             }
             (AttachVolume, Some(Outcome::Ok)) => {
-                (self.is_setup_failing, self.is_announced) = (false, record.source == Source::Controller)
+                (self.is_setup_failing, self.is_detach_failing) = (false, false);
+                self.is_announced = record.source == Source::Controller;
             }
             (VerifyControllerAttachedVolume | MountVolume, Some(Outcome::Ok)) => {
                 (self.is_setup_failing, self.is_awaited, self.is_unmounted) = (false, false, false)
             }
-            (UnmountVolume | DetachVolume, Some(Outcome::Ok)) => self.is_teardown_failing = false,
+            (UnmountVolume, Some(Outcome::Ok)) => self.is_unmount_failing = false,
             (UnmountDevice, Some(Outcome::Ok)) | (VolumeForgotten, _) => {
-                (self.is_teardown_failing, self.is_unmounted) = (false, true)
+                (self.is_unmount_failing, self.is_unmounted) = (false, true)
             }
             (DetachVolume, Some(Outcome::Started)) => {
-                (self.is_detach_held, self.is_announced, self.is_teardown_failing) = (false, false, false)
+                (self.is_detach_held, self.is_announced) = (false, false)
             }
+            (DetachVolume, Some(Outcome::Ok)) => self.is_detach_failing = false,
             (DetachHeld, _) => self.is_detach_held = true,
             (VolumeWanted, _) if record.source == Source::Kubelet => self.is_awaited = true,
             (VolumeWanted, _) => self.is_detach_held = false,
@@ -89,28 +101,41 @@ impl Place {
         }
     }
 
+    /// If the record tells that a call did its work after its caller had given up, how long it took.
+    pub fn observe_late_work(&mut self, record: &Record) -> Option<Span> {
+        let is_cause = |&(started, _): &(RecordId, Time)| record.cause == Some(started);
+        match record.outcome.filter(|_| record.what.is_call()) {
+            Some(Outcome::Started) => self.last_call = Some((record.id, record.at)),
+            Some(Outcome::Timeout) => self.abandoned_call = self.last_call.filter(is_cause),
+            _ => {}
+        }
+        let (_, since) =
+            self.abandoned_call.filter(is_cause).filter(|_| record.what == What::CallTookEffect)?;
+        Some(record.at - since)
+    }
+
     /// For a pod that waits to get the volume here.
     pub fn setup(&self) -> Activity {
-        match self {
-            Self { in_flight: 1.., .. } => Activity::Busy,
-            Self { is_setup_failing: true, .. } => Activity::Backoff,
-            Self { is_announced: true, is_awaited: true, .. } => Activity::StatusLag,
-            _ => Activity::Idle,
-        }
+        let is_failing = self.is_setup_failing || self.is_detach_failing;
+        let otherwise =
+            if self.is_announced && self.is_awaited { Activity::StatusLag } else { Activity::Idle };
+        of_attempts(self.mounts_in_flight + self.calls_in_flight, is_failing).max(otherwise)
     }
 
     /// For a pod that waits for the volume to be unmounted here.
-    pub fn teardown(&self) -> Activity {
-        match self {
-            Self { in_flight: 1.., .. } => Activity::Busy,
-            Self { is_teardown_failing: true, .. } => Activity::Backoff,
-            _ => Activity::Idle,
-        }
+    pub fn unmount(&self) -> Activity {
+        of_attempts(self.mounts_in_flight, self.is_unmount_failing)
     }
 
-    /// For a pod on another node, which waits for the disk to leave this one.
+    /// For whoever waits for the disk to leave this node.
+    pub fn teardown(&self, is_node_lost: bool) -> Activity {
+        let unmount = if is_node_lost { Activity::Idle } else { self.unmount() };
+        unmount.max(of_attempts(self.calls_in_flight, self.is_detach_failing))
+    }
+
+    /// For a pod on another node, which waits for that.
     pub fn release(&self, is_node_lost: bool) -> Activity {
-        match self.teardown() {
+        match self.teardown(is_node_lost) {
             Activity::Idle if self.is_detach_held && self.is_unmounted && !is_node_lost => {
                 Activity::StatusLag
             }
@@ -119,8 +144,16 @@ impl Place {
         }
     }
 
-    pub fn is_busy(&self) -> bool {
-        self.in_flight > 0
+    pub fn is_attaching(&self) -> bool {
+        self.calls_in_flight > 0
+    }
+}
+
+fn of_attempts(in_flight: u32, is_failing: bool) -> Activity {
+    match (in_flight, is_failing) {
+        (1.., _) => Activity::Busy,
+        (0, true) => Activity::Backoff,
+        (0, false) => Activity::Idle,
     }
 }
 
@@ -160,12 +193,8 @@ impl Local {
     }
 
     pub fn activity(&self) -> Activity {
-        match self {
-            Self { in_flight: 1.., .. } => Activity::Busy,
-            Self { failing: Some(_), .. } => Activity::Backoff,
-            Self { is_unreported: true, .. } => Activity::StatusLag,
-            _ => Activity::Idle,
-        }
+        let otherwise = if self.is_unreported { Activity::StatusLag } else { Activity::Idle };
+        of_attempts(self.in_flight, self.failing.is_some()).max(otherwise)
     }
 }
 

@@ -100,9 +100,16 @@ impl Meter {
     }
 
     fn observe_place(&mut self, record: &Record, pair: Pair) {
-        self.places.entry(pair).or_default().observe(record);
+        let place = self.places.entry(pair).or_default();
+        place.observe(record);
         self.nodes.slot(pair.node);
         let volume = self.volumes.slot(pair.volume);
+        if let Some(length) = place.observe_late_work(record) {
+            for &pod in &volume.pods {
+                self.pods[pod].clock.iter_mut().for_each(|clock| clock.reclaim(record.at, length));
+            }
+            volume.hand_off.iter_mut().for_each(|hand_off| hand_off.clock.reclaim(record.at, length));
+        }
         match record.what {
             What::DiskAttached => volume.site = Some(pair.node),
             What::DiskDetached if volume.site == Some(pair.node) => volume.site = None,
@@ -268,8 +275,7 @@ impl Meter {
                 stopping.max(self.starting(successor))
             }
             Some(successor) => self.starting(successor),
-            None if is_lost => place.teardown(),
-            None => stopping.max(place.teardown()),
+            None => stopping.max(place.teardown(is_lost)),
         };
         hand_off.clock.turn(record, activity);
         self.volumes[volume].hand_off = Some(hand_off);
@@ -281,7 +287,7 @@ impl Meter {
             let own = self.place(volume, node);
             match self.volumes[volume].site {
                 // Until the other node lets go, no retry could succeed, however soon it came.
-                Some(site) if !own.has_disk && !own.is_busy() => {
+                Some(site) if !own.has_disk && !own.is_attaching() => {
                     self.place(volume, site).release(self.is_lost(site))
                 }
                 _ => own.setup(),
@@ -292,7 +298,7 @@ impl Meter {
 
     fn leaving(&self, pod: &Pod) -> Activity {
         let Some(node) = pod.node.filter(|&node| !self.is_lost(node)) else { return Activity::Idle };
-        let of_volume = |&volume: &VolumeId| self.place(volume, node).teardown();
+        let of_volume = |&volume: &VolumeId| self.place(volume, node).unmount();
         pod.volumes.iter().map(of_volume).fold(pod.local.activity(), Activity::max)
     }
 
@@ -333,6 +339,14 @@ impl Clock {
             _ if activity != Activity::Busy => self.book(WORK),
             _ => {}
         }
+    }
+
+    /// Moves the last `length` of backoff to work, since a call that seemed to have failed was only slow.
+    fn reclaim(&mut self, now: Time, length: Span) {
+        self.advance(now);
+        let moved = length.nanos().saturating_sub(self.pending).min(self.wait.parts[BACKOFF]);
+        self.wait.parts[BACKOFF] -= moved;
+        self.wait.parts[WORK] += moved;
     }
 
     fn stop(mut self, now: Time, finished: bool) -> Wait {
