@@ -45,7 +45,7 @@ fn assert_caught(name: &str, overrides: &Overrides, complaint: &str) {
     let recording = recording(name);
     assert_eq!(compare(&KubeletLab, &recording, &Overrides::default(), SEEDS).problems, [""; 0]);
     let problems = compare(&KubeletLab, &recording, overrides, SEEDS).problems;
-    assert!(problems.iter().any(|problem| problem.starts_with(complaint)), "{problems:#?}");
+    assert!(problems.iter().any(|problem| problem.contains(complaint)), "{problems:#?}");
 }
 
 fn recording(name: &str) -> Recording {

@@ -90,7 +90,8 @@ impl Lab for KubeletLab {
     }
 }
 
-/// A case has one story, and one more for each numbered pod, such as `app-3`.
+/// A case has one story, and one more for each pod. That of a numbered pod, such as `app-3`, also holds its
+/// operations.
 fn tell(case: &str, facts: &[Fact], mounts_left: usize) -> Vec<Story> {
     let mut stories = BTreeMap::from([("", Story::default())]);
     let mut newest_pods = BTreeMap::new();
@@ -107,7 +108,9 @@ fn tell(case: &str, facts: &[Fact], mounts_left: usize) -> Vec<Story> {
         add(story, fact, numbered.is_some());
         // Where in the relist period a container starts is up to the runtime, and the same for any pod.
         let is_pooled = fact.kind == Kind::Saw(What::PodRunning);
-        let timed = if is_pooled { stories.entry("").or_default() } else { story };
+        // Otherwise pods are timed apart, or a quick one and a stuck one would span one wide range.
+        let name = owner.filter(|_| !is_pooled).unwrap_or("");
+        let timed = stories.entry(name).or_insert_with(|| Story::new(name));
         intervals::add(timed, &facts[..index], fact);
     }
     let whole = stories.entry("").or_default();

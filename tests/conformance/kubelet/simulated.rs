@@ -45,7 +45,14 @@ pub(super) fn facts<'a>(records: &[Record], finished: &'a Finished) -> Vec<Fact<
             if record.reason == Some(Reason::Killing) {
                 facts.push(fact(Kind::Signalled, None));
             }
-            facts.push(fact(kind, None));
+            let fact = fact(kind, None);
+            // A pod whose container cannot start is stopped by its deletion, which has no second record.
+            let has_failed =
+                |other: &Fact| other.kind == Kind::Failed(What::StartContainer) && other.pod == fact.pod;
+            if record.what == What::PodDeleted && facts.iter().any(has_failed) {
+                facts.push(Fact { kind: Kind::Saw(What::PodStopped), note: String::new(), ..fact });
+            }
+            facts.push(fact);
         }
     }
     facts
