@@ -189,6 +189,8 @@ impl Kubelet {
         }
         for found in unwanted {
             self.believe(cx, found, Belief::Mounted);
+            // The volume now counts as attached, for the pods that were skipped too.
+            self.mark_skipped_uncertain(found.key);
         }
         self.scan_staging(cx);
         self.clean_up_failed(cx);
