@@ -573,3 +573,50 @@ def csi_no_controller(t: Trial) -> None:
     t.remove(pod)
     t.detached()
     sleep(15)
+
+
+# Failures that `volsim explore` found first
+
+
+@case("node-a")
+def csi_unstage_then_stage_final(t: Trial) -> None:
+    """NodeUnstageVolume fails, a second pod's NodeStageVolume gets a final error, and that pod is deleted."""
+    data = t.claim()
+    old = t.running(t.create("old", data))
+    t.fault("NodeUnstageVolume", "final")
+    t.fault("NodeStageVolume", "final")
+    t.remove(old)
+    sleep(5)
+    new = t.create("new", data)
+    sleep(25)
+    t.fault("NodeUnstageVolume", "")
+    t.remove(new)
+    t.detached()
+
+
+@case("node-a")
+def csi_publish_deadline_final(t: Trial) -> None:
+    """NodePublishVolume mounts and times out, its retries get a final error, and the pod is force-deleted."""
+    t.fault("NodePublishVolume", "deadline")
+    pod = t.create("app", t.claim())
+    t.wait("published", lambda: any(pod.uid in mount for mount in t.node.mountinfo()), 90)
+    sleep(5)
+    t.fault("NodePublishVolume", "final")
+    sleep(20)
+    t.delete(pod, force=True)
+    sleep(45)
+
+
+@case("node-restart-stage")
+def csi_restart_in_stage(t: Trial) -> None:
+    """The kubelet is killed during NodeStageVolume, and the pod is deleted before it is back."""
+    t.fault("NodeStageVolume", "hang")
+    pod = t.create("app", t.claim())
+    t.wait("staged", lambda: any(f" {t.disk} " in mount for mount in t.node.mountinfo()), 90)
+    sleep(2)
+    t.kill_kubelet()
+    t.delete(pod)
+    sleep(2)
+    t.start_kubelet()
+    t.gone(pod)
+    t.detached()
