@@ -105,8 +105,10 @@ impl History {
                 place.lose_power(now);
             }),
             (What::ProcessStopped, ..) => places.for_each(|(_, place)| match record.source {
+                Source::Kubelet if place.is_staging || place.has(StageTookEffect) => {
+                    place.decide(MountForgotten, now)
+                }
                 Source::Kubelet if place.is_staged => place.decide(StagedForgotten, now),
-                Source::Kubelet if place.is_staging => place.decide(MountForgotten, now),
                 Source::Node if place.is_staged => place.decide(PluginStopped, now),
                 _ => {}
             }),
