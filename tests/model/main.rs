@@ -3,6 +3,7 @@
 mod determinism;
 mod incidents;
 mod layers;
+mod manual;
 mod mechanisms;
 mod policies;
 
