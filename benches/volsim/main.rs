@@ -25,7 +25,7 @@ fn settled(nodes: usize, pods: usize, volume: &str) -> Simulation {
 apiVersion: volsim/v1
 kind: Scenario
 metadata: {{name: bench}}
-spec: {{duration: 8000h, storage: instant, nodes: [{{name: node, count: {nodes}}}], set: {{{}, attacher.workers: 1000}}}}
+spec: {{duration: 8000h, storage: instant, nodes: [{{name: node, count: {nodes}}}], set: {{{}, attacher.workers: 1000, workloads.burst: 100000}}}}
 ---
 apiVersion: apps/v1
 kind: StatefulSet
