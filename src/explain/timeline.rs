@@ -12,7 +12,7 @@ use super::words;
 use crate::engine::{Span, Time};
 use crate::ids::{Name, RecordId};
 use crate::record::{
-    Catalog, Detail, Failure, OrphanProblem, Outcome, Reason, Record, Source, Stage, Subject, What,
+    Catalog, Code, Detail, Failure, OrphanProblem, Outcome, Reason, Record, Source, Stage, Subject, What,
 };
 
 const FOLDS_MAX: usize = 2_000;
@@ -74,7 +74,7 @@ struct Kind {
     forced: bool,
     name: Option<Name>,
     stage: Option<Stage>,
-    error: Option<(Discriminant<Failure>, Option<&'static str>)>,
+    error: Option<(Discriminant<Failure>, Option<Code>, Option<&'static str>)>,
     /// The number of different steps so far. A trouble goes on across steps, and has none.
     epoch: u32,
 }
@@ -262,8 +262,9 @@ impl Kind {
             Detail::Failed { stage, .. } => (None, Some(stage)),
             _ => (None, None),
         };
-        let error = words::error_of(record)
-            .map(|error| (discriminant(error.root()), error.errno().map(|(_, errno)| errno.code())));
+        let error = words::error_of(record).map(|error| {
+            (discriminant(error.root()), error.code(), error.errno().map(|(_, errno)| errno.code()))
+        });
         Self { what, source, outcome, reason, forced, name, stage, error, epoch }
     }
 }
