@@ -40,7 +40,7 @@ impl Address {
 #[derive(Clone, Debug)]
 pub struct Random {
     seed: u64,
-    counts: FxHashMap<Address, SmallVec<[(Purpose, u32); 2]>>,
+    counts: FxHashMap<Address, SmallVec<[(Purpose, u32); 6]>>,
 }
 
 impl Random {

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{Name, Names};
 
 /// A path's components. It is taken from the root unless its user says otherwise.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Path(SmallVec<[Name; 12]>);
 
 impl Path {
@@ -48,6 +48,13 @@ impl Path {
             }
             self.iter().try_for_each(|&name| write!(f, "/{}", names.text(name)))
         })
+    }
+}
+
+/// The derived one would copy name by name.
+impl Clone for Path {
+    fn clone(&self) -> Self {
+        Self::from(&self[..])
     }
 }
 

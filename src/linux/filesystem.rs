@@ -37,6 +37,7 @@ impl Linux {
     pub fn set_health(&mut self, fs: FsId, health: Health) {
         if let Some(filesystem) = self.filesystems.get_mut(fs) {
             filesystem.health = health;
+            self.has_had_illness |= health != Health::Healthy;
         }
     }
 
@@ -71,7 +72,11 @@ impl Linux {
     }
 
     /// Asks the filesystem behind `mount` for anything at all.
+    #[inline]
     pub(super) fn touch(&self, mount: MountId) -> Result<(), Errno> {
+        if !self.has_had_illness {
+            return Ok(());
+        }
         match self.filesystems[self.mounts[mount].fs].health {
             Health::Healthy => Ok(()),
             Health::Hung => Err(Errno::Blocked),

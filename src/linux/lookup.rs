@@ -96,12 +96,17 @@ impl Linux {
     }
 
     /// What is visible at `place`: the root of the last mount stacked there, or else itself.
+    #[inline]
     pub(super) fn top(&self, place: Place) -> Place {
+        if self.files[place.file].mounts.is_empty() {
+            return place;
+        }
         let stack = std::iter::successors(self.mount_on(place), |&mount| self.overmount(mount));
         stack.last().map_or(place, |mount| self.root_of(mount))
     }
 
     /// Checks that names can be looked up in `place`.
+    #[inline]
     pub(super) fn search(&self, place: Place) -> Result<(), Errno> {
         if !self.files[place.file].is_directory() {
             return Err(Errno::NotDirectory);
@@ -109,6 +114,7 @@ impl Linux {
         self.touch(place.mount)
     }
 
+    #[inline(always)]
     fn step(&self, at: Place, name: Name, walk: &Walk) -> Result<Place, Errno> {
         self.search(at)?;
         let next = match name {

@@ -61,6 +61,8 @@ pub struct Linux {
     namespaces: SlotMap<NamespaceId, namespace::Namespace>,
     handles: SlotMap<HandleId, lookup::Place>,
     detached: Vec<(NamespaceId, u32)>,
+    /// Until a filesystem has been unhealthy, a lookup need not ask each one that it passes.
+    has_had_illness: bool,
 }
 
 impl Linux {
@@ -78,6 +80,7 @@ impl Linux {
             namespaces: SlotMap::with_key(),
             handles: SlotMap::with_key(),
             detached: Vec::new(),
+            has_had_illness: false,
         };
         linux.host = linux.new_namespace(root);
         linux

@@ -108,6 +108,10 @@ impl Linux {
     pub(super) fn survey(&self, source: Place, recursive: bool) -> (Mounts, Shape) {
         let mut originals = Mounts::from_slice(&[source.mount]);
         let mut shape = Shape { root: source.file, branches: SmallVec::new() };
+        // A volume has a few files, while the host's root has a child mount for each volume of the node.
+        let recursive = recursive
+            && !(self.files[source.file].mounts.is_empty()
+                && self.files.is_surely_bare(source.file, &mut 16));
         let mut position = 0;
         while recursive && let Some(&parent) = originals.get(position) {
             for child in self.children(parent) {

@@ -116,9 +116,6 @@ impl Linux {
 
     /// The lowest mount of the stack at `place`.
     pub(super) fn mount_on(&self, place: Place) -> Option<MountId> {
-        if self.files[place.file].mounts.is_empty() {
-            return None;
-        }
         let is_match = |&mount: &MountId| self.mounts[mount].place == Some(place);
         self.mounts_by_place.find(place_hash(Some(place)), is_match).copied()
     }

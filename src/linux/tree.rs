@@ -13,6 +13,9 @@ use super::table::ON_POINT;
 use super::{FileId, FileKind, MountId};
 use crate::ids::{Name, Path};
 
+/// How many of a directory's entries are tried before the index is asked.
+const SCAN_MAX: usize = 3;
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tree {
     files: SlotMap<FileId, File>,
@@ -84,7 +87,20 @@ impl Tree {
         self.files.len()
     }
 
+    #[inline(always)]
     pub fn child(&self, directory: FileId, name: Name) -> Option<FileId> {
+        // Most directories are small, and in a large cluster each probe of the index misses the cache.
+        let mut children = self.children(directory);
+        for _ in 0..SCAN_MAX {
+            let child = children.next()?;
+            if self[child].name == name {
+                return Some(child);
+            }
+        }
+        self.indexed_child(directory, name)
+    }
+
+    fn indexed_child(&self, directory: FileId, name: Name) -> Option<FileId> {
         let is_match = |&file: &FileId| self[file].name == name && self[file].parent == Some(directory);
         self.by_entry.find(entry_hash(Some(directory), name), is_match).copied()
     }
@@ -100,6 +116,14 @@ impl Tree {
 
     pub fn is_within(&self, file: FileId, ancestor: FileId) -> bool {
         self.ancestry(file).any(|file| file == ancestor)
+    }
+
+    /// Whether a look at no more than `budget` files shows that nothing is mounted below `file`.
+    pub fn is_surely_bare(&self, file: FileId, budget: &mut usize) -> bool {
+        self.children(file).all(|child| {
+            *budget = budget.saturating_sub(1);
+            *budget > 0 && self[child].mounts.is_empty() && self.is_surely_bare(child, budget)
+        })
     }
 
     /// The path from `ancestor` down to `file`, unless `file` lies elsewhere.

@@ -71,6 +71,7 @@ impl Kubelet {
         let Activity::Starting(mut starting) = self.worker(pod).switch(Activity::Idle) else { return };
         let (spec, index, attempt) = (self.worker(pod).pod.spec.clone(), starting.index, starting.attempt);
         let name = spec.containers[index].name;
+        self.worker(pod).files_current = None;
         let result = match starting.pull_error.take() {
             Some(error) if *error == (Failure::ImagePull { code: Code::Unavailable }) => {
                 Err((Trouble::RegistryUnavailable, error))

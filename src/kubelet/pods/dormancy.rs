@@ -11,12 +11,22 @@ use crate::env::{Call, Env, LoopKind};
 use crate::ids::PodId;
 use crate::kubelet::{Context, Event, Kubelet};
 
-/// A sync found nothing to do. While these counters stand, and the pod's own containers and volumes
-/// do not change, the next would find the same.
+/// The counts of the writes that could outdate a pod's files: to ConfigMaps and Secrets, and to the
+/// machine. While they stand, and the pod's own containers and volumes do not change, a sync finds
+/// what the last one found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Writes(u64, u64);
+
+impl Writes {
+    pub fn now(cx: &Context) -> Self {
+        Self(cx.api.data_writes(), cx.machine.foreign_writes)
+    }
+}
+
+/// A sync found nothing to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settled {
-    pub data_writes: u64,
-    pub foreign_writes: u64,
+    pub writes: Writes,
     pub remounts: u32,
 }
 
@@ -49,12 +59,9 @@ impl Kubelet {
         let is_undisturbed =
             self.main_loop.blocked.is_none() && periods.resync_period.min >= periods.relist_period;
         let worker = self.worker(pod);
-        let counters = (cx.api.data_writes(), cx.machine.foreign_writes);
         worker.is_dormant = is_undisturbed
             && !cx.env.clock.is_polling()
-            && worker
-                .settled
-                .is_some_and(|settled| (settled.data_writes, settled.foreign_writes) == counters)
+            && worker.settled.is_some_and(|settled| settled.writes == Writes::now(cx))
             && cx.api.is_reachable(process)
             && (worker.pod.claims.is_empty()
                 || !cx.env.faults.threaten(cx.env.now(), Call::GetPersistentVolumeClaim));

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::dormancy::Settled;
+use super::dormancy::{Settled, Writes};
 use super::{Activity, Life};
 use crate::api::{Pod, VolumeSource};
 use crate::env::Call;
@@ -34,8 +34,7 @@ impl Kubelet {
         let was_idle =
             matches!(worker.activity, Activity::Idle) && worker.failure.is_none() && worker.trouble.is_none();
         if let Some(remounts) = quiet_remounts.filter(|_| was_idle && worker.is_status_sent) {
-            let (data_writes, foreign_writes) = (cx.api.data_writes(), cx.machine.foreign_writes);
-            worker.settled = Some(Settled { data_writes, foreign_writes, remounts });
+            worker.settled = Some(Settled { writes: Writes::now(cx), remounts });
         }
     }
 
@@ -44,6 +43,9 @@ impl Kubelet {
     fn reprocess(&mut self, cx: &mut Context, id: PodId) -> Option<u32> {
         let worker = &self.workers[&id];
         let (pod, cause) = (worker.pod.clone(), worker.cause);
+        let is_reachable = cx.api.is_reachable(self.process());
+        let is_unchanged =
+            is_reachable && worker.files_current == Some(Writes::now(cx)) && !cx.env.clock.is_polling();
         let mut is_quiet =
             worker.is_processed && worker.unresolved.is_none() && self.are_claims_sound(cx, &pod);
         if is_quiet {
@@ -63,7 +65,7 @@ impl Kubelet {
                 _ if mount.remount_required => true,
                 VolumeRef { plugin: Plugin::Csi, id: Some(id), .. } => cx.env.volumes[id].storage.republishes,
                 volume if volume.plugin.is_projection() => {
-                    let is_current = self.is_projection_current(cx, id, volume, source.get());
+                    let is_current = is_unchanged || self.is_projection_current(cx, id, volume, source.get());
                     remounts += u32::from(is_current);
                     !is_current
                 }
@@ -78,7 +80,9 @@ impl Kubelet {
             }
         }
         cx.env.costs.quiet_remounts += u64::from(remounts);
-        (is_quiet && cx.api.is_reachable(self.process())).then_some(remounts)
+        is_quiet &= is_reachable;
+        self.worker(id).files_current = is_quiet.then(|| Writes::now(cx));
+        is_quiet.then_some(remounts)
     }
 
     pub(super) fn is_projection_current(

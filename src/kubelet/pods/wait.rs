@@ -58,6 +58,7 @@ impl Kubelet {
     pub(in crate::kubelet) fn pod_volumes_changed(&mut self, cx: &mut Context, pod: PodId) {
         self.unsettle(cx.env, pod);
         let Some(worker) = self.workers.get_mut(&pod) else { return self.wake_housekeeping(cx) };
+        worker.files_current = None;
         if let Some(wait) = worker.activity.wait_mut() {
             wait.ticker.wake(&cx.env.clock, &mut self.timers);
         }

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::dormancy::Settled;
+use super::dormancy::{Settled, Writes};
 use crate::api::{Pod, PodStatus, Trouble};
 use crate::engine::{Purpose, Span, Ticker, Time};
 use crate::ids::{PodId, RecordId};
@@ -46,6 +46,8 @@ pub struct Worker {
     /// Whether the next reading brings two syncs: one for the sandbox and one for the container.
     pub has_sandbox_event: bool,
     pub(super) settled: Option<Settled>,
+    /// When its projected volumes were last found to need nothing. A mount or a container's start clears it.
+    pub(super) files_current: Option<Writes>,
     /// Whether it has no timer for its periodic syncs, so that `next_sync` may lie in the past.
     pub(super) is_dormant: bool,
     pub(super) epoch: u32,
@@ -137,6 +139,7 @@ impl Worker {
             awaits_relist: false,
             has_sandbox_event: false,
             settled: None,
+            files_current: None,
             is_dormant: false,
             epoch: 0,
             is_pending: false,
