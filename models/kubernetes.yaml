@@ -977,7 +977,7 @@ storage.fenceTime:
   source: the storage profile
   value: 5s..10s
 storage.exclusive:
-  means: The backend refuses to attach a volume that another node has, unless it is ReadWriteMany or ReadOnlyMany.
+  means: The backend refuses to attach a volume that another node has, unless it is ReadWriteMany or ReadOnlyMany. A PersistentVolume that names a cloud disk or `storage.driver` is not shared by saying ReadWriteMany.
   source: the storage profile
   value: true
 storage.detachCutsAccess:

@@ -45,6 +45,17 @@ pub struct PodStatus {
     pub ready: bool,
     pub restarts: u32,
     pub trouble: Option<Trouble>,
+    /// How a container ended that has not been started again.
+    pub ending: Option<Ending>,
+}
+
+/// The reason of a terminated container.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Completed,
+    Error,
+    /// The runtime lost it with the machine.
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -139,7 +150,12 @@ impl Pod {
             (_, Some(Trouble::CreateContainerConfigError)) => "CreateContainerConfigError",
             (_, Some(Trouble::RunContainerError)) => "RunContainerError",
             (_, Some(Trouble::CrashLoopBackOff)) => "CrashLoopBackOff",
-            (Phase::Running, None) => "Running",
+            (Phase::Running, None) => match self.status.ending {
+                None => "Running",
+                Some(Ending::Completed) => "Completed",
+                Some(Ending::Error) => "Error",
+                Some(Ending::Unknown) => "Unknown",
+            },
             _ if self.status.containers == Containers::Unreported => "Pending",
             _ => "ContainerCreating",
         }

@@ -56,7 +56,10 @@ impl Ledger {
                 *self.users.get_or_insert_with(Pair { volume, node }, || pod) = pod;
             }
         }
-        if record.what.is_operation() {
+        // A patch that keeps failing holds up attaches and detaches before they become operations.
+        if record.what.is_operation()
+            || (record.source, record.what) == (Source::Controller, What::NodeStatusUpdate)
+        {
             self.count(record);
         }
     }

@@ -30,7 +30,11 @@ pub fn check(cluster: &Cluster, ledger: &Ledger, findings: &mut Vec<Finding>) {
 
 /// Whether the component that ran this operation would run it again.
 fn is_wanted(cluster: &Cluster, record: &Record) -> Option<bool> {
-    let (node, volume) = (record.subject.node?, record.subject.volume?);
+    let node = record.subject.node?;
+    if record.what == What::NodeStatusUpdate {
+        return Some(cluster.controller.as_ref()?.is_status_due(node));
+    }
+    let volume = record.subject.volume?;
     if record.source == Source::Controller {
         let (controller, pair) = (cluster.controller.as_ref()?, Pair { volume: volume.id?, node });
         let believed = controller.actual.get(pair);

@@ -10,6 +10,8 @@ use crate::settings::StorageSettings;
 pub struct Volume {
     pub label: VolumeLabel,
     pub access: Access,
+    /// Whether the backend is meant to give it to several nodes. Access modes are only labels.
+    pub shareable: bool,
     /// Whether a pod's spec names it directly, without a PersistentVolume.
     pub inline: bool,
     pub read_only: bool,
@@ -59,6 +61,6 @@ impl Volume {
 
     /// Whether two nodes that write to it would corrupt it.
     pub fn is_single_node(&self) -> bool {
-        self.access <= Access::Once || (self.access == Access::Unstated && self.is_attachable())
+        self.access <= Access::Once || (!self.shareable && self.is_attachable())
     }
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub use driver::{NodeCall, NodeWork};
 pub use origin::{Maker, Origin};
-pub use runtime::{CODE_START_FAILED, Container, ContainerState, Given, HostMount, Sandbox};
+pub use runtime::{CODE_POWER_LOST, CODE_START_FAILED, Container, ContainerState, Given, HostMount, Sandbox};
 
 use crate::engine::{Purpose, Timers};
 use crate::env::Env;

@@ -21,7 +21,7 @@ const STOP_TIME: Purpose = Purpose::new("container stop time");
 const GRACE_MIN: Span = Span::from_secs(2);
 pub const CODE_START_FAILED: u8 = 128;
 const CODE_KILLED: u8 = 137;
-const CODE_POWER_LOST: u8 = 255;
+pub const CODE_POWER_LOST: u8 = 255;
 
 /// One pod's containers, in the order of its spec.
 #[derive(Clone, Debug)]

@@ -129,7 +129,15 @@ impl Builder<'_> {
                 let class =
                     volumes::class(claim)?.or(default_class(self.objects)).filter(|class| !class.is_empty());
                 self.warn_of_provisioning(id, class, claim.node);
-                Binding::Provision(self.volumes.provisioned(class, access, claim.node, &mut self.names)?)
+                let volume = self.volumes.provisioned(class, access, claim.node, &mut self.names)?;
+                if volume.shareable && volume.storage.exclusive && volume.is_attachable() {
+                    self.warnings.add(
+                        claim.node,
+                        "this claim is for many nodes, and its storage profile is a disk for one; it is modelled as \
+                         a disk that many can attach. For a share, choose `nfs` with `--storage` or `storageClasses`",
+                    );
+                }
+                Binding::Provision(volume)
             }
         };
         Ok(Arc::new(ClaimSpec { access, binding }))

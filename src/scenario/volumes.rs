@@ -47,6 +47,7 @@ struct Mention<'a> {
     /// None for a PersistentVolume whose source is left to the storage profile.
     backing: Option<Backing>,
     access: Access,
+    says_read_write_many: bool,
     class: Option<&'a str>,
     place: &'a Node,
 }
@@ -84,6 +85,7 @@ impl<'a> Volumes<'a> {
                             identity,
                             backing: Some(backing),
                             access: Access::Unstated,
+                            says_read_write_many: false,
                             class: None,
                             place,
                         });
@@ -120,7 +122,7 @@ impl<'a> Volumes<'a> {
         names: &mut Names,
         warnings: &mut Warnings,
     ) -> Result<()> {
-        let Mention { name, identity, backing, access, class, place } = mention;
+        let Mention { name, identity, backing, access, says_read_write_many, class, place } = mention;
         let address = match &identity {
             Identity::Persistent(_) => Address(stable_hash(name.as_bytes())),
             Identity::Disk(_, handle) => {
@@ -144,6 +146,10 @@ impl<'a> Volumes<'a> {
         if let Some(Backing { plugin, driver, handle, filesystem, read_only }) = backing {
             // Pods may mount one inline disk in different ways, so that flag stays with the pod.
             volume.read_only = read_only && !volume.inline;
+            let is_cloud_disk =
+                matches!(plugin, Plugin::AwsEbs | Plugin::GcePd | Plugin::AzureDisk | Plugin::Cinder)
+                    || driver == *volume.storage.driver;
+            volume.shareable &= !(says_read_write_many && is_cloud_disk && volume.storage.exclusive);
             if matches!(plugin, Plugin::Local | Plugin::HostPath) {
                 volume.host_path = Some(Arc::new(Path::parse(&handle, names)));
             }
@@ -213,6 +219,7 @@ impl<'a> Volumes<'a> {
                 address: Address(0),
             },
             access,
+            shareable: access == Access::Many,
             inline: false,
             read_only: false,
             same_as: None,
@@ -281,6 +288,10 @@ fn persistent<'a>(object: &'a Object, warnings: &mut Warnings) -> Result<Mention
         identity: Identity::Persistent(name.clone()),
         backing,
         access: access(spec, warnings)?,
+        says_read_write_many: spec
+            .list("accessModes")?
+            .iter()
+            .any(|mode| mode.as_text() == Some("ReadWriteMany")),
         class: class(object.fields())?.filter(|class| !class.is_empty()),
         place: &object.node,
     })

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 pub use calls::{CallEvent, CallId, Calls, Order, Reply};
 
 use crate::engine::{Purpose, Span, Time};
-use crate::env::{Access, Call, Caller, Env, Limiter};
+use crate::env::{Call, Caller, Env, Limiter};
 use crate::ids::{IdVec, NodeId, Pair, PairMap, RecordId, VolumeId};
 use crate::record::{Code, Error, Failure, Plugin, Record, Source, What};
 
@@ -183,7 +183,7 @@ impl Backend {
             .links
             .of_volume(pair.volume)
             .next()
-            .filter(|_| volume.storage.exclusive && volume.access != Access::Many);
+            .filter(|_| volume.storage.exclusive && !volume.shareable);
         let (failure, code) = if let Some((node, _)) = holder {
             (Failure::AttachedElsewhere { volume: pair.volume, node }, Code::FailedPrecondition)
         } else if instance.slots.is_some_and(|slots| self.links.on_node(pair.node).len() >= slots as usize) {

@@ -217,3 +217,41 @@ fn steps_that_did_nothing_are_warned_of() {
         "{warnings}"
     );
 }
+
+#[test]
+fn a_node_patch_that_keeps_failing_is_a_retry_loop() {
+    let fault = |end| {
+        format!("timeline: [{{at: 1m, do: fault, call: PatchNodeStatus, result: error{end}}}, {DELETE}]")
+    };
+    let lasting = Run::of(&fault(""), POD);
+    assert_eq!((lasting.findings(), lasting.times(What::DiskDetached, None)), (vec!["RetryLoop"], vec![]));
+    assert_eq!(Run::of(&fault(", for: 18m"), POD).findings(), [""; 0]);
+}
+
+#[test]
+fn a_pod_whose_container_cannot_start_again_is_not_running() {
+    let fault = "{at: 1m, do: fault, call: NodePublishVolume, result: error}";
+    let crash = "{at: 2m, do: restart, process: kubelet}, {at: 3m, do: crashContainer, object: pod/web}";
+    assert_eq!(Run::of(&format!("timeline: [{fault}, {crash}]"), POD).statuses(), ["Error"]);
+    assert_eq!(Run::of(&format!("timeline: [{fault}, {{at: 2m, do: reboot}}]"), POD).statuses(), ["Unknown"]);
+    assert_eq!(Run::of(&format!("timeline: [{crash}]"), POD).statuses(), ["Running"]);
+}
+
+#[test]
+fn a_disk_is_not_shared_by_saying_read_write_many() {
+    let (pod, claim) = POD.split_once("---").unwrap();
+    let (second, claim) =
+        (pod.replace("web", "other").replace("node-a", "node-b"), claim.replace("Once", "Many"));
+    let run = |source: &str| {
+        let volume = format!(
+            "{{apiVersion: v1, kind: PersistentVolume, metadata: {{name: data}}, spec: {{accessModes: [ReadWriteMany], {source}}}}}"
+        );
+        Run::of("", &format!("{pod}---{second}---{claim}---\n{volume}"))
+    };
+    for disk in
+        ["awsElasticBlockStore: {volumeID: vol-1}", "csi: {driver: ebs.csi.aws.com, volumeHandle: vol-1}"]
+    {
+        assert_eq!(run(disk).findings(), ["RetryLoop", "StuckStarting"], "{disk}");
+    }
+    assert_eq!(run("csi: {driver: cephfs.csi.ceph.com, volumeHandle: share}").statuses(), ["Running"; 2]);
+}

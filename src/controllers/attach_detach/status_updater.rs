@@ -16,6 +16,11 @@ pub(super) struct Patch {
 }
 
 impl AttachDetach {
+    /// Whether the node's `volumesAttached` is still to be written.
+    pub fn is_status_due(&self, node: NodeId) -> bool {
+        self.dirty_nodes.contains(&node) || self.pass.patch.as_ref().is_some_and(|patch| patch.node == node)
+    }
+
     /// Sends the pass's next patch. It is false if there is none left. A missing Node is dropped.
     pub(super) fn patch_next(&mut self, cx: &mut Context) -> bool {
         while let Some(node) = self.pass.flush.pop_front() {

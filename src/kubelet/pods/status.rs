@@ -2,11 +2,11 @@
 
 use super::containers::restarts;
 use super::{Life, Worker};
-use crate::api::{Containers, Fate, Phase, PodStatus, Request, Role, Trouble};
+use crate::api::{Containers, Ending, Fate, Phase, PodStatus, Request, Role, Trouble};
 use crate::env::Call;
 use crate::ids::PodId;
 use crate::kubelet::{Context, Event, Kubelet};
-use crate::node::{ContainerState, Sandbox};
+use crate::node::{CODE_POWER_LOST, ContainerState, Sandbox};
 use crate::settings::DeletionGate;
 
 impl Kubelet {
@@ -147,12 +147,19 @@ impl Kubelet {
             .iter()
             .flat_map(|sandbox| &sandbox.containers)
             .map(|container| container.starts.saturating_sub(1));
+        let ending = mains().find_map(|state| match *state {
+            ContainerState::Exited { code: 0, .. } => (!is_running).then_some(Ending::Completed),
+            ContainerState::Exited { code: CODE_POWER_LOST, .. } => Some(Ending::Unknown),
+            ContainerState::Exited { .. } => Some(Ending::Error),
+            _ => None,
+        });
         PodStatus {
             phase,
             containers: if is_running || is_stateless { Containers::Running } else { Containers::Stopped },
             ready: mains().all(|state| matches!(state, ContainerState::Running { .. })),
             restarts: restarts.sum::<u32>().max(worker.status.restarts),
             trouble: worker.trouble,
+            ending: ending.filter(|_| phase == Phase::Running && !worker.must_stop()),
         }
     }
 }

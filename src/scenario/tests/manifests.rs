@@ -202,3 +202,10 @@ fn slips_in_fields_that_are_read_are_refused() {
         assert_refused(&file("", &[&manifest]), reason);
     }
 }
+
+#[test]
+fn a_shared_claim_on_a_profile_of_disks_gets_a_warning() {
+    let shared = claim("data", "accessModes: [ReadWriteMany]");
+    assert_warns(&resolve(&file("", &[&shared])), "this claim is for many nodes");
+    assert_eq!(resolve(&file("storage: nfs", &[&shared])).warnings, [""; 0]);
+}
