@@ -52,10 +52,10 @@ operations.nodeInKey:
     - {in: "1.18", to: true, backports: ["1.16.9", "1.17.5"]}
 operations.runningFirst:
   means: The operation table looks for a running match first, and not for the first match in its list.
-  source: "#110951"
+  source: "#110951; backports #112102, #112101, #112079; their patch levels follow from their dates"
   value: false
   changes:
-    - {in: "1.26", to: true}
+    - {in: "1.26", to: true, backports: ["1.23.11", "1.24.5", "1.25.1"]}
 operations.sharesDeviceMounts:
   means: Volumes with a device mount but no attach share one entry and one key between the pods of a node.
   source: pkg/kubelet/volumemanager/cache
@@ -153,6 +153,12 @@ mountWait.immediate:
   value: false
   changes:
     - {in: "1.12", to: true}
+mountWait.seesEveryName:
+  means: A volume that a pod lists under several names counts as mounted under each. Otherwise only the last does, and the pod never starts.
+  source: "#122140, #99453"
+  value: false
+  changes:
+    - {in: "1.35", to: true}
 mountWait.cancellable:
   means: A deletion ends the wait.
   source: pkg/kubelet/pod_workers.go
@@ -313,10 +319,10 @@ unmount.uncertainOnFailure:
     - {in: "1.22", to: true}
 unmount.uncertainIfOpen:
   means: A device that is unmounted but still open is uncertain.
-  source: "#107789"
+  source: "#107789; backports #107792, #107791 and one to 1.21; their patch levels follow from their dates"
   value: false
   changes:
-    - {in: "1.24", to: true}
+    - {in: "1.24", to: true, backports: ["1.21.10", "1.22.7", "1.23.4"]}
 unmount.withoutTest:
   means: Cleaning a mount point unmounts it without testing it first.
   source: "#109676"
@@ -404,11 +410,11 @@ reconstruction.firstRunAttachableOnly:
     - {in: "1.5", to: true}
 reconstruction.mountTest:
   means: The volumes that are rebuilt only if their directory is a mount point.
-  source: "#116134 for the last"
+  source: "#116134 for the last; backport #117235; its patch level follows from its date"
   value: all-csi
   changes:
     - {in: "1.25", to: attachable}
-    - {in: "1.28", to: none}
+    - {in: "1.28", to: none, backports: ["1.27.5"]}
 reconstruction.recordsAllPods:
   means: Every dead pod that shares a volume is recorded, and not only one.
   source: "#110670"
@@ -435,10 +441,10 @@ orphans.volumeDirs:
     - {in: "1.21", to: remove, backports: ["1.18.17", "1.19.9", "1.20.5"]}
 orphans.checksSubPaths:
   means: The sweep also looks at `volume-subpaths` before it removes a pod's directory.
-  source: "#72291"
+  source: "#72291; backports #72381, #72380, #72379; their patch levels follow from their dates"
   value: false
   changes:
-    - {in: "1.14", to: true}
+    - {in: "1.14", to: true, backports: ["1.11.7", "1.12.5", "1.13.2"]}
 orphans.stopsAtMounts:
   means: The removal stops at mount points that the quick test can see.
   source: pkg/util/removeall
@@ -505,10 +511,10 @@ subPath.bindMount:
     - {in: "1.10", to: true, backports: ["1.7.14", "1.8.9", "1.9.4"]}
 subPath.genericCleanup:
   means: subPaths are cleaned by the generic mount point cleanup, with its error text.
-  source: "#71804"
+  source: "#71804; the patch levels of 1.12 and 1.13 are assumed from the date of 1.11.7"
   value: false
   changes:
-    - {in: "1.14", to: true, backports: ["1.11.7"]}
+    - {in: "1.14", to: true, backports: ["1.11.7", "1.12.5", "1.13.3"]}
 subPath.rebind:
   means: When a container start binds a subPath again.
   source: "#89629, #105512"
@@ -538,11 +544,11 @@ referenceCheck.enabled:
     - {in: "1.4", to: true}
 referenceCheck.ignores:
   means: The mounts that this check takes for the device mount itself.
-  source: "#112607 for the last"
+  source: "#112607 for the last; backports #112920, #112921, #112887; their patch levels follow from their dates"
   value: nothing
   changes:
     - {in: "1.5", to: whole-path}
-    - {in: "1.26", to: plugin-tail}
+    - {in: "1.26", to: plugin-tail, backports: ["1.23.14", "1.24.8", "1.25.4"]}
 
 fsGroup.honoursPolicy:
   means: "`fsGroupChangePolicy: OnRootMismatch` skips the ownership walk."
@@ -585,6 +591,10 @@ shutdown.groupEnds:
   changes:
     - {in: "1.23", to: containers}
     - {in: "1.32", to: unmounts}
+shutdown.haltTime:
+  means: From the end of the kubelet's part of a shutdown until the system stops it.
+  source: "assumed: systemd stops its units in turn"
+  value: 200ms..1s
 shutdown.criticalPercent:
   means: The share of a shutdown's grace that is kept for critical pods.
   source: "assumed: 10s of 30s"

@@ -17,7 +17,8 @@ spec:
   nodes: [{name: node-a}, {name: node-b, joinsAt: 1m}]
   timeline:
     - &drain {at: 5m, do: drain, node: node-a}
-    - {when: {what: PodGone, pod: db-0}, do: shutdown, node: node-a, grace: 30s}
+    # The kubelet has no shutdown grace period unless one is configured.
+    - {when: {what: PodGone, pod: db-0}, do: shutdown, node: node-a, grace: 0s}
   expect: &slow
     pods:
       - {name: db-0, nth: 2, node: node-b, running: 5m..11m40s}
@@ -34,7 +35,9 @@ spec:
         pods: [{name: db-0, nth: 2, node: node-b, running: 5m10s..5m45s}]
         records: [{what: DetachVolume, forced: true, count: 0}]
     - name: preempted
-      description: A graceful shutdown without a drain ends the same way.
+      description: >-
+        A graceful shutdown without a drain ends the same way. Its one status round comes at its start,
+        while the volume is still in use.
       timeline: &preempt [{at: 5m, do: shutdown, node: node-a, grace: 30s}]
       expect: &forced
         pods: [{name: db-0, nth: 2, node: node-b, running: 11m..11m40s, sometimes: true}]

@@ -10,12 +10,16 @@ spec:
     - https://github.com/kubernetes-sigs/karpenter/pull/1294
   duration: 20m
   timeline:
-    - {at: 2m..4m, do: drain, node: "${nodeOf:db-0}"}
-    - {when: {what: PodGone, pod: db-0}, after: 0s..5s, do: shutdown, node: "${node}", linger: 10s..1m}
+    - &drain {at: 2m..4m, do: drain, node: "${nodeOf:db-0}"}
+    # The kubelet has no shutdown grace period unless one is configured.
+    - &shutdown {when: {what: PodGone, pod: db-0}, after: 0s..5s, do: shutdown, node: "${node}", grace: 0s, linger: 10s..1m}
   expect: &forced
     records: [{what: DetachVolume, forced: true, sometimes: true}]
   variants:
     - {name: wait-for-detach, strategies: [wait-for-detach], expect: {records: [{what: DetachVolume, forced: true, count: 0}]}}
+    - name: graceful-shutdown
+      timeline: [*drain, {<<: *shutdown, grace: 30s}]
+      expect: {pods: [{name: db-0, status: Running, count: 1}]}
     - {name: status-on-change, strategies: [status-on-change], expect: {pods: [{name: db-0, status: Running, count: 1}]}}
     - {name: out-of-service, strategies: [auto-out-of-service], expect: *forced}
     - {name: force-after-1m, strategies: [force-detach-after-1m], expect: *forced}

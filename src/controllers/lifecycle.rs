@@ -117,7 +117,8 @@ impl NodeLifecycle {
         let Node { ready, cause, .. } = *desk.api.node(id)?;
         let conditions =
             [(Readiness::False, Name::TAINT_NOT_READY), (Readiness::Unknown, Name::TAINT_UNREACHABLE)];
-        let was_evicting = desk.api.node(id)?.taints.iter().any(|(taint, _)| is_condition(taint));
+        let evicting_since =
+            desk.api.node(id)?.taints.iter().find(|(taint, _)| is_condition(taint)).map(|(_, added)| *added);
         for (_, key) in conditions.into_iter().filter(|(condition, _)| *condition != ready) {
             if self.nodes[id].not_ready_since.is_some() {
                 desk.api.untaint(desk.env, id, (key, None), by);
@@ -139,12 +140,18 @@ impl NodeLifecycle {
         let queued =
             if ready == Readiness::False { self.monitor.after(since) } else { since + settings.taint_delay };
         let eviction_at = self.next_eviction.max(queued);
-        match was_evicting.then_some(0).or_else(|| slowdown(desk.api)) {
+        match evicting_since.map(|_| 0).or_else(|| slowdown(desk.api)) {
             None => due = Some(self.monitor.after(now)),
             Some(1..) if now < eviction_at => due = Some(eviction_at),
             Some(slowdown) => {
                 self.next_eviction = self.next_eviction.max(now + settings.eviction_interval * slowdown);
                 desk.api.taint(desk.env, id, taint(key, TaintEffect::NoExecute), by, cause);
+                // The taint manager keeps an eviction that it has planned when one taint replaces the other.
+                desk.api.backdate_taint(
+                    id,
+                    taint(key, TaintEffect::NoExecute),
+                    evicting_since.unwrap_or(now),
+                );
             }
         }
         match settings

@@ -14,21 +14,23 @@ pub struct Shutdown {
     cause: RecordId,
     /// Whether it is the critical pods' turn, and whose turn it is. None once all have had theirs.
     group: Option<(bool, Vec<PodId>)>,
+    is_released: bool,
 }
 
 impl Kubelet {
     pub fn begin_shutdown(&mut self, cx: &mut Context, grace: Span, cause: RecordId) {
         if self.shutdown.is_none() {
-            self.shutdown = Some(Shutdown { grace, cause, group: None });
+            self.shutdown = Some(Shutdown { grace, cause, group: None, is_released: false });
             self.set_not_ready(cx, Some(cause));
             self.begin_group(cx, false);
             self.continue_shutdown(cx);
         }
     }
 
-    /// The record that began a shutdown, once the kubelet no longer holds that up.
-    pub fn finished_shutdown(&self) -> Option<RecordId> {
-        self.shutdown.as_ref().filter(|shutdown| shutdown.group.is_none()).map(|shutdown| shutdown.cause)
+    /// Gives the record that began a shutdown, once, when the kubelet no longer holds that up.
+    pub fn release_shutdown(&mut self) -> Option<RecordId> {
+        let shutdown = self.shutdown.as_mut().filter(|shutdown| shutdown.group.is_none())?;
+        (!std::mem::replace(&mut shutdown.is_released, true)).then_some(shutdown.cause)
     }
 
     pub(super) fn continue_shutdown(&mut self, cx: &mut Context) {

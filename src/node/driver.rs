@@ -33,6 +33,8 @@ pub struct NodeWork {
     pub id: VolumeId,
     pub volume: VolumeRef,
     pub target: Path,
+    /// Whether the disk was attached when the call began. A slow call has opened it by its end.
+    pub had_device: bool,
 }
 
 impl Machine {
@@ -113,7 +115,15 @@ impl Machine {
             Err(error) => {
                 self.calls.finish(env, id, Err(refuse(env, pair, Failure::clone(&error), Code::Internal)))
             }
-            Ok(()) => self.calls.finish(env, id, Ok(())),
+            Ok(()) => {
+                if work.had_device
+                    && !storage.is_attached(pair)
+                    && env.volumes[work.id].storage.detach_cuts_access
+                {
+                    self.sever(env, work.id, started);
+                }
+                self.calls.finish(env, id, Ok(()));
+            }
         }
     }
 
@@ -190,7 +200,7 @@ impl Machine {
         let (host, target, volume) = (self.linux.host(), &work.target, &env.volumes[work.id]);
         let pair = Pair { volume: work.id, node: self.id };
         if source.is_none() {
-            if volume.is_attachable() && !storage.is_attached(pair) {
+            if volume.is_attachable() && !work.had_device && !storage.is_attached(pair) {
                 return Err(Failure::NoDevice { volume: work.id }.into());
             }
             let is_picky = volume.storage.refuses_second_client && volume.is_single_node();

@@ -59,6 +59,13 @@ impl Message<'_> {
                 };
                 let suffix = match detail {
                     Detail::Remount => " Volume is already mounted to pod, but remount was requested.",
+                    Detail::Forced { force: Force::Timeout }
+                        if let Some(timer) = self.wording.force_timer =>
+                    {
+                        &format!(
+                            " This volume is not safe to detach, but maxWaitForUnmountDuration {timer} expired, force detaching"
+                        )
+                    }
                     Detail::Forced { force: Force::Timeout } => {
                         " this volume is not safe to detach, but maxWaitForUnmountDuration expired, force detaching"
                     }
@@ -256,6 +263,13 @@ impl Message<'_> {
         let (pod, node, volume) = (self.pod(), self.node(), self.volume_name());
         match (self.record.what, &self.record.detail) {
             (What::OrphanedPod, Detail::Orphan { problem }) => self.orphan(problem),
+            (What::Step, _)
+                if let Some((before, rest)) = self.name().split_once("${node")
+                    && let Some((_, after)) = rest.split_once('}')
+                    && !node.is_empty() =>
+            {
+                format!("{before}{node}{after}")
+            }
             (What::PodUnschedulable, _) => self.unschedulable(),
             (What::VolumeUnresolved, _) => format!("Error processing volume {volume:?}: {}", self.error()),
             (What::PodCreated, _) => format!("Pod {pod} was created"),

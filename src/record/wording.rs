@@ -1,5 +1,7 @@
 //! How a release words its messages. None of it changes what happens.
 
+use crate::engine::Span;
+
 /// Filled from the `messages.*` settings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Wording {
@@ -13,6 +15,8 @@ pub struct Wording {
     pub publish_prefix: bool,
     /// Whether the FailedSync event carries the error.
     pub sync_error: bool,
+    /// The timer's length, where the line of a forced detach gives it.
+    pub force_timer: Option<Span>,
 }
 
 /// The text of a mount wait that timed out.

@@ -185,19 +185,28 @@ impl Actions<'_, '_> {
     }
 
     fn crash(&mut self, step: Map<'_>) -> Result<Action> {
-        let Reference { place, kind, namespace, name } = reference(step)?;
-        if kind != Some(Kind::Pod) {
-            return Err(place.error(format!(
-                "containers crash in pods; write `pod/{0}`, or `pod/{0}-*` for a workload's",
-                name.0
-            )));
-        }
+        let target = reference(step)?;
+        let (name, owners) = match target.kind {
+            Some(Kind::Pod) => (target.name, Arc::default()),
+            Some(Kind::Workload(kind)) => {
+                (Glob(format!("{}-*", target.name.0)), self.workloads(&target, &[kind])?)
+            }
+            _ => {
+                return Err(target
+                    .place
+                    .error("containers crash in pods; name a pod, or a workload for one of its pods"));
+            }
+        };
+        let Reference { place, namespace, .. } = target;
         if let Some(container) = step.get("container") {
             self.directory
                 .check_container(container, &self.directory.pods(place, Some(namespace), &name)?)?;
         }
         let container = step.text("container")?.map(|name| self.builder.names.intern(name));
-        Ok(Action::CrashContainer { pod: self.pod(place, namespace, &name)?, container })
+        Ok(Action::CrashContainer {
+            pod: PodTarget { owners, ..self.pod(place, namespace, &name)? },
+            container,
+        })
     }
 
     fn fault(&mut self, step: Map<'_>) -> Result<FaultPlan> {
@@ -343,7 +352,11 @@ impl Actions<'_, '_> {
 
     fn pod(&mut self, place: &Node, namespace: &str, name: &Glob) -> Result<PodTarget> {
         self.directory.pods(place, Some(namespace), name)?;
-        Ok(PodTarget { namespace: self.builder.names.intern(namespace), name: name.clone() })
+        Ok(PodTarget {
+            namespace: self.builder.names.intern(namespace),
+            name: name.clone(),
+            owners: Arc::default(),
+        })
     }
 
     fn workloads(

@@ -109,6 +109,8 @@ pub enum NodeTarget {
 pub struct PodTarget {
     pub namespace: Name,
     pub name: Glob,
+    /// If there are any, the pod belongs to one of these.
+    pub owners: Arc<[(WorkloadKind, ObjectKey)]>,
 }
 
 #[derive(Clone, Debug)]

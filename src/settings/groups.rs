@@ -24,7 +24,7 @@ settings! {
         findmnt_answer: Text, second_sync_percent: Count, qps: Positive, burst: Positive,
     }
     mount_wait: MountWaitSettings {
-        period: Period, limit: Period, immediate: Flag, cancellable: Flag, ends_on_populator_error: Flag,
+        period: Period, limit: Period, immediate: Flag, cancellable: Flag, sees_every_name: Flag, ends_on_populator_error: Flag,
         device_limit: Period,
     }
     populator: PopulatorSettings {
@@ -65,7 +65,7 @@ settings! {
         start_time: Range, stop_time: Range, backoff_initial: Period, backoff_cap: Period,
         timed_restart: Flag, slave_by_default: Flag,
     }
-    shutdown: ShutdownSettings { group_ends: GroupEnd, critical_percent: Count }
+    shutdown: ShutdownSettings { group_ends: GroupEnd, critical_percent: Count, halt_time: Range }
     csi: CsiSettings {
         provisioning: Flag, timeout: Period, detach_timeout: Period, kubelet_attach: Flag,
         polls_attachment: Flag, wait_for_attach_watches: Flag, skips_mounted: Flag,
@@ -140,6 +140,7 @@ impl Settings {
         let MessageSettings { unique_name, structured_key, quoted_error, publish_prefix, sync_error, .. } =
             self.messages;
         let wait = self.messages.mount_wait;
-        Wording { unique_name, structured_key, quoted_error, wait, publish_prefix, sync_error }
+        let force_timer = (!self.messages.structured_controller).then_some(self.force_detach.after);
+        Wording { unique_name, structured_key, quoted_error, wait, publish_prefix, sync_error, force_timer }
     }
 }

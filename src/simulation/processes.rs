@@ -185,7 +185,7 @@ impl Simulation {
         self.with_kubelet(node, None, |kubelet, cx| kubelet.begin_shutdown(cx, grace, cause));
         // A kubelet that dies meanwhile does not keep the machine up.
         self.queue.push(
-            now + grace + Span::INSTANT,
+            now + grace + self.cluster.machines[node].settings.shutdown.halt_time.max + Span::INSTANT,
             Turn::Ordinary,
             Event::Later(Later::Halt(node), Some(cause)),
         );

@@ -6,11 +6,14 @@ use super::{Limit, Simulation};
 use crate::api::Delivery;
 use crate::cluster::Cluster;
 use crate::controllers::{self, AttachDetach, Attacher, AttacherEvent, ControllerEvent, SupervisorEvent};
+use crate::engine::{Purpose, Turn};
 use crate::env::Process;
 use crate::ids::{NodeId, RecordId};
 use crate::kubelet::{self, Kubelet};
 use crate::node::{self, Notice};
 use crate::storage::{CallEvent, Change, Reply};
+
+const HALT_TIME: Purpose = Purpose::new("halt time");
 
 /// A number after a node is the incarnation, or the boot, that the event belongs to.
 #[derive(Clone, Copy, Debug)]
@@ -113,8 +116,9 @@ impl Simulation {
         let own = kubelet.incarnation;
         self.queue.absorb(&mut kubelet.timers, |event| Event::Kubelet(node, own, event));
         self.touched.push(node);
-        if let Some(cause) = kubelet.finished_shutdown() {
-            self.halt(node, cause);
+        if let Some(cause) = kubelet.release_shutdown() {
+            let at = env.after(HALT_TIME, env.node_address(node), kubelet.settings.shutdown.halt_time);
+            self.queue.push(at, Turn::Ordinary, Event::Later(Later::Halt(node), Some(cause)));
         }
     }
 

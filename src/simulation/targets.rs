@@ -64,8 +64,10 @@ impl Simulation {
     pub(super) fn pod_of(&mut self, target: &PodTarget, at: Occurrence) -> Missed<PodId> {
         let draw = self.cluster.env.random.word(TARGET, at.address);
         let (api, catalog) = (&self.cluster.api, &self.cluster.env.catalog);
-        let matches = |pod: &&Pod| {
-            pod.key.namespace == target.namespace && target.name.matches(catalog.text(pod.key.name))
+        let owners: Vec<_> = target.owners.iter().map(|&(kind, key)| api.find_workload(kind, key)).collect();
+        let matches = |pod: &&Pod| match target.owners.is_empty() {
+            true => pod.key.namespace == target.namespace && target.name.matches(catalog.text(pod.key.name)),
+            false => pod.owner.is_some_and(|owner| owners.contains(&Some(owner.workload))),
         };
         let probes =
             if catalog.pods.len() > FEW_PODS && target.name.literal().is_none() { PROBES } else { 0 };

@@ -255,3 +255,58 @@ fn a_disk_is_not_shared_by_saying_read_write_many() {
     }
     assert_eq!(run("csi: {driver: cephfs.csi.ceph.com, volumeHandle: share}").statuses(), ["Running"; 2]);
 }
+
+#[test]
+fn a_claim_under_two_names_stalls_its_pod_until_the_fix() {
+    let pod = POD.replace("mountPath: /data}", "mountPath: /data}, {name: logs, mountPath: /logs}").replace(
+        "{claimName: data}}",
+        "{claimName: data}}, {name: logs, persistentVolumeClaim: {claimName: data}}",
+    );
+    let old = Run::of("kubernetes: '1.34'", &pod);
+    assert_eq!(old.findings(), ["StuckStarting"]);
+    let catalog = &old.finished.cluster.env.catalog;
+    assert!(old.records.iter().any(|record| record.message(catalog).contains("unmounted volumes=[data],")));
+    assert_eq!(Run::of("kubernetes: '1.35'", &pod).statuses(), ["Running"]);
+}
+
+#[test]
+fn a_graceful_shutdown_reports_its_pods_as_failed_before_the_system_stops() {
+    for minor in [23, 30, 34] {
+        let spec = format!("kubernetes: '1.{minor}', timeline: [{{at: 2m, do: shutdown}}]");
+        assert_eq!(Run::of(&spec, POD).times(What::PodStopped, None).len(), 1, "1.{minor}");
+    }
+}
+
+#[test]
+fn a_slow_stage_mounts_even_after_its_disk_has_left() {
+    let steps = "[{at: 0s, do: fault, call: NodeStageVolume, result: slow, delay: 5m, times: 1}, \
+                 {at: 150s, do: delete, object: pod/web}]";
+    for storage in ["ebs", "iscsi"] {
+        let spec = format!(
+            "kubernetes: '1.17', set: {{csi.provisioning: true}}, storage: {storage}, timeline: {steps}"
+        );
+        assert_eq!(Run::of(&spec, POD).findings(), ["LeakedMount"], "{storage}");
+    }
+}
+
+#[test]
+fn an_eviction_keeps_its_time_when_a_sick_node_dies() {
+    let evicted = |then: &str| {
+        let spec = format!(
+            "nodes: [{{name: node-a}}, {{name: b}}], timeline: [{{at: 1m, do: notReady, node: node-a}}{then}]"
+        );
+        Run::of(&spec, POD).times(What::PodDeleted, None)[0]
+    };
+    assert_eq!(evicted(", {at: 4m, do: powerOff, node: node-a}"), evicted(""));
+}
+
+#[test]
+fn attaching_in_the_pod_sync_works_on_any_release() {
+    for minor in [10, 22, 30] {
+        let spec = format!(
+            "kubernetes: '1.{minor}', set: {{attach.owner: pod-sync, csi.provisioning: false}}, timeline: [{DELETE}]"
+        );
+        let run = Run::of(&spec, POD);
+        assert_eq!((run.statuses(), run.findings()), (vec!["Gone"], vec![]), "1.{minor}");
+    }
+}

@@ -28,6 +28,10 @@ const TROUBLES: &[&str] = &[
     "{at: 1m, do: fault, call: NodeStageVolume, result: error, for: 5m}, FORCE, MOVE",
     "{at: 1m, do: fault, call: ControllerPublishVolume, result: error}, FORCE, MOVE",
     "{at: 1m, do: fault, call: ControllerUnpublishVolume, result: timeout, times: 3}, FORCE, MOVE",
+    "{at: 1m, do: fault, call: NodePublishVolume, result: timeout, takesEffect: true}, FORCE, MOVE",
+    "{at: 110s, do: powerOff, node: a}, \
+     {at: 115s, do: taint, node: a, taint: 'node.kubernetes.io/out-of-service:NoExecute'}",
+    "{at: 1m, do: notReady, node: a}, {at: 2m, do: powerOff, node: a}, MOVE",
     "{at: 1m, do: volumeHealth, volume: data, health: hung}, {at: 2m, do: delete, object: pod/old}",
     "{at: 1m, do: host, node: a, ops: [{op: open, handle: 1, path: '${podDir:old}/volumes'}]}, \
      {at: 2m, do: delete, object: pod/old}, {at: 2m, do: fault, call: DeletePod, result: error}",
@@ -169,4 +173,23 @@ fn comes(timer: Timer, later: &[Record]) -> bool {
             )
         }
     })
+}
+
+#[test]
+fn a_fault_without_end_is_named_for_every_pod_that_it_holds() {
+    let manifests = format!("{}\n---\n{}", pod("second", "a"), old_pod());
+    for steps in [
+        "{at: 0s, do: fault, call: NodeStageVolume, result: error}, \
+         {at: 0s, do: fault, call: NodePublishVolume, result: error, times: 2}",
+        "{at: 0s, do: fault, call: NodeStageVolume, result: timeout, takesEffect: true}",
+    ] {
+        let value =
+            volsim("run - --format json", &scenario(&format!("timeline: [{steps}]"), &manifests)).json();
+        for wait in [&value["waits"][0], &value["waits"][1]] {
+            assert!(
+                wait["ends"] == "operator" && wait["chain"].to_string().contains("NodeStageVolume"),
+                "{wait}"
+            );
+        }
+    }
 }

@@ -88,13 +88,28 @@ impl View<'_> {
                 && fault.node.is_none_or(|own| own == node)
                 && fault.volume.is_none_or(|own| Some(own) == volume)
         };
-        let fault = self.cluster.env.faults.iter().filter(covers).last()?;
-        let does_nothing = matches!(
-            fault.effect,
-            Effect::Error { takes_effect: false, .. }
-                | Effect::Timeout { takes_effect: false }
-                | Effect::Hang { takes_effect: false }
-        );
+        let fault = self.cluster.env.faults.iter().filter(covers).max_by_key(|fault| fault.hits > 0)?;
+        // Work that the caller never hears of helps only if someone looks at it: an in-tree plugin
+        // at its mount point, or the backend after a detach.
+        let is_csi = volume
+            .and_then(|name| self.cluster.api.find_volume(name))
+            .is_some_and(|id| self.cluster.env.volumes[id].plugin() == Plugin::Csi);
+        let needs_answer = is_csi
+            && !self.cluster.machines[node].settings.csi.skips_mounted
+            && matches!(
+                fault.call,
+                Call::ControllerPublishVolume
+                    | Call::NodeStageVolume
+                    | Call::NodePublishVolume
+                    | Call::NodeUnpublishVolume
+                    | Call::NodeUnstageVolume
+            );
+        let does_nothing = match fault.effect {
+            Effect::Error { takes_effect, .. }
+            | Effect::Timeout { takes_effect }
+            | Effect::Hang { takes_effect } => needs_answer || !takes_effect,
+            Effect::Slow { .. } => false,
+        };
         let (answer, ends) = match (fault.times, fault.until) {
             (Some(times), _) => {
                 (Answer::moving(), format!("which has {} left", words::counted(times, "hit")))
@@ -109,7 +124,7 @@ impl View<'_> {
         Some(answer.behind(waits_for, format!("step {}", fault.position + 1), None))
     }
 
-    fn bad_call(&self, site: Site, error: &Failure) -> Option<Answer> {
+    pub(super) fn bad_call(&self, site: Site, error: &Failure) -> Option<Answer> {
         let (machine, storage) = (&self.cluster.machines[site.node], &self.cluster.storage);
         let (calls, requests): (&[Call], &[Call]) = match site.what {
             What::AttachVolume => (&[Call::ControllerPublishVolume], &[Call::CreateVolumeAttachment]),

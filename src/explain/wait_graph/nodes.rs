@@ -77,15 +77,20 @@ impl View<'_> {
     /// What removes a pod's object without its kubelet.
     pub(super) fn removal(&self, pod: &Pod, id: NodeId) -> Option<Timer> {
         let (settings, node) = (&self.cluster.settings, self.cluster.api.node(id));
-        let is_collected = node.is_none_or(|node| {
-            pod.deletion.is_some() && !node.is_ready() && node.has_taint(Name::TAINT_OUT_OF_SERVICE)
+        let is_out_of_service = node.is_some_and(|node| {
+            pod.deletion.is_some()
+                && settings.force_detach.out_of_service_taint
+                && node.has_taint(Name::TAINT_OUT_OF_SERVICE)
         });
+        let is_collected = node.is_none_or(|node| is_out_of_service && !node.is_ready());
         let collected = self.cluster.supervisors.pod_gc.due(self.now, settings, id, node.is_none());
-        let forced =
-            self.schedule.get(Due::ForceDelete(pod.id)).filter(|_| node.is_none_or(|node| !node.is_ready()));
+        let forced = self.schedule.get(Due::ForceDelete(pod.id)).filter(|&at| {
+            node.is_none_or(|node| !node.is_ready()) || self.lost_at(id).is_some_and(|lost| lost <= at)
+        });
         soonest([
             timer(TimerKind::ForceDelete, collected.filter(|_| is_collected)),
             timer(TimerKind::ForceDelete, forced),
+            timer(TimerKind::NodeLost, self.lost_at(id).filter(|_| is_out_of_service)),
             self.out_of_service(id),
         ])
     }

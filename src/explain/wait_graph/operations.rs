@@ -2,14 +2,17 @@
 
 use super::{Answer, Need, View, timer};
 use crate::checks::Streak;
-use crate::engine::Time;
+use crate::engine::{Span, Time};
 use crate::env::Call;
 use crate::explain::{Timer, TimerKind, words};
 use crate::ids::{Name, NodeId, Pair, PodId};
 use crate::kubelet::{Kubelet, Operation, VolumeKey};
 use crate::operations::{Admission, Key};
-use crate::record::What;
+use crate::record::{Failure, What};
 use crate::settings::AttachOwner;
+
+/// A first attempt that has run for this long may have met a fault.
+const OVERDUE: Span = Span::from_secs(10);
 
 impl View<'_> {
     pub(super) fn operation(
@@ -26,13 +29,18 @@ impl View<'_> {
                 && (own.task.pod == pod || [own.attempt.what, what] != [What::UnmountVolume; 2])
         };
         let running = kubelet.operations.values().find(is_in_the_way);
+        let is_behind_another = running.is_some_and(|running| running.attempt.what != what);
         let (what, pod) = running.map_or((what, pod), |running| (running.attempt.what, running.task.pod));
         let table_key = Key {
             pod: pod.filter(|_| what == What::UnmountVolume || key.shared().is_none()),
             ..Key::whole(key)
         };
 
-        let streak = self.streak(node, what, name, pod);
+        // Pods that share a volume share its mount's key, and so its failures.
+        let sharers = kubelet.desired.get(key).filter(|_| what == What::MountVolume);
+        let mut pods = std::iter::once(pod)
+            .chain(sharers.into_iter().flat_map(|own| &own.pods).map(|own| Some(own.pod)));
+        let streak = pods.find_map(|pod| self.streak(node, what, name, pod));
         let error =
             running.and_then(|own| own.last_try.as_ref()).or(streak.and_then(|streak| streak.last.error()));
         let retry = match pod.and_then(|pod| kubelet.workers.get(&pod)) {
@@ -57,7 +65,12 @@ impl View<'_> {
         let answer = match (running.and_then(|own| own.blocked_by.as_ref()), self.hung_volume(site), error) {
             (Some(error), ..) => self.hang(error),
             (_, Some(hung), _) if running.is_some() || error.is_some() => hung,
+            // However it ends, it lets go of the key.
+            _ if is_behind_another && what == What::MountVolume => Answer::moving(),
             (.., Some(error)) => self.obstacle(site, error),
+            _ if running.is_some_and(|own| self.now - own.attempt.since > OVERDUE) => {
+                self.bad_call(site, &Failure::Deadline).unwrap_or_else(Answer::moving)
+            }
             _ if running.is_some() || retry.is_some() => Answer::moving(),
             _ => self.idle_reconciler(kubelet, pod, key),
         };

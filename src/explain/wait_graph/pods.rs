@@ -195,6 +195,15 @@ impl View<'_> {
             };
             return volumes.find_map(has_failed).map(Answer::need);
         }
+        if let Some(position) = kubelet.unmounted(names, worker).find(|&own| kubelet.is_shadowed(worker, own))
+        {
+            let waits_for = format!(
+                "a spec that lists the volume of {} only once, since the kubelet keeps one name for each \
+                 (mountWait.seesEveryName is false)",
+                self.catalog.text(worker.pod.spec.volumes[position].name)
+            );
+            return Some(Answer::stuck().behind(waits_for, OPERATOR, None));
+        }
         let lacking = kubelet.unmounted(names, worker).filter_map(|position| worker.volumes[position]);
         Answer::needs(lacking.map(|volume| {
             let is_attached = kubelet.actual.get(VolumeKey::new(names, pod, volume)).is_some();
@@ -328,11 +337,21 @@ impl View<'_> {
             .filter(|_| settings.deletion.checks_disk)?;
         let may_learn = !kubelet.reconstruction.is_done
             || settings.reconstruction.mode == ReconstructionMode::Periodic
-            || kubelet.desired.of_pod(pod).next().is_some()
             || kubelet.operations.values().any(|operation| operation.task.pod == Some(pod))
             || self.now - self.ledger.last_of_pod(pod).0 < settings.kubelet.status_period * 2;
         let waits_for = format!("the unmount of {}, which the kubelet does not know of", mounts.path(mount));
-        let answer = if may_learn { self.expected(self.ledger.last_of_pod(pod).0) } else { Answer::stuck() };
+        // A fresh mount that succeeds would tell it.
+        let mounts = kubelet.desired.of_pod(pod).map(|(key, wanted)| Need::Operation {
+            node,
+            what: What::MountVolume,
+            key,
+            name: wanted.volume.name,
+            pod: Some(pod),
+        });
+        let answer = Answer::needs(mounts).unwrap_or_else(|| match may_learn {
+            true => self.expected(self.ledger.last_of_pod(pod).0),
+            false => Answer::stuck(),
+        });
         Some(answer.behind(words::shorten_paths(&waits_for), self.kubelet_name(node), None))
     }
 

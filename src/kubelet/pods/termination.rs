@@ -87,7 +87,8 @@ impl Kubelet {
         if self.actual.of_pod(pod).any(|(_, mount)| self.counts_as_mounted(mount.belief)) {
             return Ok(true);
         }
-        if !self.settings.deletion.checks_disk {
+        // Without a volume manager, nothing is torn down until the pod is gone.
+        if !self.settings.deletion.checks_disk || !self.has_volume_manager() {
             return Ok(false);
         }
         for path in self.volume_paths(cx, pod) {

@@ -113,7 +113,18 @@ impl Kubelet {
         self.expected_positions(&worker.pod.spec).filter(move |&position| {
             worker.volumes[position]
                 .is_none_or(|volume| self.actual.belief(key(volume), worker.pod.id) != Some(Belief::Mounted))
+                || self.is_shadowed(worker, position)
         })
+    }
+
+    /// Whether a later entry of the pod's spec is the same volume. The desired state keeps one name
+    /// for each, so this one is never seen as mounted.
+    pub fn is_shadowed(&self, worker: &Worker, position: usize) -> bool {
+        let id = |position: usize| worker.volumes[position]?.id;
+        let mut later = self.expected_positions(&worker.pod.spec).filter(|&other| other > position);
+        !self.settings.mount_wait.sees_every_name
+            && id(position).is_some()
+            && later.any(|other| id(other) == id(position))
     }
 
     /// Uncertain mounts do not hold the wait for unmount.

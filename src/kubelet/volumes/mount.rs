@@ -327,7 +327,8 @@ impl Kubelet {
         id: VolumeId,
         target: Path,
     ) -> Progress {
-        let work = NodeWork { call, id, volume: operation.task.volume, target };
+        let had_device = cx.storage.is_attached(Pair { volume: id, node: self.node });
+        let work = NodeWork { call, id, volume: operation.task.volume, target, had_device };
         cx.machine.call(
             cx.env,
             work,
