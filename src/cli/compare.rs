@@ -1,5 +1,6 @@
 //! `volsim compare`.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -10,9 +11,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::check::{jobs_parser, pool};
 use super::flags::{ScenarioArguments, SharedFlags};
 use super::sweep::{Field, Side, Sweep};
-use super::{Failure, output};
+use super::{Failure, output, repeat};
 use crate::ids::stable_hash;
 use crate::report;
+use crate::scenario::Resolved;
 use crate::simulation::MODEL_VERSION;
 use crate::study::compare::{Comparison, Options, Study};
 use crate::study::shard::{Part, Shard};
@@ -97,8 +99,14 @@ impl Command {
         let inputs: Vec<_> = sides.iter().flat_map(|(side, _)| side.flags.inputs(&scenario)).collect();
         self.outputs.check(&inputs)?;
 
-        let options =
-            Options { scenario: scenario.name(), description: scenario.description(), progress: None };
+        let (conditions, command) = (conditions(sides.iter().map(|(side, _)| &side.resolved)), self.repeat());
+        let options = Options {
+            scenario: scenario.name(),
+            description: scenario.description(),
+            conditions: &conditions,
+            command: Some(&command),
+            progress: None,
+        };
         let study = Study::new(&contenders, self.seeds(sides[0].0.resolved.seed)?, options);
         let seeds = self.shard.map_or(study.seeds.clone(), |part| part.of(&study.seeds));
         let bar = progress_bar(count_runs(&study, &seeds)?);
@@ -110,6 +118,17 @@ impl Command {
         let fingerprint = fingerprint(sides.iter().map(|(side, _)| side));
         let shard = Shard { model_version: MODEL_VERSION.to_string(), fingerprint, part, study, runs };
         self.outputs.deliver(&inputs, out, |out| out.write_all(shard.to_line().as_bytes()))
+    }
+
+    /// The command, without the flags that change no result.
+    fn repeat(&self) -> String {
+        let (flags, scenario) = (&self.flags, &self.scenario.scenario);
+        let mut command = repeat::command("compare", scenario, flags, flags.variant.as_deref(), flags.seed);
+        let own = [("sweep", self.sweep.as_ref().map(Sweep::to_string)), ("baseline", self.baseline.clone())];
+        for (flag, value) in own.iter().filter_map(|(flag, value)| Some((flag, value.as_ref()?))) {
+            command += &format!(" --{flag}={}", repeat::quoted(value.as_bytes()));
+        }
+        format!("{command} --seeds {}{}", self.seeds, if self.sensitivity { " --sensitivity" } else { "" })
     }
 
     fn seeds(&self, first: u64) -> Result<Range<u64>, Failure> {
@@ -173,6 +192,13 @@ impl Outputs {
             None => Ok(fill(out)?),
         }
     }
+}
+
+fn conditions<'a>(sides: impl Iterator<Item = &'a Resolved> + Clone) -> String {
+    let releases: BTreeSet<_> = sides.clone().map(|side| side.settings().release).collect();
+    let releases: Vec<_> = releases.iter().map(ToString::to_string).collect();
+    let storage: BTreeSet<_> = sides.flat_map(Resolved::storage_profiles).collect();
+    format!("Kubernetes {}; storage {}", releases.join(", "), Vec::from_iter(storage).join(", "))
 }
 
 fn count_runs(study: &Study, seeds: &Range<u64>) -> Result<u64, Failure> {

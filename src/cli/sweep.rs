@@ -1,11 +1,12 @@
 //! From a scenario and flags to the sides of a comparison.
 
 use std::ffi::OsString;
+use std::fmt;
 use std::str::FromStr;
 
-use super::flags::SharedFlags;
+use super::flags::{SettingFlags, SharedFlags};
 use super::{Failure, output, repeat};
-use crate::scenario::{BASE, Resolved, Scenario};
+use crate::scenario::{BASE, Overrides, Resolved, Scenario};
 use crate::study::compare::{Contender, Label};
 use crate::yaml::unknown;
 
@@ -41,6 +42,12 @@ impl FromStr for Sweep {
             return Err("a value is empty; write it as KEY=V1,V2, such as backoff.cap=2m,10s");
         }
         Ok(Self { key: key.trim().to_owned(), values })
+    }
+}
+
+impl fmt::Display for Sweep {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.key, self.values.join(","))
     }
 }
 
@@ -82,7 +89,29 @@ impl Field<'_> {
         };
         let sides: Vec<(Side, _)> = kept.iter().map(side).collect::<Result<_, Failure>>()?;
         output::warn_all(sides.iter().flat_map(|(side, _)| &side.resolved.warnings));
+        if sweep.is_none() && self.flags.settings != SettingFlags::default() {
+            for (side, baseline) in
+                sides.iter().filter_map(|(side, baseline)| Some((side, &sides[(*baseline)?].0)))
+            {
+                self.warn_if_levelled([side, baseline]);
+            }
+        }
         Ok(sides)
+    }
+
+    /// Flags override variants, and so may undo the very difference that is to be measured.
+    fn warn_if_levelled(&self, sides: [&Side; 2]) {
+        let own = sides.map(|side| {
+            let resolved = self.scenario.resolve(&side.name, &Overrides::default());
+            resolved.ok().map(|resolved| resolved.settings().settings.clone())
+        });
+        let [flagged, other] = sides.map(|side| &side.resolved.settings().settings);
+        if flagged == other && own[0] != own[1] {
+            let [variant, baseline] = sides.map(|side| &side.name);
+            output::warn(&format!(
+                "the flags override every setting in which {variant} differs from {baseline}"
+            ));
+        }
     }
 
     /// A variant that names no baseline has the first, unless it is another's baseline itself.

@@ -70,6 +70,12 @@ pub(super) struct Parts {
 }
 
 impl Resolved {
+    /// The names of the default storage profile and of each class's.
+    pub fn storage_profiles(&self) -> impl Iterator<Item = &'static str> {
+        let stack = &self.parts.stack;
+        stack.classes.values().chain([&stack.storage]).map(|profile| profile.built_in.unwrap_or("custom"))
+    }
+
     /// The control plane's settings, each with its origin.
     pub fn settings(&self) -> &Layered {
         &self.parts.stack.cluster

@@ -118,3 +118,16 @@ fn every_review_meets_its_expectations() {
     let reviews = "detach-ownership force-detach-policy backoff-cap event-driven-reconciler node-removal";
     volsim(&format!("check {reviews}")).assert().success();
 }
+
+#[test]
+fn a_report_says_what_was_simulated_and_when_flags_level_the_variants() {
+    let words = "compare force-detach-policy --variant always --seeds 2 --kubernetes 1.30 --storage iscsi";
+    let markdown = stdout(volsim(words).args(["--format", "markdown"]));
+    assert!(
+        markdown.contains("Kubernetes 1.30; storage iscsi") && markdown.contains("volsim compare force-")
+    );
+    let output = volsim(words).args(["--set", "forceDetach.policy=never"]).output().unwrap();
+    assert!(
+        String::from_utf8_lossy(&output.stderr).contains("override every setting in which always differs")
+    );
+}

@@ -13,7 +13,11 @@ fn hostile() -> Comparison {
         (contender.label.description, contender.label.replay) =
             (NAME.to_owned(), Some(format!("volsim {NAME}")));
     }
-    compare(&contenders, 1..6, Options { scenario: NAME, description: NAME, progress: None })
+    compare(
+        &contenders,
+        1..6,
+        Options { scenario: NAME, description: NAME, conditions: NAME, ..Options::default() },
+    )
 }
 
 #[test]

@@ -116,3 +116,23 @@ fn a_verdict_does_not_survive_if_it_turns_with_the_latencies() {
     let checks = comparison.comparisons[0].sensitivity.iter().map(|own| (own.latency_percent, own.survives));
     assert_eq!(checks.collect::<Vec<_>>(), [(50, true), (200, false)]);
 }
+
+#[test]
+fn a_few_missing_waits_hide_no_gain() {
+    let comparison = report(|_| starts(&[10; 200]), |seed| starts(&[5; 200][seed as usize % 2..]));
+    assert_eq!(reading(&comparison), Reading::Better);
+}
+
+#[test]
+fn a_loss_is_no_verdict_while_a_gain_cannot_be_compared() {
+    let run = |start: i64, hand_offs: &[i64]| {
+        let hand_offs =
+            starts(hand_offs).waits.into_iter().map(|wait| Wait { kind: WaitKind::HandOff, ..wait });
+        Measured {
+            waits: starts(&[start]).waits.into_iter().chain(hand_offs).collect(),
+            ..Measured::default()
+        }
+    };
+    let comparison = report(|_| run(10, &[30, 30]), |_| run(11, &[20]));
+    assert_eq!(comparison.comparisons[0].verdict.judgement, Judgement::Inconclusive);
+}

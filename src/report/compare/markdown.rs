@@ -1,7 +1,7 @@
 //! A comparison to paste into a proposal.
 
 use super::table::{replays, tables};
-use super::{groups, seeds, sensitivity};
+use super::{groups, scope, sensitivity};
 use crate::study::compare::Comparison;
 use crate::yaml::harmless;
 
@@ -10,7 +10,10 @@ pub fn markdown(comparison: &Comparison) -> String {
     if !comparison.description.is_empty() {
         out += &format!("{}\n\n", escaped(&comparison.description.replace('\n', " ")));
     }
-    out += &format!("Simulated on {}.\n\n", seeds(comparison));
+    out += &format!("Simulated on {}.\n\n", escaped(&scope(comparison)));
+    if let Some(command) = &comparison.command {
+        out += &format!("    {}\n\n", harmless(command));
+    }
     for pairing in &comparison.comparisons {
         let sentences = [vec![pairing.verdict.text.clone()], sensitivity(pairing)].concat();
         out += &format!("- {}\n", escaped(&sentences.join(" ")));

@@ -57,6 +57,14 @@ pub fn seeds(comparison: &Comparison) -> String {
     }
 }
 
+/// The same, with the releases and the storage if they are known.
+pub fn scope(comparison: &Comparison) -> String {
+    match comparison.conditions.as_str() {
+        "" => seeds(comparison),
+        conditions => format!("{} ({conditions})", seeds(comparison)),
+    }
+}
+
 /// What a sensitivity check came to, with each verdict that is not the usual one.
 pub fn sensitivity(pairing: &Pairing) -> Vec<String> {
     if !pairing.sensitivity.is_empty() && pairing.sensitivity.iter().all(|check| check.survives) {

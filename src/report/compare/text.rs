@@ -1,14 +1,14 @@
 //! A comparison for a terminal.
 
 use super::table::{replays, tables};
-use super::{groups, seeds, sensitivity};
+use super::{groups, scope, sensitivity};
 use crate::study::compare::Comparison;
 use crate::yaml::harmless;
 
 const WIDTH: usize = 110;
 
 pub fn text(comparison: &Comparison) -> String {
-    let mut out = format!("{}: {}\n", harmless(&comparison.scenario), seeds(comparison));
+    let mut out = format!("{}: {}\n", harmless(&comparison.scenario), harmless(&scope(comparison)));
     for pairing in &comparison.comparisons {
         out += &format!("\n{}", wrapped(&pairing.verdict.text, ""));
         sensitivity(pairing).iter().for_each(|sentence| out += &wrapped(sentence, "  "));

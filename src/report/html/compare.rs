@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::{Markup, Page, compare_plots as plots};
 use crate::report::compare::table::{self, Table};
-use crate::report::compare::{Group, groups, seeds, sensitivity};
+use crate::report::compare::{Group, groups, scope, sensitivity};
 use crate::study::compare::{Comparison, Judgement, Pairing, Reading};
 
 const STYLE: &str = "\
@@ -29,7 +29,8 @@ pub fn write(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
         kicker: "volsim compare",
         title: &comparison.scenario,
         description: &comparison.description,
-        facts: vec![("Variants", comparison.variants.len().to_string()), ("Each on", seeds(comparison))],
+        facts: vec![("Variants", comparison.variants.len().to_string()), ("Each on", scope(comparison))],
+        command: comparison.command.as_deref().unwrap_or_default(),
         style: STYLE,
         ..Page::default()
     };

@@ -32,6 +32,10 @@ pub struct Options<'a> {
     /// What the report calls the scenario.
     pub scenario: &'a str,
     pub description: &'a str,
+    /// The releases and storage profiles, in words.
+    pub conditions: &'a str,
+    /// The command that makes the report again.
+    pub command: Option<&'a str>,
     /// Called from any thread with the number of runs that have just ended.
     pub progress: Option<&'a (dyn Fn(u64) + Sync)>,
 }
@@ -44,6 +48,8 @@ pub struct Comparison {
     pub format_version: u32,
     pub scenario: String,
     pub description: String,
+    pub conditions: String,
+    pub command: Option<String>,
     pub first_seed: u64,
     pub seeds: u64,
     pub variants: Vec<Summary>,
@@ -69,6 +75,8 @@ pub fn compare(contenders: &[Contender], seeds: Range<u64>, options: Options<'_>
 pub struct Study {
     pub scenario: String,
     pub description: String,
+    pub conditions: String,
+    pub command: Option<String>,
     pub seeds: Range<u64>,
     pub labels: Vec<Label>,
     pub has_sensitivity: bool,
@@ -85,8 +93,16 @@ impl Study {
             labels.iter_mut().skip(1).for_each(|label| label.baseline = Some(0));
         }
         let (scenario, description) = (options.scenario.to_owned(), options.description.to_owned());
-        let study =
-            Self { scenario, description, seeds, labels, has_sensitivity: has_sensitivity(contenders) };
+        let (conditions, command) = (options.conditions.to_owned(), options.command.map(str::to_owned));
+        let study = Self {
+            scenario,
+            description,
+            conditions,
+            command,
+            seeds,
+            labels,
+            has_sensitivity: has_sensitivity(contenders),
+        };
         assert!(study.is_sound(), "a study needs seeds and contenders, and baselines that are among them");
         study
     }
@@ -150,6 +166,8 @@ impl Study {
             format_version: 1,
             scenario: self.scenario.clone(),
             description: self.description.clone(),
+            conditions: self.conditions.clone(),
+            command: self.command.clone(),
             first_seed,
             seeds: self.seeds.end - first_seed,
             variants,

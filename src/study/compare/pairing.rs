@@ -10,6 +10,10 @@ use crate::record::FindingKind;
 use crate::study::measure::{Cost, Measured, WaitKind};
 use crate::study::stats::{self, Interval};
 
+/// A side that finishes fewer waits by less than this share is still compared. Pods land elsewhere
+/// once their times differ, which alone changes the count of hand-offs.
+const SHORTFALL_FLOOR: f64 = 0.01;
+
 /// The baseline's runs, and the variant's.
 type Sides<'a> = [&'a [Measured]; 2];
 
@@ -186,9 +190,12 @@ fn of_waits(sides: Sides<'_>, kind: WaitKind) -> Option<TimeDifference> {
     let censored = sides.map(|runs| runs.iter().map(|run| count(run, false) as u64).sum::<u64>());
     // A pod that was never made leaves no unfinished wait behind, only a missing one.
     let finished: Vec<_> = pairs(sides).map(|runs| runs.map(|run| count(run, true) as f64)).collect();
-    let shortfall = of_means(&finished)?.interval;
-    let is_flattered =
-        [censored[0] > censored[1] || shortfall.low > 0.0, censored[1] > censored[0] || shortfall.high < 0.0];
+    let Difference { interval: gap, levels, .. } = of_means(&finished)?;
+    let is_short = gap.estimate.abs() >= SHORTFALL_FLOOR * levels[0].max(levels[1]);
+    let is_flattered = [
+        censored[0] > censored[1] || (is_short && gap.low > 0.0),
+        censored[1] > censored[0] || (is_short && gap.high < 0.0),
+    ];
     Some(TimeDifference {
         difference: of_means(&means)?.unless(is_flattered),
         censored_in_baseline: censored[0],

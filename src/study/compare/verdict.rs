@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Difference, Pairing, Reading};
+use super::{Difference, Pairing, Reading, TimeDifference};
 
 /// A verdict leaves out a difference in time below this share of the baseline's, however certain.
 const TIME_FLOOR: f64 = 0.01;
@@ -46,9 +46,14 @@ impl Verdict {
             (outcomes(pairing).into_iter().chain(times(pairing)).collect::<Vec<_>>(), costs(pairing));
         let deciding = if points.is_empty() { &costs } else { &points };
         let has = |is_gain| deciding.iter().any(|point| point.is_gain == is_gain);
-        let is_withheld = pairing.time.values().any(|time| time.difference.reading == Reading::NotComparable);
+        // Unless safety or progress explains it, a time that cannot be compared might be the other side of a trade-off.
+        let is_open = |time: &TimeDifference| {
+            time.difference.reading == Reading::NotComparable
+                && (points.is_empty() || !has(time.difference.interval.estimate < 0.0))
+        };
+        let is_withheld = outcomes(pairing).is_empty() && pairing.time.values().any(is_open);
         let judgement = match (has(true), has(false)) {
-            _ if seeds_cut_short > 0 || (points.is_empty() && is_withheld) => Judgement::Inconclusive,
+            _ if seeds_cut_short > 0 || is_withheld => Judgement::Inconclusive,
             (true, true) => Judgement::TradeOff,
             (true, false) => Judgement::Better,
             (false, true) => Judgement::Worse,
@@ -91,7 +96,8 @@ impl Verdict {
 }
 
 fn reasons(pairing: &Pairing, judgement: Judgement, points: &[Point], costs: &[Point]) -> String {
-    let mut text = if points.is_empty() { String::new() } else { format!(": {}", contrast(points)) };
+    let joint = if judgement == Judgement::Inconclusive { ';' } else { ':' };
+    let mut text = if points.is_empty() { String::new() } else { format!("{joint} {}", contrast(points)) };
     let mut differences = pairing.time.values().map(|time| &time.difference).chain(pairing.cost.values());
     if judgement == Judgement::NoDifferenceShown && differences.any(|own| gain(own).is_some()) {
         text += &format!(" beyond {}% of a time or {}% of a cost", TIME_FLOOR * 100.0, COST_FLOOR * 100.0);
@@ -101,6 +107,13 @@ fn reasons(pairing: &Pairing, judgement: Judgement, points: &[Point], costs: &[P
         text += &format!("; {} times cannot be compared", kind.name());
     }
     let is_harmless = pairing.findings.values().all(|own| own.levels[1] <= own.levels[0]);
+    let Difference { levels, seeds, reading, .. } = pairing.r#unsafe;
+    if judgement == Judgement::Better && reading == Reading::NoDifferenceShown && levels[1] > levels[0] {
+        let [before, after] = levels.map(|share| (share * seeds as f64).round());
+        text += &format!(
+            ". It is unsafe on {after} of {seeds} seeds instead of {before}, which more seeds may show to be a loss"
+        );
+    }
     text + &match (judgement == Judgement::Better && is_harmless, costs) {
         (true, []) => ". It breaks nothing new".to_owned(),
         (true, _) => format!(". It breaks nothing new, and takes {}", contrast(costs)),
