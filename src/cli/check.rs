@@ -90,9 +90,9 @@ impl Command {
                 continue;
             }
             let is_drill = scenario.is_drill();
-            let variants = if is_drill { scenario.stages() } else { scenario.variants() };
+            let variants = if is_drill { scenario.stages() } else { scenario.variants().to_vec() };
             let case = |resolved| Case { argument: argument.clone(), is_drill, resolved };
-            cases.extend(self.flags.resolve_each(&scenario, variants)?.into_iter().map(case));
+            cases.extend(self.flags.resolve_each(&scenario, &variants)?.into_iter().map(case));
         }
         if let Some(variant) = self.flags.variant.as_ref().filter(|_| cases.is_empty()) {
             return Err(Failure::Input(format!(

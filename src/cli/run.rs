@@ -65,6 +65,9 @@ enum Format {
 
 impl Command {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
+        if self.trace.is_some() && self.trace == self.views.report {
+            return Err(Failure::Input("--trace and --report name one file; give each its own".to_owned()));
+        }
         let scenario = self.scenario.load()?;
         let resolved = self.flags.resolve(&scenario)?;
         let at = self.views.moment(&resolved, !matches!(self.format, Format::Log | Format::Mermaid))?;
@@ -80,7 +83,9 @@ impl Command {
         let stages = self.drill(&scenario)?;
         let of_stages = stages.iter().flatten().flat_map(|stage| stage.warnings.iter().cloned());
         output::warn_all(&run.warnings().into_iter().chain(of_stages).collect::<Vec<_>>());
-        self.views.write_report(&run, &self.repeat(&scenario, &run), &self.flags.inputs(&scenario))?;
+        let all = stages.as_deref().unwrap_or_default();
+        let shown = all.iter().flat_map(|stage| &stage.examples).find(|_| at.is_none()).unwrap_or(&run);
+        self.views.write_report(shown, all, &self.repeat(&scenario, shown), &self.flags.inputs(&scenario))?;
         match (self.format, at) {
             (Format::Json, _) => {
                 let mut value = stages.map_or_else(|| json::run(&run), |stages| json::drill(&run, &stages));
@@ -115,13 +120,13 @@ impl Command {
             return Ok(None);
         }
         let is_whole = matches!(self.format, Format::Text | Format::Json);
-        if !is_whole || self.views.is_any() {
+        if !is_whole || self.views.at.is_some() {
             let stages = scenario.stages().join(", ");
             output::warn(&format!(
                 "this view shows only the drill's `base` variant; choose a stage with --variant: {stages}"
             ));
         }
-        if !is_whole {
+        if !is_whole && self.views.report.is_none() {
             return Ok(None);
         }
         let resolve = |stage: &String| self.flags.resolve_quietly(scenario, stage);

@@ -14,23 +14,20 @@ use crate::report::html;
 use crate::report::log::Log;
 use crate::scenario::Resolved;
 use crate::simulation::{Mode, Simulation};
+use crate::study::drill::Stage;
 use crate::study::run::Run;
 
 #[derive(Debug, Args)]
 pub(super) struct ViewFlags {
     /// Show belief beside truth at this moment, such as 5m30s; with `--format events`, the events as they are then
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
-    at: Option<Span>,
+    pub at: Option<Span>,
     /// Also write a self-contained page: findings, a timeline, belief beside truth, and the mount graph
     #[arg(long, value_name = "FILE.html")]
-    report: Option<PathBuf>,
+    pub report: Option<PathBuf>,
 }
 
 impl ViewFlags {
-    pub fn is_any(&self) -> bool {
-        self.at.is_some() || self.report.is_some()
-    }
-
     /// The moment of `--at`, which must lie within the run and be of use to the format or the report.
     pub fn moment(&self, resolved: &Resolved, format_has_moments: bool) -> Result<Option<Time>, Failure> {
         let (Some(at), duration) = (self.at, resolved.plan.duration) else { return Ok(None) };
@@ -47,11 +44,17 @@ impl ViewFlags {
         Ok(Some(Time::START + at))
     }
 
-    pub fn write_report(&self, run: &Run, command: &str, inputs: &[PathBuf]) -> Result<(), Failure> {
+    pub fn write_report(
+        &self,
+        run: &Run,
+        stages: &[Stage],
+        command: &str,
+        inputs: &[PathBuf],
+    ) -> Result<(), Failure> {
         let Some(path) = &self.report else { return Ok(()) };
         let command = self.at.map_or_else(|| command.to_owned(), |at| format!("{command} --at {at}"));
         let at = self.at.map(|at| Time::START + at);
-        output::write_whole(path, inputs, |out| html::run::write(run, at, &command, out))
+        output::write_whole(path, inputs, |out| html::run::write(run, stages, at, &command, out))
     }
 }
 

@@ -12,7 +12,10 @@ const REMEDY: &str =
 /// Reads one namespace's mounts. Blank lines, CRLF and unknown optional fields are passed over.
 pub fn parse_mountinfo(bytes: &[u8]) -> Result<Vec<MountRow>, InputError> {
     let mut rows = Vec::new();
-    for (line, text) in (1..).zip(without_bom(bytes)?.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii)) {
+    let bytes = without_bom(bytes)?;
+    // The kernel does not escape a carriage return in a path, so one ends a line only where nothing else does.
+    let end = if bytes.contains(&b'\n') { b'\n' } else { b'\r' };
+    for (line, text) in (1..).zip(bytes.split(|&byte| byte == end).map(<[u8]>::trim_ascii)) {
         if !text.is_empty() {
             let locate = |problem| InputError { line, message: format!("{problem}: {REMEDY}") };
             rows.push(parse_row(text).map_err(locate)?);

@@ -45,7 +45,7 @@ pub fn run(run: &Run) -> Value {
 /// The base's run, with the findings of every stage.
 pub fn drill(base: &Run, stages: &[Stage]) -> Value {
     let (mut seen, mut all) = (BTreeSet::new(), Vec::new());
-    for example in stages.iter().flat_map(|stage| &stage.examples).chain([base]) {
+    for example in stages.iter().flat_map(|stage| &stage.examples) {
         let before = seen.clone();
         for (finding, mut value) in findings(example) {
             let identity = identity(finding, example.catalog());

@@ -39,25 +39,14 @@ impl Text<'_> {
         self.page.line(Ink::Bold, &format!("{name}: the standard drill on {nodes}, Kubernetes {release}"))?;
         self.page.heading("Stages")?;
         for stage in stages {
-            let mut wrong: Vec<_> = stage.kinds.iter().map(|kind| kind.name()).collect();
-            wrong.extend((stage.seeds_cut_short > 0).then_some("cut short by a limit"));
-            let (ink, mark, result) = match stage.seeds_failed {
-                0 => (Ink::Green, "ok", format!("on {}", counted(stage.seeds, "seed"))),
-                failed => {
-                    (Ink::Red, "FAIL", format!("on {failed} of {} seeds: {}", stage.seeds, wrong.join(", ")))
-                }
-            };
             self.page.item(
-                ink,
-                &format!("  {:18} {mark} ", stage.name),
-                &format!("{result}. {}", stage.description),
+                if stage.seeds_failed > 0 { Ink::Red } else { Ink::Green },
+                &format!("  {:18} {} ", stage.name, stage.mark()),
+                &format!("{}. {}", stage.result(), stage.description),
             )?;
         }
-        let mut examples: Vec<_> = stages.iter().flat_map(|stage| &stage.examples).collect();
-        if examples.is_empty() && !(base.finished.findings.is_empty() && base.finished.limit.is_none()) {
-            examples.push(base);
-        }
-        if examples.is_empty() && stages.iter().all(|stage| stage.seeds_failed == 0) {
+        let examples = stages.iter().flat_map(|stage| &stage.examples);
+        if stages.iter().all(|stage| stage.seeds_failed == 0) {
             self.page.heading("No findings in any stage. `--variant STAGE` shows one; `volsim init` writes the drill to edit.")?;
         }
         let (mut room, mut told) = (EXPLANATIONS_MAX, BTreeSet::new());

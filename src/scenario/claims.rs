@@ -114,6 +114,13 @@ impl Builder<'_> {
             Access::Unstated => Access::Once,
             access => access,
         };
+        if access == Access::OncePod {
+            self.warnings.add(
+                claim.node,
+                "the scheduler's check of ReadWriteOncePod is not modelled; a second pod is placed and waits \
+                 for the volume, where a real one stays Pending",
+            );
+        }
         let binding = match id.and_then(|id| self.bindings.get(id)) {
             Some(name) => self.volumes.persistent(name).map_or_else(
                 || {

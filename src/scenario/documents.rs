@@ -115,6 +115,11 @@ impl Documents {
 
     fn add_object(&mut self, fields: Map<'_>, kind: &str) -> Result<()> {
         let Some(mut object) = Object::read(fields.node, &mut self.warnings)? else {
+            if kind == "Kustomization" {
+                let advice = "a Kustomization's patches and generators are not applied; \
+                              use `kubectl kustomize FOLDER | volsim run -`";
+                self.warnings.add(fields.node, advice);
+            }
             self.skip(kind);
             return Ok(());
         };
@@ -130,6 +135,18 @@ impl Documents {
         if object.pod_spec()?.map_or(Ok(false), is_for_windows)? {
             self.skip(&format!("Windows {kind}"));
             return Ok(());
+        }
+        // `helm template` prints these, but only `helm test` makes them.
+        let hook = fields.find(&["metadata", "annotations", "helm.sh/hook"]).and_then(Node::as_text);
+        if hook.is_some_and(|hooks| hooks.split(',').all(|hook| hook.trim().starts_with("test"))) {
+            self.skip(&format!("Helm test {kind}"));
+            return Ok(());
+        }
+        let finalizers = fields.find(&["metadata", "finalizers"]).filter(|_| object.id.kind == Kind::Pod);
+        let is_foreign = |name: &Node| name.as_text() != Some("batch.kubernetes.io/job-tracking");
+        if let Some(place) = finalizers.filter(|list| list.one_or_many().iter().any(is_foreign)) {
+            self.warnings
+                .add(place, "a pod's finalizers are not modelled; it goes when its kubelet is done with it");
         }
         if let Some(place) = fields.find(&["metadata", "deletionTimestamp"]) {
             self.warnings.add(

@@ -54,6 +54,22 @@ impl Scenario {
     }
 }
 
+/// Removes the fields that the model never reads and in which people write passwords.
+fn drop_credentials(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_credentials),
+        Value::Object(fields) => fields.retain(|key, value| {
+            match (key.as_str(), value.as_object_mut()) {
+                ("volumeAttributes", Some(own)) => own.retain(|key, _| key == "source"),
+                _ => drop_credentials(value),
+            }
+            // A label or a ConfigMap's key may have one of these names too, but its value is no list.
+            !(value.is_array() && matches!(key.as_str(), "env" | "args" | "command" | "mountOptions"))
+        }),
+        _ => {}
+    }
+}
+
 pub fn document(name: &str, spec: Value) -> Value {
     json!({"apiVersion": API_VERSION, "kind": "Scenario", "metadata": {"name": name}, "spec": spec})
 }
@@ -69,7 +85,9 @@ enum Style {
 impl Resolved {
     /// The documents that give this plan again, whatever becomes of the profiles and the table of releases.
     pub fn to_documents(&self) -> Vec<Value> {
-        self.written(Style::Exact).to_documents()
+        let mut documents = self.written(Style::Exact).to_documents();
+        documents.iter_mut().for_each(drop_credentials);
+        documents
     }
 
     /// A scenario that gives this plan with no variant and no flag, and needs no other file.

@@ -5,13 +5,12 @@
 //! a row that leave the pods in place.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::nodes::{self, DEFAULT_NAMES, HOSTNAME};
 use super::object::{Id, Kind, Object, Objects, of_kind};
-use super::selectors::{NAME_FIELD, Operator, Selector};
+use super::pools::{self, Pool};
 use super::stubs::Needs;
 use super::{draft, owners, workloads};
 use crate::api::WorkloadKind::{DaemonSet, Deployment, Job, StatefulSet};
@@ -29,11 +28,8 @@ pub fn scenario(name: &str, objects: &Objects, needs: &Needs, warnings: &mut War
             tops.push(user);
         }
     }
-    let invented = if of_kind(objects, Kind::Node).next().is_none() {
-        invent_nodes(&users, objects)?
-    } else {
-        Vec::new()
-    };
+    let has_nodes = of_kind(objects, Kind::Node).next().is_some();
+    let pools = if has_nodes { Vec::new() } else { pools::invent(&users, objects)? };
     let mut limited = |stage: &str, mut steps: Vec<Value>| {
         if steps.len() > TARGETS_MAX {
             warnings.add_general(format!("the drill's {stage} stage acts on the first {TARGETS_MAX} of {} objects; give fewer files to cover the rest", steps.len()));
@@ -52,12 +48,14 @@ pub fn scenario(name: &str, objects: &Objects, needs: &Needs, warnings: &mut War
     let deletions =
         limited("delete", tops.iter().map(|top| step(5, "delete", "object", top.id.to_string())).collect());
     let in_a_row = [&updates[..], &crashes, &restarts].concat();
+    // A container that restarts meets its volumes as an update has left them.
+    let crashes = if crashes.is_empty() { crashes } else { [&updates[..], &crashes].concat() };
 
     let stages = [
         ("config-update", "Every mounted ConfigMap and Secret gets new values.", updates),
-        ("container-restart", "One container of each workload crashes.", crashes),
+        ("container-restart", "After any config update, one container of each workload crashes.", crashes),
         ("rolling-restart", "Every workload is restarted as by kubectl rollout restart.", restarts),
-        ("drain", "Three nodes are drained and uncordoned in turn.", drains(&users, objects, &invented)?),
+        ("drain", "Three nodes are drained and uncordoned in turn.", drains(&users, objects, &pools)?),
         ("delete", "Every workload and pod is deleted.", deletions),
     ];
     let stage =
@@ -65,9 +63,9 @@ pub fn scenario(name: &str, objects: &Objects, needs: &Needs, warnings: &mut War
     let stages = stages.into_iter().filter(|stage| !stage.2.is_empty());
     let variants: Vec<_> =
         [("start", "The pods start.", Vec::new())].into_iter().chain(stages).map(stage).collect();
-    let mut spec = json!({"description": "The standard drill. The pods start, then meet a config update, a container restart and a rolling restart.", "duration": "25m"});
-    if !invented.is_empty() {
-        spec["nodes"] = invented.into();
+    let mut spec = json!({"description": "A start, a config update, a container restart and a rolling restart in a row.", "duration": "25m"});
+    if !has_nodes {
+        spec["nodes"] = pools.iter().flat_map(Pool::entries).collect();
     }
     spec["timeline"] = in_a_row.into();
     spec["variants"] = variants.into();
@@ -104,78 +102,32 @@ fn crashes(tops: &[&Object]) -> Result<Vec<Value>> {
     let mut steps = Vec::new();
     for top in tops {
         let policy = top.pod_spec()?.map(|spec| spec.text("restartPolicy")).transpose()?.flatten();
-        let name = match top.id.kind {
-            _ if policy == Some("Never") => continue,
-            Kind::Pod => top.id.name.clone(),
-            Kind::Workload(Job) => continue,
-            Kind::Workload(kind) if kind != DaemonSet && workloads::replicas(top)? == 0 => continue,
-            Kind::Workload(StatefulSet) => format!("{}-0", top.id.name),
-            _ => format!("{}-*", top.id.name),
-        };
-        steps.push(step(
-            7,
-            "crashContainer",
-            "object",
-            Id::new(Kind::Pod, &top.id.namespace, &name).to_string(),
-        ));
+        match top.id.kind {
+            _ if policy == Some("Never") => {}
+            Kind::Workload(Job) => {}
+            Kind::Workload(kind) if kind != DaemonSet && workloads::replicas(top)? == 0 => {}
+            _ => steps.push(step(7, "crashContainer", "object", top.id.to_string())),
+        }
     }
     Ok(steps)
 }
 
-/// The nodes with the most pods bound to them go first.
-fn drains(users: &[&Object], objects: &Objects, invented: &[Value]) -> Result<Vec<Value>> {
+/// The nodes with the most pods bound to them go first. Each pool has its turns beside the others.
+fn drains(users: &[&Object], objects: &Objects, pools: &[Pool]) -> Result<Vec<Value>> {
     let mut pods: BTreeMap<_, usize> = BTreeMap::new();
     for user in users {
         *pods
             .entry(user.pod_spec()?.map(|spec| spec.text("nodeName")).transpose()?.flatten())
             .or_default() += 1;
     }
-    let dumped = of_kind(objects, Kind::Node).map(|node| node.id.name.as_str());
-    let mut names: Vec<_> = dumped.chain(invented.iter().filter_map(|node| node["name"].as_str())).collect();
-    names.sort_by_key(|&name| Reverse(pods.get(&Some(name))));
-    let turn = |(minute, node): (usize, &str)| {
-        [step(minute, "drain", "node", node), step(minute + 2, "uncordon", "node", node)]
-    };
-    Ok([5, 8, 11].into_iter().zip(names).flat_map(turn).collect())
-}
-
-/// At least three nodes, with the names and labels that the pods and volumes ask for.
-fn invent_nodes(users: &[&Object], objects: &Objects) -> Result<Vec<Value>> {
-    let mut selectors = Vec::new();
-    for user in users {
-        selectors.extend(user.pod_spec()?.map_or(Ok(Vec::new()), Selector::of_pod)?);
-    }
-    for volume in of_kind(objects, Kind::Volume) {
-        selectors.extend(
-            volume
-                .fields()
-                .find(&["spec", "nodeAffinity", "required"])
-                .map(Selector::of_terms)
-                .transpose()?,
-        );
-    }
-    let mut names: BTreeSet<_> = nodes::names_used(users)?;
-    let mut labels = BTreeMap::new();
-    for requirement in selectors.iter().flat_map(Selector::first_term) {
-        let value = requirement.values.first().copied();
-        match (requirement.key, requirement.operator) {
-            (HOSTNAME | NAME_FIELD, Operator::In) => names.extend(value),
-            (HOSTNAME | NAME_FIELD, _) => {}
-            // The nodes run Linux, whatever else a pod would take.
-            (key, _) if key.ends_with("kubernetes.io/os") => {}
-            (key, Operator::In | Operator::Exists) => {
-                labels.entry(key).or_insert(value.unwrap_or_default());
-            }
-            _ => {}
+    let dumped = of_kind(objects, Kind::Node).map(|node| node.id.name.clone()).collect();
+    let mut steps = Vec::new();
+    for mut names in pools.iter().map(|pool| pool.names.clone()).chain([dumped]) {
+        names.sort_by_key(|name| Reverse(pods.get(&Some(name.as_str())).copied()));
+        for (minute, node) in [5, 8, 11].into_iter().zip(names) {
+            steps.push(step(minute, "drain", "node", node.as_str()));
+            steps.push(step(minute + 2, "uncordon", "node", node));
         }
     }
-    for name in DEFAULT_NAMES {
-        if names.len() < DEFAULT_NAMES.len() {
-            names.insert(name);
-        }
-    }
-    let node = |name| {
-        if labels.is_empty() { json!({"name": name}) } else { json!({"name": name, "labels": labels}) }
-    };
-    Ok(names.into_iter().map(node).collect())
+    Ok(steps)
 }

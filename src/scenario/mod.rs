@@ -28,6 +28,7 @@ mod pattern;
 mod plan;
 mod pod_volumes;
 mod pods;
+mod pools;
 mod resolve;
 mod schema;
 mod selectors;
@@ -198,9 +199,9 @@ impl Scenario {
         self.is_drill
     }
 
-    /// The variants that each run one stage of the drill: all but the base, which runs several in a row.
-    pub fn stages(&self) -> &[String] {
-        if self.is_drill { &self.variants[1..] } else { &[] }
+    /// The drill's variants. The base comes last, since it runs several of the others in a row.
+    pub fn stages(&self) -> Vec<String> {
+        if self.is_drill { [&self.variants[1..], &self.variants[..1]].concat() } else { Vec::new() }
     }
 
     /// The files that it was read from.

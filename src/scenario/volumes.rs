@@ -146,6 +146,12 @@ impl<'a> Volumes<'a> {
         if let Some(Backing { plugin, driver, handle, filesystem, read_only }) = backing {
             // Pods may mount one inline disk in different ways, so that flag stays with the pod.
             volume.read_only = read_only && !volume.inline;
+            let is_described = driver == *volume.storage.driver
+                || class.is_some_and(|class| self.stack.classes.contains_key(class))
+                || self.objects.contains_key(&Id::new(Kind::CsiDriver, "", &driver));
+            if plugin == Plugin::Csi && !volume.inline && !is_described && self.stack.storage_is_default {
+                warnings.add(place, format!("volumes of driver `{driver}` behave as the `ebs` profile, and are attached; add its CSIDriver, or choose another with `--storage` or `storageClasses`"));
+            }
             let is_cloud_disk =
                 matches!(plugin, Plugin::AwsEbs | Plugin::GcePd | Plugin::AzureDisk | Plugin::Cinder)
                     || driver == *volume.storage.driver;

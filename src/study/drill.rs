@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::run::{Run, RunOptions};
 use crate::checks::Finding;
+use crate::explain::words::counted;
 use crate::record::{Catalog, FindingKind};
 use crate::scenario::Resolved;
 use crate::simulation::{self, Mode};
@@ -55,6 +56,22 @@ struct Trial {
 }
 
 impl Stage {
+    pub fn mark(&self) -> &'static str {
+        if self.seeds_failed > 0 { "FAIL" } else { "ok" }
+    }
+
+    /// What follows the mark.
+    pub fn result(&self) -> String {
+        let mut wrong: Vec<_> = self.kinds.iter().map(|kind| kind.name()).collect();
+        wrong.extend((self.seeds_cut_short > 0).then_some("cut short by a limit"));
+        let seeds = counted(self.seeds, "seed");
+        match (self.seeds_failed, self.warnings.first()) {
+            (0, None) => format!("on {seeds}"),
+            (0, Some(warning)) => format!("on {seeds}, but {warning}"),
+            (failed, _) => format!("on {failed} of {seeds}: {}", wrong.join(", ")),
+        }
+    }
+
     fn new(resolved: &Resolved, options: RunOptions, seen: &mut BTreeSet<Identity>) -> Self {
         let plan = &resolved.plan;
         let seeds = if plan.nodes.len() + plan.manifests.len() > LARGE { SEEDS_LARGE } else { SEEDS };

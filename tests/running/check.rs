@@ -36,7 +36,10 @@ fn a_drill_fails_in_the_same_way_on_any_number_of_threads() {
     assert_eq!((one.code, &one.stdout), (1, &three.stdout));
     let results = one.json()["results"].as_array().unwrap().clone();
     let failed: Vec<_> = results.iter().filter(|result| result["passed"] == false).collect();
-    assert_eq!(failed.iter().map(|result| &result["variant"]).collect::<Vec<_>>(), ["rolling-restart"]);
+    assert_eq!(
+        failed.iter().map(|result| &result["variant"]).collect::<Vec<_>>(),
+        ["rolling-restart", "base"]
+    );
     let command = failed[0]["unmet"][0]["command"].as_str().unwrap();
     volsim(command.trim_start_matches("volsim "), APP).says(0, &["StuckStarting"]);
 }

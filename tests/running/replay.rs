@@ -118,3 +118,10 @@ fn the_manual_lists_every_kind_of_record() {
         );
     }
 }
+
+#[test]
+fn a_trace_has_no_environment_and_no_arguments() {
+    let fields = "image: app, env: [{name: PASSWORD, value: hunter2}], args: [--password=hunter2]";
+    let (trace, _) = traced("-", &APP.replace("image: app", fields));
+    assert!(trace.contains("claimName") && !trace.contains("hunter2"));
+}

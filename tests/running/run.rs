@@ -196,3 +196,39 @@ fn a_bounded_history_keeps_the_causes_of_a_long_failure() {
     assert_eq!(explain(&sinks.0), explain(&sinks.1));
     assert!(sinks.0.timeline(&finished.cluster.env.catalog).entries.len() < 10);
 }
+
+#[test]
+fn a_drill_crashes_each_workload_after_its_config_has_changed() {
+    let deployment = |name: &str, replicas: u32| {
+        format!(
+            "{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: {name}}}, spec: {{replicas: {replicas}, \
+             template: {{spec: {{volumes: [{{name: c, configMap: {{name: c}}}}], containers: [{{name: app, image: app, \
+             volumeMounts: [{{name: c, mountPath: /app.ini, subPath: app.ini}}]}}]}}}}}}}}\n---\n"
+        )
+    };
+    let manifests = deployment("web", 1) + &deployment("web-worker", 9);
+    let value =
+        volsim("run - --kubernetes 1.18 --variant container-restart --format json", &manifests).json();
+    let is_worker = |finding: &serde_json::Value| finding["pod"].as_str().unwrap().starts_with("web-worker");
+    let mut stuck: Vec<_> = value["findings"].as_array().unwrap().iter().map(is_worker).collect();
+    stuck.sort_unstable();
+    assert_eq!(stuck, [false, true]);
+    volsim("check - --kubernetes 1.18 --seeds 2", &manifests).says(1, &["FAIL scenario/container-restart"]);
+    volsim("check - --seeds 2", &manifests).says(0, &["ok scenario/base"]);
+}
+
+#[test]
+fn a_drill_has_nodes_for_each_pool_and_its_page_shows_a_failure() {
+    let in_pool = |pool: &str| {
+        APP.replace("      containers:", &format!("      nodeSelector: {{pool: {pool}}}\n      containers:"))
+    };
+    let other = in_pool("a").replace("data}\nspec: {access", "other}\nspec: {access");
+    let other = other.replace("{name: web}", "{name: api}").replace("claimName: data", "claimName: other");
+    let manifests =
+        format!("{}---\n{}", other.replace("replicas: 1", "strategy: {type: Recreate}"), in_pool("b"));
+    let page = tempfile::NamedTempFile::new().unwrap();
+    volsim(&format!("run - --report {}", page.path().display()), &manifests)
+        .says(0, &["on 6 nodes", "start ok on 20 seeds. The", "rolling-restart FAIL"]);
+    let page = std::fs::read_to_string(page.path()).unwrap();
+    assert!(page.contains("shows rolling-restart on seed") && !page.contains("No findings"));
+}

@@ -14,11 +14,11 @@ fn a_chart_gets_the_drill() {
     assert_eq!((scenario.is_drill(), scenario.name()), (true, "chart"));
     assert_eq!(
         scenario.stages(),
-        ["start", "config-update", "container-restart", "rolling-restart", "drain", "delete"]
+        ["start", "config-update", "container-restart", "rolling-restart", "drain", "delete", "base"]
     );
     let in_a_row = [
         "apply configmap/shop/shop-config",
-        "crashContainer pod/shop/shop-*",
+        "crashContainer deployment/shop/shop",
         "rolloutRestart deployment/shop/shop",
     ];
     assert_eq!(step_texts(&scenario, BASE), in_a_row);

@@ -209,3 +209,20 @@ fn a_shared_claim_on_a_profile_of_disks_gets_a_warning() {
     assert_warns(&resolve(&file("", &[&shared])), "this claim is for many nodes");
     assert_eq!(resolve(&file("storage: nfs", &[&shared])).warnings, [""; 0]);
 }
+
+#[test]
+fn what_would_mislead_is_warned_of() {
+    let with_metadata = |fields: &str| pod("").replace("{name: web}", &format!("{{name: web, {fields}}}"));
+    for (manifest, warning) in [
+        (with_metadata("annotations: {helm.sh/hook: test}"), "1 Helm test Pod"),
+        (with_metadata("finalizers: [example.com/hold]"), "finalizers are not modelled"),
+        ("{kind: Kustomization, patches: []}".to_owned(), "kubectl kustomize"),
+        (claim("data", "accessModes: [ReadWriteOncePod]"), "stays Pending"),
+        (
+            volume("share", "csi: {driver: efs.csi.aws.com, volumeHandle: fs-1}"),
+            "`efs.csi.aws.com` behave as",
+        ),
+    ] {
+        assert_warns(&resolve(&file("", &[&manifest])), warning);
+    }
+}

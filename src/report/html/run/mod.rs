@@ -18,6 +18,7 @@ use crate::report::cast::Cast;
 use crate::report::snapshot::clock;
 use crate::scenario::BASE;
 use crate::simulation::{self, Mode, Simulation};
+use crate::study::drill::Stage;
 use crate::study::run::Run;
 
 const PODS_MAX: usize = 10;
@@ -35,7 +36,14 @@ struct Panel {
 }
 
 /// Runs the scenario twice more: to follow the pods that turned out to matter, and to stop at each moment.
-pub fn write(run: &Run, at: Option<Time>, command: &str, out: &mut dyn Write) -> io::Result<()> {
+/// `stages` are those of the drill that the run belongs to, if it does.
+pub fn write(
+    run: &Run,
+    stages: &[Stage],
+    at: Option<Time>,
+    command: &str,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let (resolved, finished) = (&run.resolved, &run.finished);
     let mode = Mode { seed: resolved.seed, poll: false };
     let mut lanes = follow(run, mode);
@@ -54,6 +62,7 @@ pub fn write(run: &Run, at: Option<Time>, command: &str, out: &mut dyn Write) ->
     let axis = Axis::new(panels.iter().map(|panel| panel.moment.at));
 
     let mut body = Markup::new();
+    add_stages(&mut body, run, stages);
     findings::add(&mut body, run);
     body.section("timeline", "Timeline", |section| {
         add_timeline(section, run, &lanes, &axis, panels[shown].moment.at)
@@ -69,6 +78,26 @@ pub fn write(run: &Run, at: Option<Time>, command: &str, out: &mut dyn Write) ->
         script: include_str!("run.js"),
     };
     page.write(&body, out)
+}
+
+fn add_stages(html: &mut Markup, run: &Run, stages: &[Stage]) {
+    if stages.is_empty() {
+        return;
+    }
+    html.section("stages", "The standard drill", |section| {
+        section.table(&["Stage", "Result", "Does"], |rows| {
+            for stage in stages {
+                rows.element("tr", |row| {
+                    let result = if stage.seeds_failed > 0 { "td.bad" } else { "td.good" };
+                    row.leaf("td", &stage.name)
+                        .leaf(result, format_args!("{} {}", stage.mark(), stage.result()))
+                        .leaf("td", &stage.description);
+                });
+            }
+        });
+        let (stage, seed) = (&run.resolved.variant, run.resolved.seed);
+        section.leaf("p.note", format_args!("The rest of this page shows {stage} on seed {seed}."));
+    });
 }
 
 fn follow(run: &Run, mode: Mode) -> Lanes {
