@@ -31,6 +31,8 @@ const TROUBLES: &[&str] = &[
     "{at: 1m, do: fault, call: NodePublishVolume, result: timeout, takesEffect: true}, FORCE, MOVE",
     "{at: 110s, do: powerOff, node: a}, \
      {at: 115s, do: taint, node: a, taint: 'node.kubernetes.io/out-of-service:NoExecute'}",
+    "{at: 1m, do: fault, call: NodeUnstageVolume, result: timeout}, {at: 100s, do: delete, object: pod/old}, \
+     {at: 110s, do: apply, manifest: SAME}",
     "{at: 1m, do: notReady, node: a}, {at: 2m, do: powerOff, node: a}, MOVE",
     "{at: 1m, do: volumeHealth, volume: data, health: hung}, {at: 2m, do: delete, object: pod/old}",
     "{at: 1m, do: host, node: a, ops: [{op: open, handle: 1, path: '${podDir:old}/volumes'}]}, \
@@ -55,9 +57,13 @@ fn every_promise_is_kept() {
             format!("{setup}, duration: 40m, nodes: [{{name: a}}, {{name: b}}], timeline: [{steps}]")
         };
         let force = "{at: 2m, do: delete, object: pod/old, force: true}";
-        let troubles = TROUBLES
-            .iter()
-            .map(|steps| (*steps, steps.replace("FORCE", force).replace("MOVE", &moved), old_pod()));
+        let troubles = TROUBLES.iter().map(|steps| {
+            (
+                *steps,
+                steps.replace("FORCE", force).replace("MOVE", &moved).replace("SAME", &pod("new", "a")),
+                old_pod(),
+            )
+        });
         let rollout = "{at: 2m, do: rolloutRestart, object: deployment/web}";
         for (name, steps, manifests) in troubles.chain([(rollout, rollout.to_owned(), APP.to_owned())]) {
             let scenario = Scenario::parse("test.yaml", &scenario(&spec(&steps), &manifests)).unwrap();

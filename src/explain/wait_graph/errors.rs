@@ -125,7 +125,6 @@ impl View<'_> {
     }
 
     pub(super) fn bad_call(&self, site: Site, error: &Failure) -> Option<Answer> {
-        let (machine, storage) = (&self.cluster.machines[site.node], &self.cluster.storage);
         let (calls, requests): (&[Call], &[Call]) = match site.what {
             What::AttachVolume => (&[Call::ControllerPublishVolume], &[Call::CreateVolumeAttachment]),
             What::DetachVolume => {
@@ -138,19 +137,21 @@ impl View<'_> {
             What::UnmountDevice => (&[Call::NodeUnstageVolume], &[]),
             _ => (&[], &[Call::GetNode]),
         };
-        let (pair, is_on_node) =
-            (site.pair()?, !matches!(site.what, What::AttachVolume | What::DetachVolume));
-        let is_hung = match is_on_node {
-            true => machine.calls.is_hung(pair),
-            false => storage.calls.is_hung(pair),
-        };
-        if is_hung && self.cluster.env.volumes[pair.volume].plugin() == Plugin::Csi {
-            let waits_for = "the driver to restart, since a call that hangs holds its lock on the volume";
-            return Some(Answer::stuck().behind(waits_for, OPERATOR, None));
-        }
         let calls = if matches!(error.root(), Failure::Api { .. }) { requests } else { calls };
-        let stopping = (!is_on_node).then(|| self.stopping(pair, site.what)).flatten();
-        self.fault(calls, site.node, Some(site.name)).or(stopping)
+        let pair = site.pair()?;
+        let stopping = || (!site.is_on_node()).then(|| self.stopping(pair, site.what)).flatten();
+        self.held_lock(site).or_else(|| self.fault(calls, site.node, Some(site.name))).or_else(stopping)
+    }
+
+    pub(super) fn held_lock(&self, site: Site) -> Option<Answer> {
+        let pair = site.pair()?;
+        let is_hung = match site.is_on_node() {
+            true => self.cluster.machines[site.node].calls.is_hung(pair),
+            false => self.cluster.storage.calls.is_hung(pair),
+        };
+        let waits_for = "the driver to restart, since a call that hangs holds its lock on the volume";
+        (is_hung && self.cluster.env.volumes[pair.volume].plugin() == Plugin::Csi)
+            .then(|| Answer::stuck().behind(waits_for, OPERATOR, None))
     }
 
     fn blocker(&self, site: Site, Blocker { mount, how }: Blocker) -> Answer {
@@ -193,6 +194,10 @@ impl View<'_> {
 }
 
 impl Site {
+    fn is_on_node(self) -> bool {
+        !matches!(self.what, What::AttachVolume | What::DetachVolume)
+    }
+
     fn pair(self) -> Option<Pair> {
         Some(Pair { volume: self.volume?, node: self.node })
     }

@@ -29,7 +29,13 @@ impl View<'_> {
                 && (own.task.pod == pod || [own.attempt.what, what] != [What::UnmountVolume; 2])
         };
         let running = kubelet.operations.values().find(is_in_the_way);
-        let is_behind_another = running.is_some_and(|running| running.attempt.what != what);
+        let is_behind_another = running.is_some_and(|running| {
+            running.attempt.what != what
+                && matches!(
+                    running.attempt.what,
+                    What::MountVolume | What::UnmountVolume | What::UnmountDevice
+                )
+        });
         let (what, pod) = running.map_or((what, pod), |running| (running.attempt.what, running.task.pod));
         let table_key = Key {
             pod: pod.filter(|_| what == What::UnmountVolume || key.shared().is_none()),
@@ -66,7 +72,7 @@ impl View<'_> {
             (Some(error), ..) => self.hang(error),
             (_, Some(hung), _) if running.is_some() || error.is_some() => hung,
             // However it ends, it lets go of the key.
-            _ if is_behind_another && what == What::MountVolume => Answer::moving(),
+            _ if is_behind_another => self.held_lock(site).unwrap_or_else(Answer::moving),
             (.., Some(error)) => self.obstacle(site, error),
             _ if running.is_some_and(|own| self.now - own.attempt.since > OVERDUE) => {
                 self.bad_call(site, &Failure::Deadline).unwrap_or_else(Answer::moving)
