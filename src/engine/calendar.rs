@@ -12,6 +12,8 @@ const DAY_BITS: u32 = 26;
 /// A little over four and a half minutes, which is more than the longest backoff.
 const DAYS: usize = 4096;
 const NONE: u32 = u32::MAX;
+/// A day's entries are dealt in turn to this many lists, so that a walk waits for several cache misses at once.
+const LANES: usize = 4;
 
 /// An entry's time, its order among equal times, and its slot.
 type Key = Reverse<(Time, u64, u32)>;
@@ -24,8 +26,8 @@ pub(super) struct Calendar<E> {
     today: u64,
     /// The entries of today, and any that were added for an earlier day.
     due: BinaryHeap<Key>,
-    /// The first slot of each coming day's list, by the day's remainder.
-    heads: Box<[u32; DAYS]>,
+    /// The first slots of each coming day's lists, newest first, by the day's remainder.
+    heads: Box<[[u32; LANES]]>,
     /// A bit for each list that has an entry, and one for each word of those that has a bit.
     occupied: [u64; DAYS / 64],
     occupied_words: u64,
@@ -48,6 +50,7 @@ impl<E: Copy> Calendar<E> {
         let listed = self
             .heads
             .iter()
+            .flatten()
             .flat_map(move |&head| std::iter::successors(slot(head), move |own| slot(own.next)));
         let sorted =
             self.due.iter().chain(&self.distant).filter_map(move |&Reverse((.., index))| slot(index));
@@ -57,7 +60,8 @@ impl<E: Copy> Calendar<E> {
     #[inline]
     pub fn push(&mut self, at: Time, order: u64, event: E) {
         let (day, list) = (day_of(at), day_of(at) as usize % DAYS);
-        let slot = Slot { at, order, next: self.heads[list], event };
+        let [first, second, third, next] = self.heads[list];
+        let slot = Slot { at, order, next, event };
         let index = match self.slots.get_mut(self.free as usize) {
             Some(unused) => std::mem::replace(&mut self.free, std::mem::replace(unused, slot).next),
             None => {
@@ -68,7 +72,7 @@ impl<E: Copy> Calendar<E> {
         if day <= self.today {
             self.due.push(Reverse((at, order, index)));
         } else if day - self.today < DAYS as u64 {
-            self.heads[list] = index;
+            self.heads[list] = [index, first, second, third];
             self.occupied[list / 64] |= 1 << (list % 64);
             self.occupied_words |= 1 << (list / 64);
         } else {
@@ -95,17 +99,21 @@ impl<E: Copy> Calendar<E> {
         let distant = self.distant.peek().map(|&Reverse((at, ..))| day_of(at));
         self.today = self.next_listed_day().into_iter().chain(distant).min()?;
         let list = self.today as usize % DAYS;
-        let mut index = std::mem::replace(&mut self.heads[list], NONE);
+        let mut heads = std::mem::replace(&mut self.heads[list], [NONE; LANES]);
         self.occupied[list / 64] &= !(1 << (list % 64));
         self.occupied_words &= !(u64::from(self.occupied[list / 64] == 0) << (list / 64));
-        while let Some(slot) = self.slots.get(index as usize) {
-            // Most days of a small cluster have one entry, which needs no sorting.
-            if slot.next == NONE && self.due.is_empty() && distant != Some(self.today) && slot.at <= until {
-                return Some(index);
-            }
-            self.due.push(Reverse((slot.at, slot.order, index)));
-            index = slot.next;
+        // Most days of a small cluster have one entry, which needs no sorting.
+        if heads[1] == NONE && distant != Some(self.today) && self.slots[heads[0] as usize].at <= until {
+            return Some(heads[0]);
         }
+        let mut keys = std::mem::take(&mut self.due).into_vec();
+        while let [index, second, third, fourth] = heads
+            && let Some(slot) = self.slots.get(index as usize)
+        {
+            keys.push(Reverse((slot.at, slot.order, index)));
+            heads = [second, third, fourth, slot.next];
+        }
+        self.due = keys.into();
         while self.distant.peek().is_some_and(|&Reverse((at, ..))| day_of(at) == self.today) {
             self.due.extend(self.distant.pop());
         }
@@ -144,7 +152,7 @@ impl<E> Default for Calendar<E> {
             free: NONE,
             today: 0,
             due: BinaryHeap::new(),
-            heads: Box::new([NONE; DAYS]),
+            heads: vec![[NONE; LANES]; DAYS].into(),
             occupied: [0; DAYS / 64],
             occupied_words: 0,
             distant: BinaryHeap::new(),
