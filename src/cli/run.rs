@@ -104,6 +104,8 @@ impl Command {
             (Format::Mermaid, _) => mermaid::write(&run.resolved, &run.finished, out)?,
             (Format::Log, _) => {}
         }
+        // The process is about to end, and freeing a large cluster piece by piece takes a second.
+        std::mem::forget(run);
         Ok(())
     }
 

@@ -77,7 +77,7 @@ impl Random {
 
     /// A number in `0..bound`.
     pub fn below(&mut self, purpose: Purpose, address: Address, bound: u64) -> u64 {
-        ((u128::from(self.word(purpose, address)) * u128::from(bound)) >> 64) as u64
+        scale(self.word(purpose, address), bound)
     }
 
     pub fn latency(&mut self, purpose: Purpose, address: Address, latency: Latency) -> Span {
@@ -86,6 +86,19 @@ impl Random {
             return latency.min;
         }
         latency.min + Span::from_nanos(self.below(purpose, address, width.saturating_add(1)))
+    }
+
+    /// The same, for a draw so frequent that its count is better kept with its entity.
+    pub fn counted_latency(
+        &self,
+        purpose: Purpose,
+        address: Address,
+        count: &mut u32,
+        latency: Latency,
+    ) -> Span {
+        *count += 1;
+        let bound = (latency.max - latency.min).nanos().saturating_add(1);
+        latency.min + Span::from_nanos(scale(self.draw(purpose, address, *count), bound))
     }
 
     /// Where in its period a loop's first tick falls.
@@ -97,6 +110,10 @@ impl Random {
     pub fn forget(&mut self, address: Address) {
         self.counts.remove(&address);
     }
+}
+
+fn scale(word: u64, bound: u64) -> u64 {
+    ((u128::from(word) * u128::from(bound)) >> 64) as u64
 }
 
 #[cfg(test)]

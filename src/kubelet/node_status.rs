@@ -162,8 +162,9 @@ impl Kubelet {
     }
 
     fn plan_next_round(&mut self, cx: &mut Context) {
-        let at = cx.env.after(PERIOD, cx.env.node_address(self.node), self.settings.node_status.period);
-        self.plan_round(at);
+        let (address, period) = (cx.env.node_address(self.node), self.settings.node_status.period);
+        let wait = cx.env.random.counted_latency(PERIOD, address, &mut cx.machine.status_draws, period);
+        self.plan_round(cx.env.now() + wait);
     }
 
     fn plan_round(&mut self, at: Time) {

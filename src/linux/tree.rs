@@ -13,13 +13,14 @@ use super::table::ON_POINT;
 use super::{FileId, FileKind, MountId};
 use crate::ids::{Name, Path};
 
-/// How many of a directory's entries are tried before the index is asked.
-const SCAN_MAX: usize = 3;
+/// How many of a directory's entries are tried before the index is asked. An entry that is among
+/// them when it is made stays so, and is not indexed.
+const SCAN_MAX: usize = 5;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tree {
     files: SlotMap<FileId, File>,
-    /// Every linked file but the roots, by its parent and its name.
+    /// The later entries of large directories, by their parent and their name.
     by_entry: HashTable<FileId>,
 }
 
@@ -29,6 +30,7 @@ pub(super) struct File {
     pub parent: Option<FileId>,
     pub name: Name,
     pub is_linked: bool,
+    is_indexed: bool,
     pub body: Body,
     /// The mounts, in any namespace, whose mount point this is.
     pub mounts: List<MountId, ON_POINT>,
@@ -188,6 +190,7 @@ impl Tree {
             parent: None,
             name: Name::EMPTY,
             is_linked: true,
+            is_indexed: false,
             body,
             mounts: List::default(),
             pins: 0,
@@ -205,17 +208,23 @@ impl Tree {
     fn enter(&mut self, file: FileId, directory: FileId, name: Name) {
         self[file].parent = Some(directory);
         self[file].name = name;
+        let is_late = self.children(directory).nth(SCAN_MAX - 1).is_some();
+        self[file].is_indexed = is_late;
         self[directory].body = Body::Directory(self[directory].entries().with(&mut self.files, file));
-        let rehash = |&file: &FileId| entry_hash(self.files[file].parent, self.files[file].name);
-        self.by_entry.insert_unique(entry_hash(Some(directory), name), file, rehash);
+        if self[file].is_indexed {
+            let rehash = |&file: &FileId| entry_hash(self.files[file].parent, self.files[file].name);
+            self.by_entry.insert_unique(entry_hash(Some(directory), name), file, rehash);
+        }
     }
 
     /// Returns the directory that held `file`.
     fn leave(&mut self, file: FileId) -> FileId {
         let directory = self[file].parent.expect("a root is in no directory");
         self[directory].body = Body::Directory(self[directory].entries().without(&mut self.files, file));
-        let hash = entry_hash(Some(directory), self[file].name);
-        self.by_entry.find_entry(hash, |&other| other == file).expect("a linked file is indexed").remove();
+        if self[file].is_indexed {
+            let hash = entry_hash(Some(directory), self[file].name);
+            self.by_entry.find_entry(hash, |&other| other == file).expect("it is indexed").remove();
+        }
         directory
     }
 }

@@ -93,6 +93,8 @@ pub struct Machine {
     pub foreign_writes: u64,
     /// Grows at each power-off, which voids the machine's timers.
     pub boots: u32,
+    /// The count of the draws for its kubelets' status rounds, which outlives them.
+    pub status_draws: u32,
     /// The pods that have a cgroup.
     pub cgroups: BTreeSet<PodId>,
     powered: bool,
@@ -129,6 +131,7 @@ impl Machine {
             calls: Calls::default(),
             notices: Vec::new(),
             foreign_writes: 0,
+            status_draws: 0,
             boots: 0,
             cgroups: BTreeSet::new(),
             powered: true,

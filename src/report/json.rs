@@ -24,7 +24,7 @@ pub fn run(run: &Run) -> Value {
             "deleted": seconds(pod.deleted), "gone": seconds(pod.gone), "restarts": pod.restarts,
         })
     });
-    json!({
+    let mut value = json!({
         "formatVersion": FORMAT_VERSION,
         "scenario": run.resolved.name,
         "variant": run.resolved.variant,
@@ -36,10 +36,12 @@ pub fn run(run: &Run) -> Value {
         "warnings": run.resolved.warnings.iter().cloned().chain(run.warnings()).collect::<Value>(),
         "findings": findings(run).map(|(_, finding)| finding).collect::<Value>(),
         "waits": run.waits.iter().map(|own| wait(own, cluster)).collect::<Value>(),
-        "pods": pods.collect::<Value>(),
-        "nodes": catalog.nodes.ids().map(|id| node(id, cluster)).collect::<Value>(),
-        "metrics": metrics(run),
-    })
+    });
+    // The macro would copy these, and they can be large.
+    value["pods"] = pods.collect();
+    value["nodes"] = catalog.nodes.ids().map(|id| node(id, cluster)).collect();
+    value["metrics"] = metrics(run);
+    value
 }
 
 /// The base's run, with the findings of every stage.
