@@ -130,12 +130,6 @@ impl Api {
         }
     }
 
-    /// Has a taint's tolerations count from an earlier time.
-    pub fn backdate_taint(&mut self, id: NodeId, taint: Taint, since: Time) {
-        let taints = self.nodes[id].iter_mut().flat_map(|node| &mut node.taints);
-        taints.filter(|(own, _)| *own == taint).for_each(|(_, added)| *added = since);
-    }
-
     /// Removes the taints with this key, and this effect if one is given.
     pub fn untaint(
         &mut self,

@@ -28,6 +28,8 @@ struct Watch {
     not_ready_since: Option<Time>,
     /// Whether this controller put the out-of-service taint there.
     is_out_of_service: bool,
+    /// The first NoExecute taint of this outage, which the other may since have replaced.
+    first_taint: Option<(Taint, Time)>,
     next_review: Option<Time>,
 }
 
@@ -55,6 +57,25 @@ impl NodeLifecycle {
     /// When the node will be marked as lost unless its kubelet reports.
     pub fn deadline(&self, api: &Api, settings: &Settings, node: NodeId) -> Time {
         self.monitor.after(api.last_heartbeat(node) + settings.node_lifecycle.grace_period)
+    }
+
+    /// When the taints that its node has will evict this pod.
+    pub fn eviction_at(&self, api: &Api, settings: &Settings, pod: &Pod) -> Option<Time> {
+        let (id, settings) = (pod.node?, &settings.node_lifecycle);
+        let bound = api.history(pod.id).and_then(|history| history.scheduled).unwrap_or_default();
+        let end = |(taint, added): (Taint, Time)| {
+            let tolerance = pod.spec.tolerance(&taint)?;
+            let is_timed = is_condition(&taint) && !settings.evicts_by_taint;
+            Some(bound.max(added) + if is_timed { settings.eviction_timeout } else { tolerance })
+        };
+        let evicting =
+            api.node(id)?.taints.iter().filter(|(taint, _)| taint.effect == TaintEffect::NoExecute);
+        let ends = evicting.filter_map(|&own| {
+            // The taint manager keeps an eviction that it has planned when one taint replaces the other.
+            let first = self.nodes[id].first_taint.filter(|_| is_condition(&own.0) && bound < own.1);
+            end(own).map(|at| first.and_then(end).unwrap_or(at))
+        });
+        ends.min()
     }
 
     pub(super) fn observe(&mut self, desk: &mut Desk, change: &Change) {
@@ -93,7 +114,7 @@ impl NodeLifecycle {
         let now = desk.env.now();
         self.nodes[node].next_review.take_if(|at| *at <= now);
         let taint_due = if desk.settings.node_lifecycle.enabled { self.taint(desk, node) } else { None };
-        let due = taint_due.into_iter().chain(evict(desk, node)).min();
+        let due = taint_due.into_iter().chain(evict(self, desk, node)).min();
         if let Some(at) = due.filter(|&at| Some(at) != self.nodes[node].next_review) {
             desk.timers.at(at, SupervisorEvent::ReviewNode(node));
         }
@@ -117,8 +138,8 @@ impl NodeLifecycle {
         let Node { ready, cause, .. } = *desk.api.node(id)?;
         let conditions =
             [(Readiness::False, Name::TAINT_NOT_READY), (Readiness::Unknown, Name::TAINT_UNREACHABLE)];
-        let evicting_since =
-            desk.api.node(id)?.taints.iter().find(|(taint, _)| is_condition(taint)).map(|(_, added)| *added);
+        let evicting = desk.api.node(id)?.taints.iter().copied().find(|(taint, _)| is_condition(taint));
+        self.nodes[id].first_taint = evicting.map(|own| self.nodes[id].first_taint.unwrap_or(own));
         for (_, key) in conditions.into_iter().filter(|(condition, _)| *condition != ready) {
             if self.nodes[id].not_ready_since.is_some() {
                 desk.api.untaint(desk.env, id, (key, None), by);
@@ -128,7 +149,7 @@ impl NodeLifecycle {
             if std::mem::take(&mut self.nodes[id].is_out_of_service) {
                 desk.api.untaint(desk.env, id, (Name::TAINT_OUT_OF_SERVICE, None), by);
             }
-            self.nodes[id].not_ready_since = None;
+            (self.nodes[id].not_ready_since, self.nodes[id].first_taint) = (None, None);
             return None;
         };
         let taint = |key, effect| Taint { key, value: Name::EMPTY, effect };
@@ -140,18 +161,12 @@ impl NodeLifecycle {
         let queued =
             if ready == Readiness::False { self.monitor.after(since) } else { since + settings.taint_delay };
         let eviction_at = self.next_eviction.max(queued);
-        match evicting_since.map(|_| 0).or_else(|| slowdown(desk.api)) {
+        match evicting.map(|_| 0).or_else(|| slowdown(desk.api)) {
             None => due = Some(self.monitor.after(now)),
             Some(1..) if now < eviction_at => due = Some(eviction_at),
             Some(slowdown) => {
                 self.next_eviction = self.next_eviction.max(now + settings.eviction_interval * slowdown);
                 desk.api.taint(desk.env, id, taint(key, TaintEffect::NoExecute), by, cause);
-                // The taint manager keeps an eviction that it has planned when one taint replaces the other.
-                desk.api.backdate_taint(
-                    id,
-                    taint(key, TaintEffect::NoExecute),
-                    evicting_since.unwrap_or(now),
-                );
             }
         }
         match settings
@@ -203,24 +218,10 @@ fn is_condition(taint: &Taint) -> bool {
 }
 
 /// Evicts the pods that no longer tolerate the node's taints, and gives the time of the next.
-fn evict(desk: &mut Desk, id: NodeId) -> Option<Time> {
+fn evict(lifecycle: &NodeLifecycle, desk: &mut Desk, id: NodeId) -> Option<Time> {
     let (node, settings) = (desk.api.node(id)?, &desk.settings.node_lifecycle);
-    let due = |pod: &Pod| {
-        let bound = desk.api.history(pod.id).and_then(|history| history.scheduled).unwrap_or_default();
-        let evicting = node.taints.iter().filter(|(taint, _)| taint.effect == TaintEffect::NoExecute);
-        let ends = evicting.filter_map(|(taint, added)| {
-            let tolerance = pod.spec.tolerance(taint)?;
-            Some(
-                bound.max(*added)
-                    + if is_condition(taint) && !settings.evicts_by_taint {
-                        settings.eviction_timeout
-                    } else {
-                        tolerance
-                    },
-            )
-        });
-        Some((ends.min()?, pod.id, pod.spec.grace))
-    };
+    let due =
+        |pod: &Pod| Some((lifecycle.eviction_at(desk.api, desk.settings, pod)?, pod.id, pod.spec.grace));
     let pods: Vec<_> = desk.api.pods_on(id).filter(|pod| pod.deletion.is_none()).filter_map(due).collect();
     let (now, cause) = (desk.env.now(), node.cause);
     for &(_, pod, grace) in pods.iter().filter(|(at, ..)| *at <= now) {

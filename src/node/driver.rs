@@ -33,8 +33,8 @@ pub struct NodeWork {
     pub id: VolumeId,
     pub volume: VolumeRef,
     pub target: Path,
-    /// Whether the disk was attached when the call began. A slow call has opened it by its end.
-    pub had_device: bool,
+    /// The attachment that the disk had when the call began. A slow call has opened that device by its end.
+    pub device: Option<RecordId>,
 }
 
 impl Machine {
@@ -109,6 +109,10 @@ impl Machine {
     pub(super) fn handle_call(&mut self, env: &mut Env, storage: &mut Backend, event: CallEvent) {
         let Some((id, work, started)) = self.calls.handle(env, event) else { return };
         let pair = Pair { volume: work.id, node: self.id };
+        let has_lost_device =
+            work.device.is_some_and(|own| storage.links().get(pair).is_none_or(|link| link.record != own))
+                && env.volumes[work.id].storage.detach_cuts_access
+                && !self.holds(env, work.id);
         match self.work(env, storage, &work, started) {
             Err(error) if error.is_blocked() => self.calls.park(env.now(), id),
             // A driver reports what the system told it as a final error.
@@ -116,10 +120,7 @@ impl Machine {
                 self.calls.finish(env, id, Err(refuse(env, pair, Failure::clone(&error), Code::Internal)))
             }
             Ok(()) => {
-                if work.had_device
-                    && !storage.is_attached(pair)
-                    && env.volumes[work.id].storage.detach_cuts_access
-                {
+                if has_lost_device {
                     self.sever(env, work.id, started);
                 }
                 self.calls.finish(env, id, Ok(()));
@@ -200,7 +201,7 @@ impl Machine {
         let (host, target, volume) = (self.linux.host(), &work.target, &env.volumes[work.id]);
         let pair = Pair { volume: work.id, node: self.id };
         if source.is_none() {
-            if volume.is_attachable() && !work.had_device && !storage.is_attached(pair) {
+            if volume.is_attachable() && work.device.is_none() && !storage.is_attached(pair) {
                 return Err(Failure::NoDevice { volume: work.id }.into());
             }
             let is_picky = volume.storage.refuses_second_client && volume.is_single_node();

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 
 use super::fields::API_VERSION;
+use super::masking::Numbering;
 use super::object::Kind;
 use super::stack::{Stack, is_cluster_wide};
 use super::{Error, Resolved, Scenario};
@@ -54,22 +55,6 @@ impl Scenario {
     }
 }
 
-/// Removes the fields that the model never reads and in which people write passwords.
-fn drop_credentials(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(drop_credentials),
-        Value::Object(fields) => fields.retain(|key, value| {
-            match (key.as_str(), value.as_object_mut()) {
-                ("volumeAttributes", Some(own)) => own.retain(|key, _| key == "source"),
-                _ => drop_credentials(value),
-            }
-            // A label or a ConfigMap's key may have one of these names too, but its value is no list.
-            !(value.is_array() && matches!(key.as_str(), "env" | "args" | "command" | "mountOptions"))
-        }),
-        _ => {}
-    }
-}
-
 pub fn document(name: &str, spec: Value) -> Value {
     json!({"apiVersion": API_VERSION, "kind": "Scenario", "metadata": {"name": name}, "spec": spec})
 }
@@ -85,9 +70,7 @@ enum Style {
 impl Resolved {
     /// The documents that give this plan again, whatever becomes of the profiles and the table of releases.
     pub fn to_documents(&self) -> Vec<Value> {
-        let mut documents = self.written(Style::Exact).to_documents();
-        documents.iter_mut().for_each(drop_credentials);
-        documents
+        self.written(Style::Exact).to_documents()
     }
 
     /// A scenario that gives this plan with no variant and no flag, and needs no other file.
@@ -128,11 +111,16 @@ impl Resolved {
         put("nodes", self.nodes(style, &set));
         put("expect", parts.expect.as_ref().map(Node::to_json).into());
         let manifests = parts.objects.values().filter(|object| object.id.kind != Kind::Node);
+        let mut numbering = Numbering::default();
+        let mut write = |node: &Node| match style {
+            Style::Exact => numbering.mask_credentials(node).to_json(),
+            Style::Brief => node.to_json(),
+        };
         Draft {
             name: self.name.clone(),
             spec,
-            steps: parts.steps.iter().map(Node::to_json).collect(),
-            manifests: manifests.map(|object| object.node.to_json()).collect(),
+            steps: parts.steps.iter().map(&mut write).collect(),
+            manifests: manifests.map(|object| write(&object.node)).collect(),
         }
     }
 

@@ -33,6 +33,41 @@ impl Numbering {
         Ok(node.with_entries(entries.collect::<Result<Vec<_>>>()?))
     }
 
+    /// The same tree with numbers for the fields in which people write passwords. The model never
+    /// reads them, but a change of one makes a new revision of a pod template.
+    pub fn mask_credentials(&mut self, node: &Node) -> Node {
+        if let Some(items) = node.as_list() {
+            return node.with_items(items.iter().map(|item| self.mask_credentials(item)).collect::<Vec<_>>());
+        }
+        let Some(fields) = node.as_map() else { return node.clone() };
+        let entries = fields.entries().map(|(word, key, value)| {
+            let masked = match (word, value.as_list(), value.as_map()) {
+                ("env" | "args" | "command" | "mountOptions", Some([_, ..]), _) => {
+                    value.with_items(vec![self.stand_in(value)])
+                }
+                ("volumeAttributes", _, Some(attributes)) => {
+                    value.with_entries(attributes.entries().map(|(word, key, value)| {
+                        (
+                            key.clone(),
+                            if word == "source" || value.is_null() {
+                                value.clone()
+                            } else {
+                                self.stand_in(value)
+                            },
+                        )
+                    }))
+                }
+                _ => self.mask_credentials(value),
+            };
+            (key.clone(), masked)
+        });
+        node.with_entries(entries)
+    }
+
+    fn stand_in(&mut self, node: &Node) -> Node {
+        node.with_text(&self.number(node.fingerprint().to_le_bytes()).to_string())
+    }
+
     /// Leaves the object's name, and all its keys under one field.
     pub fn mask(&mut self, fields: Map<'_>, warnings: &mut Warnings) -> Result<Node> {
         fields.vet("apiVersion kind metadata data stringData binaryData", "type immutable", warnings)?;

@@ -121,7 +121,7 @@ impl Simulation {
                     Span::ZERO
                 };
                 let (waits_until, linger) = (env.now() + wait, self.length_of(*linger, at));
-                self.timeline.removals.insert(node, Removal { grace: *grace, linger, waits_until });
+                self.timeline.removals.insert(node, Removal { step, grace: *grace, linger, waits_until });
                 self.shut_down(node, step);
             }
             Action::Host { ops, .. } => self.run_ops(node, ops, step)?,

@@ -30,6 +30,8 @@ pub enum Program {
 /// A shutdown that has been ordered and has not yet stopped the system.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Removal {
+    /// The record of the step that ordered it.
+    pub step: RecordId,
     pub grace: Span,
     pub linger: Span,
     /// Until when it waits for detaches before it begins.
@@ -193,7 +195,7 @@ impl Simulation {
 
     /// The operating system stops at the end of a shutdown.
     pub(super) fn halt(&mut self, node: NodeId, cause: RecordId) {
-        if self.timeline.removals.contains_key(&node) {
+        if self.timeline.removals.get(&node).is_some_and(|removal| removal.step == cause) {
             self.power_off(node, Some(cause));
         }
     }

@@ -60,7 +60,7 @@ impl Simulation {
         Ok(from.iter().chain(before).find(fits).copied().unwrap_or(drawn))
     }
 
-    /// Among several that match, pods that are not yet being deleted come first.
+    /// Among several that match, pods that are not yet being deleted come first; of a workload's, ready ones.
     pub(super) fn pod_of(&mut self, target: &PodTarget, at: Occurrence) -> Missed<PodId> {
         let draw = self.cluster.env.random.word(TARGET, at.address);
         let (api, catalog) = (&self.cluster.api, &self.cluster.env.catalog);
@@ -73,7 +73,9 @@ impl Simulation {
             if catalog.pods.len() > FEW_PODS && target.name.literal().is_none() { PROBES } else { 0 };
         let probed =
             (0..probes).map(|probe| PodId((Address(draw).with(probe).0 % catalog.pods.len() as u64) as u32));
-        if let Some(pod) = probed.filter_map(|pod| api.pod(pod)).find(|pod| pod.is_active() && matches(pod)) {
+        let is_preferred = |pod: &Pod| pod.is_active() && (target.owners.is_empty() || pod.status.ready);
+        if let Some(pod) = probed.filter_map(|pod| api.pod(pod)).find(|pod| is_preferred(pod) && matches(pod))
+        {
             return Ok(pod.id);
         }
         let mut pods: Vec<_> = match target.name.literal() {
@@ -84,8 +86,8 @@ impl Simulation {
             }
             None => api.pods().filter(matches).collect(),
         };
-        if pods.iter().any(|pod| pod.is_active()) {
-            pods.retain(|pod| pod.is_active());
+        if pods.iter().any(|pod| is_preferred(pod)) {
+            pods.retain(|pod| is_preferred(pod));
         }
         // By address, so that the draw means the same pod in every variant that has the same pods.
         let rank = |pod: &PodId| self.cluster.env.catalog.pods[*pod].address.with(draw);

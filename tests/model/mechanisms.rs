@@ -291,13 +291,17 @@ fn a_slow_stage_mounts_even_after_its_disk_has_left() {
 
 #[test]
 fn an_eviction_keeps_its_time_when_a_sick_node_dies() {
-    let evicted = |then: &str| {
+    let evicted = |then: &str, tolerations: &str| {
         let spec = format!(
             "nodes: [{{name: node-a}}, {{name: b}}], timeline: [{{at: 1m, do: notReady, node: node-a}}{then}]"
         );
-        Run::of(&spec, POD).times(What::PodDeleted, None)[0]
+        let pod = POD.replace("  nodeName:", &format!("  tolerations: [{tolerations}]\n  nodeName:"));
+        Run::of(&spec, &pod).times(What::PodDeleted, None)[0]
     };
-    assert_eq!(evicted(", {at: 4m, do: powerOff, node: node-a}"), evicted(""));
+    let death = ", {at: 4m, do: powerOff, node: node-a}";
+    assert_eq!(evicted(death, ""), evicted("", ""));
+    // With no eviction planned, the five minutes begin when the node is found to be unreachable.
+    assert!(evicted(death, "{key: node.kubernetes.io/not-ready, operator: Exists}") > 240.0 + 300.0);
 }
 
 #[test]
@@ -309,4 +313,12 @@ fn attaching_in_the_pod_sync_works_on_any_release() {
         let run = Run::of(&spec, POD);
         assert_eq!((run.statuses(), run.findings()), (vec!["Gone"], vec![]), "1.{minor}");
     }
+}
+
+#[test]
+fn a_shutdown_is_not_ended_by_an_earlier_ones_deadline() {
+    let steps = "[{at: 1m, do: shutdown, grace: 5m}, {at: 3m, do: powerOn}, {at: 4m, do: apply, manifest: {apiVersion: v1, \
+                 kind: Pod, metadata: {name: slow, annotations: {volsim/stop-time: 25s}}, spec: {containers: [{name: a}]}}}, \
+                 {at: 5m50s, do: shutdown, grace: 5m}]";
+    assert!(Run::of(&format!("timeline: {steps}"), POD).times(What::PoweredOff, None)[1] > 350.0 + 25.0);
 }

@@ -120,8 +120,16 @@ fn the_manual_lists_every_kind_of_record() {
 }
 
 #[test]
-fn a_trace_has_no_environment_and_no_arguments() {
-    let fields = "image: app, env: [{name: PASSWORD, value: hunter2}], args: [--password=hunter2]";
-    let (trace, _) = traced("-", &APP.replace("image: app", fields));
-    assert!(trace.contains("claimName") && !trace.contains("hunter2"));
+fn a_trace_has_no_environment_and_still_replays_a_change_of_it() {
+    let deployment = |password: &str| {
+        format!(
+            "{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: web}}, spec: {{template: {{spec: {{containers: \
+             [{{name: app, image: app, env: [{{name: KEY, value: {password}}}], args: [--key=hunter]}}]}}}}}}}}"
+        )
+    };
+    let timeline = format!("timeline: [{{at: 1m, do: apply, manifest: {}}}]", deployment("hunter3"));
+    let (trace, run) = traced("-", &super::scenario(&timeline, &deployment("hunter2")));
+    assert!(!trace.contains("hunter"));
+    assert_eq!(run["pods"][0]["status"], "Gone");
+    volsim("replay -", &trace).says(0, &["identical"]);
 }

@@ -99,19 +99,13 @@ impl View<'_> {
     pub(super) fn eviction(&self, pod: &Pod, id: NodeId) -> Option<Timer> {
         let (api, settings) = (&self.cluster.api, &self.cluster.settings.node_lifecycle);
         let Some(node) = api.node(id) else { return self.removal(pod, id) };
-        let bound = api.history(pod.id).and_then(|history| history.scheduled).unwrap_or_default();
-        let evicting = || node.taints.iter().filter(|(taint, _)| taint.effect == TaintEffect::NoExecute);
-        let ends = evicting().filter_map(|(taint, added)| {
-            let is_timed = CONDITIONS.contains(&taint.key) && !settings.evicts_by_taint;
-            let tolerance = pod.spec.tolerance(taint)?;
-            Some(bound.max(*added) + if is_timed { settings.eviction_timeout } else { tolerance })
-        });
+        let mut evicting = node.taints.iter().filter(|(taint, _)| taint.effect == TaintEffect::NoExecute);
         let lifecycle = &self.cluster.supervisors.lifecycle;
-        let is_untainted = settings.enabled && !node.is_ready() && evicting().next().is_none();
+        let is_untainted = settings.enabled && !node.is_ready() && evicting.next().is_none();
         let review = (is_untainted && !lifecycle.holds_evictions_back(api))
             .then(|| lifecycle.next_review(id).unwrap_or(self.now));
         soonest([
-            timer(TimerKind::Eviction, ends.min()),
+            timer(TimerKind::Eviction, lifecycle.eviction_at(api, &self.cluster.settings, pod)),
             timer(TimerKind::NodeLost, self.lost_at(id)),
             timer(TimerKind::Taint, review),
             self.out_of_service(id),

@@ -327,8 +327,8 @@ impl Kubelet {
         id: VolumeId,
         target: Path,
     ) -> Progress {
-        let had_device = cx.storage.is_attached(Pair { volume: id, node: self.node });
-        let work = NodeWork { call, id, volume: operation.task.volume, target, had_device };
+        let device = cx.storage.links().get(Pair { volume: id, node: self.node }).map(|link| link.record);
+        let work = NodeWork { call, id, volume: operation.task.volume, target, device };
         cx.machine.call(
             cx.env,
             work,
