@@ -5,7 +5,7 @@ use volsim::internal::record::FindingKind::{self, *};
 use volsim::internal::scenario::{BASE, Overrides, Scenario};
 use volsim::internal::simulation::{Mode, run};
 use volsim::internal::study::explore::Decision::{self, *};
-use volsim::internal::study::explore::{Case, FaultKinds, Generator, Reproducer, Rig};
+use volsim::internal::study::explore::{Case, Cause, FaultKinds, Generator, Reproducer, Rig, Search};
 
 use crate::{HEALTHY, on_release};
 
@@ -60,5 +60,17 @@ fn a_failed_detach_completes_across_a_controller_restart() {
 #[test]
 fn the_timer_forces_a_detach_from_a_healthy_node() {
     let file = rediscover("1.24", DetachedWhileMounted, &[ForcedOffReady]);
+    assert_eq!(findings(&file, &[("forceDetach.policy", "unhealthy")]), []);
+}
+
+#[test]
+fn a_file_shows_one_bug_where_a_schedule_with_only_that_was_found() {
+    let resolved = on_release(&Scenario::load(&[HEALTHY]).unwrap(), "1.24");
+    let search = Search { scenario: &resolved, against: None, seeds: 1..=300, kinds: FaultKinds::all() };
+    let failures = search.run(|_| ()).unwrap().failures;
+    let is_it =
+        |cause: &Cause| cause.kind == DetachedWhileMounted && cause.decisions.iter().eq(&[ForcedOffReady]);
+    let failure = failures.iter().find(|failure| failure.causes.iter().any(is_it)).unwrap();
+    let file = Scenario::parse("shrunk", &failure.reproducer.draft.to_yaml()).unwrap();
     assert_eq!(findings(&file, &[("forceDetach.policy", "unhealthy")]), []);
 }

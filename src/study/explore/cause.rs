@@ -35,6 +35,11 @@ impl Cause {
         self.kind == other.kind && self.error == other.error && self.decisions.is_subset(&other.decisions)
     }
 
+    /// Whether another bug is behind one of these, so that a fix for this one would not make them all go.
+    pub(super) fn is_mixed_among(&self, causes: &BTreeSet<Self>) -> bool {
+        causes.iter().any(|other| !other.decisions.is_subset(&self.decisions))
+    }
+
     /// Words for a file's name, such as `leaked-mount-after-staged-volume-forgotten`.
     pub fn slug(&self) -> String {
         let mut slug = kebab(self.kind.name());

@@ -13,8 +13,8 @@ const SAMPLES: usize = 3;
 pub struct Census {
     /// For each combination of causes, the seeds that showed exactly those.
     combinations: BTreeMap<BTreeSet<Cause>, Count>,
-    /// For each cause, the lengths and seeds of its shortest schedules.
-    samples: BTreeMap<Cause, Vec<(usize, u64)>>,
+    /// For each cause, its best schedules: whether each shows another bug too, its length and its seed.
+    samples: BTreeMap<Cause, Vec<(bool, usize, u64)>>,
     pub cut_short: Count,
     /// The limit that cut the first such run short.
     pub limit: Option<Limit>,
@@ -49,7 +49,7 @@ impl Census {
         }
         for cause in &entry.causes {
             let samples = self.samples.entry(cause.clone()).or_default();
-            samples.push((steps, seed));
+            samples.push((cause.is_mixed_among(&entry.causes), steps, seed));
             samples.sort_unstable();
             samples.truncate(SAMPLES);
         }
@@ -61,7 +61,7 @@ impl Census {
     pub fn samples(&self) -> Vec<(&Cause, u64)> {
         self.samples
             .iter()
-            .flat_map(|(cause, seeds)| seeds.iter().map(move |&(_, seed)| (cause, seed)))
+            .flat_map(|(cause, seeds)| seeds.iter().map(move |&(.., seed)| (cause, seed)))
             .collect()
     }
 

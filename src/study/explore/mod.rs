@@ -143,10 +143,10 @@ fn best_cases(rig: &Rig, generator: &Generator, census: &Census) -> BTreeMap<Cau
         cases.entry(case.cause.clone()).or_default().push(case);
     }
     let best = |(cause, mut cases): (Cause, Vec<Case>)| {
-        cases.sort_by_key(|case| (case.step_count(), case.clutter(), case.seed));
+        cases.sort_by_cached_key(|case| (case.is_mixed(rig), case.step_count(), case.clutter(), case.seed));
         let polished = cases.into_iter().take(FINALISTS).map(|case| case.polished(rig));
         let (best, _) = polished.min_by_key(|(case, reliability)| {
-            (case.step_count(), std::cmp::Reverse(*reliability), case.clutter())
+            (case.is_mixed(rig), case.step_count(), std::cmp::Reverse(*reliability), case.clutter())
         })?;
         Some((cause, best))
     };

@@ -46,7 +46,7 @@ impl Case {
     /// gives the number of further seeds that show the cause.
     pub fn polished(mut self, rig: &Rig) -> (Self, u64) {
         let rank = |case: &Self, reliability| (case.step_count(), PANEL - reliability, case.clutter());
-        let mut reliability = self.reliability(rig, 0);
+        let (mut reliability, was_mixed) = (self.reliability(rig, 0), self.is_mixed(rig));
         // The search goes on from its last success, and ends after a whole round without one.
         let mut start = 0;
         loop {
@@ -55,7 +55,9 @@ impl Case {
             others.rotate_left(turn);
             let better = others.into_iter().find_map(|(position, case)| {
                 let needed = (0..=PANEL).find(|&own| rank(&case, own) < rank(&self, reliability))?;
-                case.try_on(rig).filter(|trial| trial.shows(&case.cause))?;
+                let causes = case.try_on(rig)?.causes();
+                (causes.contains(&case.cause) && (was_mixed || !case.cause.is_mixed_among(&causes)))
+                    .then_some(())?;
                 Some((position, case.reliability(rig, needed), case)).filter(|found| found.1 >= needed)
             });
             match better {
@@ -68,6 +70,11 @@ impl Case {
     /// A rewritten step need not make sense, and then it shows nothing.
     pub fn try_on(&self, rig: &Rig) -> Option<Trial> {
         Some(rig.run(&rig.plan(&self.steps()).ok()?, self.seed))
+    }
+
+    /// Whether it shows another bug too.
+    pub fn is_mixed(&self, rig: &Rig) -> bool {
+        self.try_on(rig).is_some_and(|trial| self.cause.is_mixed_among(&trial.causes()))
     }
 
     /// How much there is to read. Every rewrite that is taken lowers it or raises reliability, so
