@@ -101,12 +101,12 @@ impl Field<'_> {
 
     /// Flags override variants, and so may undo the very difference that is to be measured.
     fn warn_if_levelled(&self, sides: [&Side; 2]) {
-        let own = sides.map(|side| {
+        let own = |side: &Side| {
             let resolved = self.scenario.resolve(&side.name, &Overrides::default());
             resolved.ok().map(|resolved| resolved.settings().settings.clone())
-        });
+        };
         let [flagged, other] = sides.map(|side| &side.resolved.settings().settings);
-        if flagged == other && own[0] != own[1] {
+        if flagged == other && own(sides[0]) != own(sides[1]) {
             let [variant, baseline] = sides.map(|side| &side.name);
             output::warn(&format!(
                 "the flags override every setting in which {variant} differs from {baseline}"

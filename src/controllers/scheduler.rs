@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Desk, SupervisorEvent};
 use crate::api::{Api, Change, Pod};
-use crate::engine::{Purpose, Span};
+use crate::engine::{Purpose, Span, scale};
 use crate::env::{Env, Process};
 use crate::ids::{NodeId, PodId, VolumeId};
 use crate::record::{Detail, Reason, Record, Source, What};
@@ -119,8 +119,7 @@ fn choose(desk: &mut Desk, pod: &Pod) -> Result<NodeId, Detail> {
     }
     let address = desk.env.catalog.pods[pod.id].address;
     let draws = desk.env.random.fixed(PLACEMENT, address);
-    let pick =
-        |draw: usize, among: usize| ((u128::from(draws.with(draw as u64).0) * among as u128) >> 64) as usize;
+    let pick = |draw: usize, among: usize| scale(draws.with(draw as u64).0, among as u64) as usize;
     let judge = |node| judge(desk.env, desk.api, desk.settings.scheduler.counts_attachments, pod, node);
     let mut probes = (0..PROBES).filter(|_| nodes > 0).map(|probe| NodeId(pick(probe, nodes) as u32));
     if let Some(node) = probes.find(|&node| judge(node).is_ok()) {

@@ -14,6 +14,6 @@ mod time;
 pub use agenda::Agenda;
 pub use duration::ParseSpanError;
 pub use queue::{Clock, Queue, Timers, Turn};
-pub use random::{Address, Purpose, Random};
+pub use random::{Address, Purpose, Random, scale};
 pub use ticker::{Rank, Ticker};
 pub use time::{Grid, Latency, Span, Time};

@@ -112,7 +112,8 @@ impl Random {
     }
 }
 
-fn scale(word: u64, bound: u64) -> u64 {
+/// Maps a random word onto `0..bound`.
+pub fn scale(word: u64, bound: u64) -> u64 {
     ((u128::from(word) * u128::from(bound)) >> 64) as u64
 }
 

@@ -99,9 +99,9 @@ impl View<'_> {
     pub(super) fn eviction(&self, pod: &Pod, id: NodeId) -> Option<Timer> {
         let (api, settings) = (&self.cluster.api, &self.cluster.settings.node_lifecycle);
         let Some(node) = api.node(id) else { return self.removal(pod, id) };
-        let mut evicting = node.taints.iter().filter(|(taint, _)| taint.effect == TaintEffect::NoExecute);
+        let is_evicting = node.taints.iter().any(|(taint, _)| taint.effect == TaintEffect::NoExecute);
         let lifecycle = &self.cluster.supervisors.lifecycle;
-        let is_untainted = settings.enabled && !node.is_ready() && evicting.next().is_none();
+        let is_untainted = settings.enabled && !node.is_ready() && !is_evicting;
         let review = (is_untainted && !lifecycle.holds_evictions_back(api))
             .then(|| lifecycle.next_review(id).unwrap_or(self.now));
         soonest([

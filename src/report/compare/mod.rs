@@ -50,7 +50,7 @@ pub fn json(comparison: &Comparison) -> String {
 }
 
 /// Which seeds were run.
-pub fn seeds(comparison: &Comparison) -> String {
+fn seeds(comparison: &Comparison) -> String {
     match (comparison.first_seed, comparison.seeds) {
         (first, 1) => format!("seed {first}"),
         (first, count) => format!("{count} seeds, from {first} to {}", first + (count - 1)),

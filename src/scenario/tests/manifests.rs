@@ -166,6 +166,7 @@ fn update_defaults_follow_the_api_version() {
 
 #[test]
 fn what_is_not_modelled_is_named() {
+    let with_metadata = |fields: &str| pod("").replace("{name: web}", &format!("{{name: web, {fields}}}"));
     let mounted = |mount: &str| pod("volumes: [{name: v}]").replace("app}", &format!("app, {mount}}}"));
     let cron = "{apiVersion: batch/v1, kind: CronJob, metadata: {name: c}, spec: {jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: c}]}}}}}}";
     for (manifest, word) in [
@@ -179,6 +180,14 @@ fn what_is_not_modelled_is_named() {
         (cron.to_owned(), "schedule"),
         (pod("nodeSelector: {kubernetes.io/os: windows}"), "1 Windows Pod"),
         ("{apiVersion: batch.volcano.sh/v1, kind: Job, metadata: {name: j}}".to_owned(), "1 Job"),
+        (with_metadata("annotations: {helm.sh/hook: test}"), "1 Helm test Pod"),
+        (with_metadata("finalizers: [example.com/hold]"), "finalizers are not modelled"),
+        ("{kind: Kustomization, patches: []}".to_owned(), "kubectl kustomize"),
+        (claim("data", "accessModes: [ReadWriteOncePod]"), "stays Pending"),
+        (
+            volume("share", "csi: {driver: efs.csi.aws.com, volumeHandle: fs-1}"),
+            "`efs.csi.aws.com` behave as",
+        ),
     ] {
         assert_warns(&resolve(&file("", &[&manifest])), word);
     }
@@ -208,21 +217,4 @@ fn a_shared_claim_on_a_profile_of_disks_gets_a_warning() {
     let shared = claim("data", "accessModes: [ReadWriteMany]");
     assert_warns(&resolve(&file("", &[&shared])), "this claim is for many nodes");
     assert_eq!(resolve(&file("storage: nfs", &[&shared])).warnings, [""; 0]);
-}
-
-#[test]
-fn what_would_mislead_is_warned_of() {
-    let with_metadata = |fields: &str| pod("").replace("{name: web}", &format!("{{name: web, {fields}}}"));
-    for (manifest, warning) in [
-        (with_metadata("annotations: {helm.sh/hook: test}"), "1 Helm test Pod"),
-        (with_metadata("finalizers: [example.com/hold]"), "finalizers are not modelled"),
-        ("{kind: Kustomization, patches: []}".to_owned(), "kubectl kustomize"),
-        (claim("data", "accessModes: [ReadWriteOncePod]"), "stays Pending"),
-        (
-            volume("share", "csi: {driver: efs.csi.aws.com, volumeHandle: fs-1}"),
-            "`efs.csi.aws.com` behave as",
-        ),
-    ] {
-        assert_warns(&resolve(&file("", &[&manifest])), warning);
-    }
 }

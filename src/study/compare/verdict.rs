@@ -42,8 +42,9 @@ struct Point {
 impl Verdict {
     /// Safety, progress and time decide. Cost does only if they show no difference.
     pub(super) fn new(pairing: &Pairing, seeds_cut_short: usize) -> Self {
-        let (points, costs) =
-            (outcomes(pairing).into_iter().chain(times(pairing)).collect::<Vec<_>>(), costs(pairing));
+        let (mut points, costs) = (outcomes(pairing), costs(pairing));
+        let has_outcomes = !points.is_empty();
+        points.extend(times(pairing));
         let deciding = if points.is_empty() { &costs } else { &points };
         let has = |is_gain| deciding.iter().any(|point| point.is_gain == is_gain);
         // Unless safety or progress explains it, a time that cannot be compared might be the other side of a trade-off.
@@ -51,7 +52,7 @@ impl Verdict {
             time.difference.reading == Reading::NotComparable
                 && (points.is_empty() || !has(time.difference.interval.estimate < 0.0))
         };
-        let is_withheld = outcomes(pairing).is_empty() && pairing.time.values().any(is_open);
+        let is_withheld = !has_outcomes && pairing.time.values().any(is_open);
         let judgement = match (has(true), has(false)) {
             _ if seeds_cut_short > 0 || is_withheld => Judgement::Inconclusive,
             (true, true) => Judgement::TradeOff,

@@ -56,8 +56,9 @@ impl Case {
             let better = others.into_iter().find_map(|(position, case)| {
                 let needed = (0..=PANEL).find(|&own| rank(&case, own) < rank(&self, reliability))?;
                 let causes = case.try_on(rig)?.causes();
-                (causes.contains(&case.cause) && (was_mixed || !case.cause.is_mixed_among(&causes)))
-                    .then_some(())?;
+                if !causes.contains(&case.cause) || (!was_mixed && case.cause.is_mixed_among(&causes)) {
+                    return None;
+                }
                 Some((position, case.reliability(rig, needed), case)).filter(|found| found.1 >= needed)
             });
             match better {
