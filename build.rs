@@ -4,8 +4,16 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
-    embed("profiles.rs", "models", &["kernels", "storage", "strategies"])?;
-    embed("scenarios.rs", "experiments", &["incidents", "reviews", "scale", "explore"])
+    embed(
+        "profiles.rs",
+        "models",
+        &["kernels", "storage", "strategies"],
+    )?;
+    embed(
+        "scenarios.rs",
+        "experiments",
+        &["incidents", "reviews", "scale", "explore"],
+    )
 }
 
 /// Writes a slice of (folder, file stem, text), in that order.
@@ -28,7 +36,11 @@ fn yaml_stems(folder: &Path) -> io::Result<Vec<String>> {
     if folder.is_dir() {
         for entry in fs::read_dir(folder)? {
             let name = entry?.file_name();
-            stems.extend(name.to_str().and_then(|name| name.strip_suffix(".yaml")).map(str::to_owned));
+            stems.extend(
+                name.to_str()
+                    .and_then(|name| name.strip_suffix(".yaml"))
+                    .map(str::to_owned),
+            );
         }
     }
     stems.sort();

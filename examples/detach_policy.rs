@@ -29,7 +29,12 @@ impl DetachPolicy for OnDemand {
 
 fn main() -> Result<(), volsim::Error> {
     let upstream = Scenario::load("force-detach-policy")?.model(&Options::new())?;
-    let on_demand = upstream.clone().with_detach_policy(OnDemand { patience: Duration::from_secs(90) });
-    print!("{}", volsim::compare(("upstream", &upstream), &[("on-demand", &on_demand)], 500));
+    let on_demand = upstream.clone().with_detach_policy(OnDemand {
+        patience: Duration::from_secs(90),
+    });
+    print!(
+        "{}",
+        volsim::compare(("upstream", &upstream), &[("on-demand", &on_demand)], 500)
+    );
     Ok(())
 }

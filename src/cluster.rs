@@ -35,15 +35,21 @@ impl Cluster {
     /// that they may.
     pub fn is_live(&self, pod: PodId, node: NodeId) -> bool {
         self.machines[node].is_pod_running(pod)
-            || self.api.pod(pod).is_some_and(|pod| !pod.is_terminated(&pod.status))
+            || self
+                .api
+                .pod(pod)
+                .is_some_and(|pod| !pod.is_terminated(&pod.status))
     }
 
     /// Whether a live pod wants this volume on this node.
     pub fn is_wanted(&self, pair: Pair) -> bool {
         let wants = |pod: &Pod| {
-            self.is_live(pod.id, pair.node) && self.api.volumes_of(pod).any(|volume| volume == pair.volume)
+            self.is_live(pod.id, pair.node)
+                && self.api.volumes_of(pod).any(|volume| volume == pair.volume)
         };
-        let containers = self.machines[pair.node].sandboxes().flat_map(|(_, sandbox)| &sandbox.containers);
+        let containers = self.machines[pair.node]
+            .sandboxes()
+            .flat_map(|(_, sandbox)| &sandbox.containers);
         self.api.pods_on(pair.node).any(wants)
             || containers
                 .flat_map(|container| container.given())

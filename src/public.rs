@@ -100,10 +100,18 @@ pub struct Comparison(study::Comparison);
 #[must_use]
 pub fn compare(baseline: (&str, &Model), others: &[(&str, &Model)], seeds: u32) -> Comparison {
     let named = std::iter::once(&baseline).chain(others);
-    let contenders: Vec<_> =
-        named.map(|(name, model)| study::Contender::new(*name, model.plan.clone())).collect();
-    let options = study::Options { scenario: &baseline.1.scenario, ..study::Options::default() };
-    Comparison(study::compare(&contenders, 1..u64::from(seeds.max(1)) + 1, options))
+    let contenders: Vec<_> = named
+        .map(|(name, model)| study::Contender::new(*name, model.plan.clone()))
+        .collect();
+    let options = study::Options {
+        scenario: &baseline.1.scenario,
+        ..study::Options::default()
+    };
+    Comparison(study::compare(
+        &contenders,
+        1..u64::from(seeds.max(1)) + 1,
+        options,
+    ))
 }
 
 /// Bad input. Its text names the file, the line and the remedy.
@@ -113,12 +121,16 @@ pub struct Error(scenario::Error);
 impl Scenario {
     /// Reads a built-in scenario by its name, a file or a folder.
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self, Error> {
-        scenario::Scenario::load(&[name_or_path.as_ref()]).map(Self).map_err(Error)
+        scenario::Scenario::load(&[name_or_path.as_ref()])
+            .map(Self)
+            .map_err(Error)
     }
 
     /// Reads YAML or JSON.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        scenario::Scenario::parse("<text>", text).map(Self).map_err(Error)
+        scenario::Scenario::parse("<text>", text)
+            .map(Self)
+            .map_err(Error)
     }
 
     /// The names of its variants, `base` first.
@@ -128,9 +140,18 @@ impl Scenario {
 
     /// Checks every name and setting of one variant.
     pub fn model(&self, options: &Options) -> Result<Model, Error> {
-        let resolved =
-            self.0.resolve(options.variant.as_deref().unwrap_or(BASE), &options.overrides).map_err(Error)?;
-        Ok(Model { scenario: resolved.name, plan: resolved.plan, warnings: resolved.warnings })
+        let resolved = self
+            .0
+            .resolve(
+                options.variant.as_deref().unwrap_or(BASE),
+                &options.overrides,
+            )
+            .map_err(Error)?;
+        Ok(Model {
+            scenario: resolved.name,
+            plan: resolved.plan,
+            warnings: resolved.warnings,
+        })
     }
 }
 
@@ -245,9 +266,18 @@ fn findings(finished: &Finished) -> Vec<Finding> {
     let plain = |finding: &crate::checks::Finding| Finding {
         kind: finding.kind,
         at: finding.at.elapsed().into(),
-        node: finding.subject.node.map(|node| catalog.node_name(node).to_owned()),
-        pod: finding.subject.pod.map(|pod| catalog.pod_name(pod).to_owned()),
-        volume: finding.subject.volume.map(|volume| catalog.text(volume.name).to_owned()),
+        node: finding
+            .subject
+            .node
+            .map(|node| catalog.node_name(node).to_owned()),
+        pod: finding
+            .subject
+            .pod
+            .map(|pod| catalog.pod_name(pod).to_owned()),
+        volume: finding
+            .subject
+            .volume
+            .map(|volume| catalog.text(volume.name).to_owned()),
         message: finding.message.clone(),
     };
     finished.findings.iter().map(plain).collect()

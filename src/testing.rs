@@ -4,5 +4,10 @@ use proptest::test_runner::{Config, RngSeed};
 
 /// A property test that tries the same `cases` inputs on every run.
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }

@@ -8,24 +8,58 @@ const CHART: &str = include_str!("../src/scenario/tests/chart.yaml");
 /// The exit code, stdout and stderr.
 fn volsim(arguments: &str, stdin: &str) -> (i32, String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_volsim"));
-    let output = command.args(arguments.split(' ')).write_stdin(stdin).output().unwrap();
+    let output = command
+        .args(arguments.split(' '))
+        .write_stdin(stdin)
+        .output()
+        .unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+    (
+        output.status.code().unwrap(),
+        text(output.stdout),
+        text(output.stderr),
+    )
 }
 
 fn setting(arguments: &str, key: &str) -> Option<Value> {
     let document: Value =
-        serde_json::from_str(&volsim(&format!("settings --format json {arguments}"), "").1).unwrap();
-    document["settings"].as_array().unwrap().iter().find(|row| row["key"] == key).cloned()
+        serde_json::from_str(&volsim(&format!("settings --format json {arguments}"), "").1)
+            .unwrap();
+    document["settings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|row| row["key"] == key)
+        .cloned()
 }
 
 #[test]
 fn settings_say_where_each_value_comes_from() {
     for (arguments, key, value, origin) in [
-        ("--kubernetes 1.6", "backoff.cap", json!("2m0s"), "before 1.7"),
-        ("--kubernetes v1.17.5", "operations.nodeInKey", json!(true), "backported from 1.18"),
-        ("--storage nfs", "storage.attachRequired", json!(false), "storage nfs"),
-        ("--set backoff.cap=90s --strategy backoff-cap-10s", "backoff.cap", json!("1m30s"), "--set"),
+        (
+            "--kubernetes 1.6",
+            "backoff.cap",
+            json!("2m0s"),
+            "before 1.7",
+        ),
+        (
+            "--kubernetes v1.17.5",
+            "operations.nodeInKey",
+            json!(true),
+            "backported from 1.18",
+        ),
+        (
+            "--storage nfs",
+            "storage.attachRequired",
+            json!(false),
+            "storage nfs",
+        ),
+        (
+            "--set backoff.cap=90s --strategy backoff-cap-10s",
+            "backoff.cap",
+            json!("1m30s"),
+            "--set",
+        ),
     ] {
         let row = setting(arguments, key).unwrap();
         assert_eq!((&row["value"], &row["origin"]), (&value, &json!(origin)));
@@ -34,7 +68,10 @@ fn settings_say_where_each_value_comes_from() {
 
 #[test]
 fn a_diff_has_only_what_changed() {
-    assert_eq!(setting("--diff 1.24 1.34", "forceDetach.policy").unwrap()["was"], "always");
+    assert_eq!(
+        setting("--diff 1.24 1.34", "forceDetach.policy").unwrap()["was"],
+        "always"
+    );
     assert_eq!(setting("--diff 1.24 1.34", "backoff.cap"), None);
 }
 
@@ -42,11 +79,17 @@ fn a_diff_has_only_what_changed() {
 fn init_writes_a_scenario_that_reads_back_without_warnings() {
     let (code, drill, warnings) = volsim("init -", CHART);
     assert_eq!(code, 0);
-    assert!(warnings.contains("warning: <stdin>:68: ConfigMap `shop-config`"), "{warnings}");
+    assert!(
+        warnings.contains("warning: <stdin>:68: ConfigMap `shop-config`"),
+        "{warnings}"
+    );
     assert_eq!(volsim("show -", &drill), (0, drill.clone(), String::new()));
     let (code, stage, warnings) = volsim("show - --variant drain", &drill);
     assert_eq!((code, warnings.as_str()), (0, ""));
-    assert!(stage.contains("    - {at: 5m, do: drain, node: node-a}\n"), "{stage}");
+    assert!(
+        stage.contains("    - {at: 5m, do: drain, node: node-a}\n"),
+        "{stage}"
+    );
     assert_eq!(volsim("init - --out /dev/stdout", CHART).1, drill);
 }
 

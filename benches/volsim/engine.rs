@@ -24,8 +24,9 @@ pub fn hold(criterion: &mut Criterion) {
     group.throughput(Throughput::Elements(1));
     for timers in [1_000, 100_000_u32] {
         let (mut delay, mut order) = (delays(), u64::from(timers));
-        let mut heap: BinaryHeap<_> =
-            (0..timers).map(|timer| Reverse((delay(), u64::from(timer), timer))).collect();
+        let mut heap: BinaryHeap<_> = (0..timers)
+            .map(|timer| Reverse((delay(), u64::from(timer), timer)))
+            .collect();
         group.bench_function(BenchmarkId::new("bare-heap", timers), |bencher| {
             bencher.iter(|| {
                 let Reverse((now, _, timer)) = heap.pop().expect("the heap never empties");
@@ -37,12 +38,22 @@ pub fn hold(criterion: &mut Criterion) {
         let (mut delay, mut queue, mut clock) = (delays(), Queue::default(), Clock::default());
         for timer in 0..timers {
             let event = Event::Kubelet(NodeId(timer), 0, kubelet::Event::Resync(PodId(timer)));
-            queue.push(Time::START + Span::from_nanos(delay()), Turn::Ordinary, event);
+            queue.push(
+                Time::START + Span::from_nanos(delay()),
+                Turn::Ordinary,
+                event,
+            );
         }
         group.bench_function(BenchmarkId::new("engine", timers), |bencher| {
             bencher.iter(|| {
-                let event = queue.pop(&mut clock, Time::NEVER).expect("the queue never empties");
-                queue.push(clock.now() + Span::from_nanos(delay()), Turn::Ordinary, black_box(event));
+                let event = queue
+                    .pop(&mut clock, Time::NEVER)
+                    .expect("the queue never empties");
+                queue.push(
+                    clock.now() + Span::from_nanos(delay()),
+                    Turn::Ordinary,
+                    black_box(event),
+                );
             });
         });
     }

@@ -13,8 +13,7 @@ use volsim::internal::simulation::Simulation;
 use super::{SIZES, settled};
 
 const NODE: NodeId = NodeId(0);
-const LOCAL: &str =
-    "volumes: [{name: data, downwardAPI: {items: [{path: name, fieldRef: {fieldPath: metadata.name}}]}}]";
+const LOCAL: &str = "volumes: [{name: data, downwardAPI: {items: [{path: name, fieldRef: {fieldPath: metadata.name}}]}}]";
 const DISK: &str =
     "\n  volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce]}}]";
 const SCANS: [(&str, bool); 2] = [("full-scan", true), ("changes-only", false)];
@@ -34,11 +33,16 @@ pub fn reconciler(criterion: &mut Criterion) {
                 });
             });
             for (case, changed) in [("one-change", 1), ("all-changed", size)] {
-                group.bench_function(BenchmarkId::new(format!("{scan}/{case}"), size), |bencher| {
-                    bencher.iter_custom(|passes| {
-                        (0..passes).map(|_| changed_pass(&mut simulation, changed, is_full)).sum()
-                    });
-                });
+                group.bench_function(
+                    BenchmarkId::new(format!("{scan}/{case}"), size),
+                    |bencher| {
+                        bencher.iter_custom(|passes| {
+                            (0..passes)
+                                .map(|_| changed_pass(&mut simulation, changed, is_full))
+                                .sum()
+                        });
+                    },
+                );
             }
         }
     }
@@ -55,7 +59,10 @@ pub fn populator(criterion: &mut Criterion) {
                 simulation.with_kubelet(NODE, None, |kubelet, cx| {
                     let pod = *kubelet.workers.keys().next().expect("there are pods");
                     bencher.iter(|| {
-                        kubelet.workers.entry(pod).and_modify(|worker| worker.is_processed = false);
+                        kubelet
+                            .workers
+                            .entry(pod)
+                            .and_modify(|worker| worker.is_processed = false);
                         kubelet.mark_pod(cx, pod);
                         cx.env.clock.set_polling(is_full);
                         kubelet.populator_pass(cx);
@@ -104,15 +111,26 @@ fn changed_pass(simulation: &mut Simulation, changed: usize, is_full: bool) -> D
 }
 
 fn require_remounts(kubelet: &mut Kubelet, cx: &Context, count: usize) {
-    let mounts: Vec<_> =
-        kubelet.actual.iter().take(count).map(|(key, volume)| (key, volume.pods[0].pod)).collect();
+    let mounts: Vec<_> = kubelet
+        .actual
+        .iter()
+        .take(count)
+        .map(|(key, volume)| (key, volume.pods[0].pod))
+        .collect();
     for (key, pod) in mounts {
-        kubelet.actual.mount_mut(key, pod).expect("it was listed").remount_required = true;
+        kubelet
+            .actual
+            .mount_mut(key, pod)
+            .expect("it was listed")
+            .remount_required = true;
         kubelet.mark_volume(cx, key);
     }
 }
 
-#[expect(clippy::disallowed_methods, reason = "a benchmark reads the wall clock")]
+#[expect(
+    clippy::disallowed_methods,
+    reason = "a benchmark reads the wall clock"
+)]
 fn timed(work: impl FnOnce()) -> Duration {
     let start = Instant::now();
     work();

@@ -18,8 +18,14 @@ const SIZES: [usize; 4] = [10, 110, 1_000, 10_000];
 
 /// A cluster in which a StatefulSet's pods have all started, each with this one volume.
 fn settled(nodes: usize, pods: usize, volume: &str) -> Simulation {
-    let rates = ["kubelet", "controller", "attacher", "scheduler", "workloads"]
-        .map(|client| format!("{client}.qps: 1000000"));
+    let rates = [
+        "kubelet",
+        "controller",
+        "attacher",
+        "scheduler",
+        "workloads",
+    ]
+    .map(|client| format!("{client}.qps: 1000000"));
     let text = format!(
         "
 apiVersion: volsim/v1
@@ -40,12 +46,22 @@ spec:
       {volume}",
         rates.join(", ")
     );
-    let resolved =
-        Scenario::parse("bench", &text).and_then(|scenario| scenario.resolve("base", &Overrides::default()));
-    let mut simulation =
-        Simulation::new(resolved.unwrap_or_else(|error| panic!("{error}")).plan, Mode::default());
+    let resolved = Scenario::parse("bench", &text)
+        .and_then(|scenario| scenario.resolve("base", &Overrides::default()));
+    let mut simulation = Simulation::new(
+        resolved.unwrap_or_else(|error| panic!("{error}")).plan,
+        Mode::default(),
+    );
     simulation.run_until(Time::START + Span::from_secs(180), &mut ());
-    assert_eq!(simulation.cluster.api.pods().filter(|pod| pod.status.ready).count(), pods);
+    assert_eq!(
+        simulation
+            .cluster
+            .api
+            .pods()
+            .filter(|pod| pod.status.ready)
+            .count(),
+        pods
+    );
     simulation
 }
 

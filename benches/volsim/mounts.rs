@@ -14,7 +14,10 @@ use super::{SIZES, settled};
 const IN_MEMORY: &str = "volumes: [{name: data, emptyDir: {medium: Memory}}]";
 
 fn host(simulation: &mut Simulation) -> Host<'_> {
-    Host { env: &mut simulation.cluster.env, machine: &mut simulation.cluster.machines[NodeId(0)] }
+    Host {
+        env: &mut simulation.cluster.env,
+        machine: &mut simulation.cluster.machines[NodeId(0)],
+    }
 }
 
 /// The last pod's volume, which is a mount point.
@@ -49,7 +52,11 @@ pub fn resolution(criterion: &mut Criterion) {
         group.bench_function(BenchmarkId::from_parameter(size), |bencher| {
             let host = host(&mut simulation);
             let (path, linux) = (volume_dir(&host, size), &host.machine.linux);
-            bencher.iter(|| linux.stat(linux.host(), black_box(&path)).expect("it exists"));
+            bencher.iter(|| {
+                linux
+                    .stat(linux.host(), black_box(&path))
+                    .expect("it exists")
+            });
         });
     }
     group.finish();
@@ -60,16 +67,25 @@ pub fn propagation(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("propagation");
     for size in SIZES {
         let mut linux = Linux::new(BusyRule::OwnNamespace, FsInfo::TMPFS);
-        let (host, path) = (linux.host(), Path::parse("/var/lib/kubelet/volume", &mut Names::new()));
+        let (host, path) = (
+            linux.host(),
+            Path::parse("/var/lib/kubelet/volume", &mut Names::new()),
+        );
         linux.mkdir_all(host, &path).expect("the root is empty");
-        linux.set_propagation(host, &[], Propagation::Shared, false).expect("the root is a mount");
+        linux
+            .set_propagation(host, &[], Propagation::Shared, false)
+            .expect("the root is a mount");
         for _ in 0..size {
             let slave = linux.unshare(host);
-            linux.set_propagation(slave, &[], Propagation::Slave, false).expect("the root is a mount");
+            linux
+                .set_propagation(slave, &[], Propagation::Slave, false)
+                .expect("the root is a mount");
         }
         group.bench_function(BenchmarkId::from_parameter(size), |bencher| {
             bencher.iter(|| {
-                linux.mount_tmpfs(host, &path).expect("the directory exists");
+                linux
+                    .mount_tmpfs(host, &path)
+                    .expect("the directory exists");
                 assert_eq!(linux.total_mount_count(), 2 * (size + 1));
                 linux.umount(host, &path, false).expect("nothing holds it");
             });

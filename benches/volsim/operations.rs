@@ -16,7 +16,12 @@ fn table(size: usize) -> (OperationTable<usize>, Env) {
     let (mut table, mut env) = (OperationTable::new(&cluster.settings), cluster.env);
     for volume in 0..size {
         table.start(env.now(), Key::whole(volume), What::MountVolume);
-        table.fail(&mut env, Key::whole(volume), (What::MountVolume, Address(0)), Failure::Injected.into());
+        table.fail(
+            &mut env,
+            Key::whole(volume),
+            (What::MountVolume, Address(0)),
+            Failure::Injected.into(),
+        );
     }
     (table, env)
 }
@@ -27,7 +32,10 @@ pub fn lookup(criterion: &mut Criterion) {
         let (table, _) = table(size);
         let mut keys = (0..size).map(Key::whole).cycle();
         group.bench_function(BenchmarkId::new("list", size), |bencher| {
-            bencher.iter(|| keys.next().and_then(|key| table.lookup_by_scan(black_box(key))));
+            bencher.iter(|| {
+                keys.next()
+                    .and_then(|key| table.lookup_by_scan(black_box(key)))
+            });
         });
         group.bench_function(BenchmarkId::new("indexed", size), |bencher| {
             bencher.iter(|| keys.next().and_then(|key| table.lookup(black_box(key))));
@@ -45,7 +53,12 @@ pub fn backoff(criterion: &mut Criterion) {
         group.bench_function(BenchmarkId::from_parameter(size), |bencher| {
             bencher.iter(|| {
                 let key = keys.next().expect("it cycles");
-                table.fail(&mut env, key, (What::MountVolume, Address(0)), error.clone());
+                table.fail(
+                    &mut env,
+                    key,
+                    (What::MountVolume, Address(0)),
+                    error.clone(),
+                );
                 table.admission(env.now(), key, What::MountVolume)
             });
         });

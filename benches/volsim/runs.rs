@@ -23,12 +23,19 @@ pub fn whole(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("run");
     group.sampling_mode(SamplingMode::Flat);
     for name in FOUNDING {
-        let day = model(name, &Options::new().duration(Duration::from_secs(24 * 3600)));
-        group.bench_function(BenchmarkId::new("24h", name), |bencher| bencher.iter(|| day.run(1)));
+        let day = model(
+            name,
+            &Options::new().duration(Duration::from_secs(24 * 3600)),
+        );
+        group.bench_function(BenchmarkId::new("24h", name), |bencher| {
+            bencher.iter(|| day.run(1))
+        });
     }
     for name in ["hand-off", "scale-500"] {
         let (model, mut seeds) = (model(name, &Options::new()), 1..);
-        group.bench_function(name, |bencher| bencher.iter(|| seeds.next().map(|seed| model.run(seed))));
+        group.bench_function(name, |bencher| {
+            bencher.iter(|| seeds.next().map(|seed| model.run(seed)))
+        });
     }
     group.finish();
 }

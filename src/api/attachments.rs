@@ -25,11 +25,20 @@ impl Api {
     /// Creates the object, unless it exists.
     pub fn create_attachment(&mut self, env: &mut Env, pair: Pair, cause: Option<RecordId>) {
         if !self.attachments.contains(pair) {
-            let requested = Some(emit(env, What::AttachmentCreated, pair, Detail::None, cause));
+            let requested = Some(emit(
+                env,
+                What::AttachmentCreated,
+                pair,
+                Detail::None,
+                cause,
+            ));
             self.store_attachment(
                 env,
                 pair,
-                Some(VolumeAttachment { requested, ..VolumeAttachment::default() }),
+                Some(VolumeAttachment {
+                    requested,
+                    ..VolumeAttachment::default()
+                }),
             );
         }
     }
@@ -46,7 +55,9 @@ impl Api {
         cause: Option<RecordId>,
         change: impl FnOnce(&mut VolumeAttachment),
     ) {
-        let Some(old) = self.attachments.get(pair) else { return };
+        let Some(old) = self.attachments.get(pair) else {
+            return;
+        };
         let mut new = old.clone();
         change(&mut new);
         if new == *old {
@@ -54,7 +65,13 @@ impl Api {
         }
         let mut cause = cause;
         if new.deleting && !old.deleting {
-            cause = Some(emit(env, What::AttachmentDeleted, pair, Detail::None, cause));
+            cause = Some(emit(
+                env,
+                What::AttachmentDeleted,
+                pair,
+                Detail::None,
+                cause,
+            ));
             new.requested = cause;
         }
         if new.deleting && !new.finalizer {
@@ -64,26 +81,55 @@ impl Api {
         if (new.attached, &new.attach_error, &new.detach_error)
             != (old.attached, &old.attach_error, &old.detach_error)
         {
-            let error = new.detach_error.clone().or_else(|| new.attach_error.clone());
-            let detail = Detail::Attachment { attached: new.attached, error };
+            let error = new
+                .detach_error
+                .clone()
+                .or_else(|| new.attach_error.clone());
+            let detail = Detail::Attachment {
+                attached: new.attached,
+                error,
+            };
             emit(env, What::AttachmentUpdated, pair, detail, cause);
         }
         self.store_attachment(env, pair, Some(new));
     }
 
-    fn store_attachment(&mut self, env: &mut Env, pair: Pair, attachment: Option<VolumeAttachment>) {
+    fn store_attachment(
+        &mut self,
+        env: &mut Env,
+        pair: Pair,
+        attachment: Option<VolumeAttachment>,
+    ) {
         self.attachments.set(pair, attachment.clone());
         let scheduler = (attachment.is_none() && self.settings.scheduler.counts_attachments)
             .then_some(Process::Workloads);
-        let watchers = [Process::Controller, Process::Attacher, Process::Kubelet(pair.node)]
-            .into_iter()
-            .chain(scheduler);
-        self.publish(env, watchers, env.pair_address(pair), Some(pair.node), || {
-            Change::Attachment(pair, attachment.clone())
-        });
+        let watchers = [
+            Process::Controller,
+            Process::Attacher,
+            Process::Kubelet(pair.node),
+        ]
+        .into_iter()
+        .chain(scheduler);
+        self.publish(
+            env,
+            watchers,
+            env.pair_address(pair),
+            Some(pair.node),
+            || Change::Attachment(pair, attachment.clone()),
+        );
     }
 }
 
-fn emit(env: &mut Env, what: What, pair: Pair, detail: Detail, cause: Option<RecordId>) -> RecordId {
-    env.emit(Record::new(Source::Api, what, env.pair_subject(pair)).detail(detail).because(cause))
+fn emit(
+    env: &mut Env,
+    what: What,
+    pair: Pair,
+    detail: Detail,
+    cause: Option<RecordId>,
+) -> RecordId {
+    env.emit(
+        Record::new(Source::Api, what, env.pair_subject(pair))
+            .detail(detail)
+            .because(cause),
+    )
 }

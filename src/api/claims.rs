@@ -45,11 +45,21 @@ impl Api {
             Binding::Provision(like) => Some(self.provision(env, key, like)),
             Binding::Pending => None,
         };
-        self.claims.insert(key, Claim { volume, deleting: false });
+        self.claims.insert(
+            key,
+            Claim {
+                volume,
+                deleting: false,
+            },
+        );
         if env.now() > Time::START {
-            self.publish(env, [Process::Controller, Process::Workloads], key.address(env), None, || {
-                Change::Claim(key)
-            });
+            self.publish(
+                env,
+                [Process::Controller, Process::Workloads],
+                key.address(env),
+                None,
+                || Change::Claim(key),
+            );
         }
     }
 
@@ -65,7 +75,13 @@ impl Api {
     pub(super) fn release_claims(&mut self, pod: &Pod) {
         for (position, volume) in pod.spec.volumes.iter().enumerate() {
             match (pod.claim(position), &volume.source) {
-                (Some(key), VolumeSource::Claim { claim: ClaimSource::Ephemeral(_), .. }) => {
+                (
+                    Some(key),
+                    VolumeSource::Claim {
+                        claim: ClaimSource::Ephemeral(_),
+                        ..
+                    },
+                ) => {
                     self.claims.remove(&key);
                 }
                 (Some(key), _) => self.collect_claim(key),
@@ -86,15 +102,34 @@ impl Api {
     /// The volume has the claim's name, or a number after it if another volume has that.
     fn provision(&mut self, env: &mut Env, claim: ObjectKey, like: &Volume) -> VolumeId {
         let (mut name, mut number) = (claim.name, 1);
-        while self.volume_names.get(&name).is_some_and(|&other| !env.volumes[other].inline) {
+        while self
+            .volume_names
+            .get(&name)
+            .is_some_and(|&other| !env.volumes[other].inline)
+        {
             number += 1;
-            name = env.catalog.names.intern_around("", claim.name, format_args!("-{number}"));
+            name = env
+                .catalog
+                .names
+                .intern_around("", claim.name, format_args!("-{number}"));
         }
         let address = claim.address(env).with(env.catalog.names.hash(name));
-        let zone = if like.plugin() == Plugin::AwsEbs { "aws://us-east-1a/" } else { "" };
-        let handle = env.catalog.names.intern_fmt(format_args!("{zone}vol-0{:016x}", address.0));
+        let zone = if like.plugin() == Plugin::AwsEbs {
+            "aws://us-east-1a/"
+        } else {
+            ""
+        };
+        let handle = env
+            .catalog
+            .names
+            .intern_fmt(format_args!("{zone}vol-0{:016x}", address.0));
         let volume = env.add_volume(Volume {
-            label: VolumeLabel { name, handle, address, ..like.label },
+            label: VolumeLabel {
+                name,
+                handle,
+                address,
+                ..like.label
+            },
             ..like.clone()
         });
         self.volume_names.insert(name, volume);

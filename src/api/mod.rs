@@ -18,7 +18,9 @@ use std::sync::Arc;
 pub use attachments::VolumeAttachment;
 pub use claims::Claim;
 pub use nodes::{Node, Readiness};
-pub use pods::{Containers, Deletion, Ending, NewPod, Owner, Phase, Pod, PodHistory, PodStatus, Trouble};
+pub use pods::{
+    Containers, Deletion, Ending, NewPod, Owner, Phase, Pod, PodHistory, PodStatus, Trouble,
+};
 pub use requests::{Fate, Request};
 use rustc_hash::FxHashMap;
 pub use spec::*;
@@ -61,15 +63,20 @@ struct Client {
 
 impl Api {
     /// An API server with the scenario's volumes, and no other object.
-    pub fn new<'a>(env: &Env, settings: Arc<Settings>, kubelets: impl Iterator<Item = &'a Settings>) -> Self {
+    pub fn new<'a>(
+        env: &Env,
+        settings: Arc<Settings>,
+        kubelets: impl Iterator<Item = &'a Settings>,
+    ) -> Self {
         let control_plane = [
             (settings.controller.qps, settings.controller.burst),
             (settings.attacher.qps, settings.attacher.burst),
             (settings.scheduler.qps, settings.scheduler.burst),
             (settings.workloads.qps, settings.workloads.burst),
         ];
-        let limits =
-            control_plane.into_iter().chain(kubelets.map(|own| (own.kubelet.qps, own.kubelet.burst)));
+        let limits = control_plane
+            .into_iter()
+            .chain(kubelets.map(|own| (own.kubelet.qps, own.kubelet.burst)));
         let client = |(qps, burst)| Client {
             limiter: Limiter::new(qps, burst),
             cut: false,
@@ -92,7 +99,11 @@ impl Api {
             // A PersistentVolume wins a name over an inline volume.
             volume_names: [true, false]
                 .into_iter()
-                .flat_map(|inline| env.volumes.iter().filter(move |(_, volume)| volume.inline == inline))
+                .flat_map(|inline| {
+                    env.volumes
+                        .iter()
+                        .filter(move |(_, volume)| volume.inline == inline)
+                })
                 .map(|(id, volume)| (volume.label.name, id))
                 .collect(),
             data: FxHashMap::default(),
@@ -105,11 +116,20 @@ impl Api {
     /// Creates an object, or replaces any but a pod.
     pub fn apply(&mut self, env: &mut Env, manifest: &Manifest, cause: Option<RecordId>) {
         match manifest {
-            Manifest::Pod(PodManifest { key, uid, spec, owner }) => {
-                let workload =
-                    owner.and_then(|(kind, name)| self.find_workload(kind, ObjectKey { name, ..*key }));
-                let owner = workload
-                    .and_then(|id| Some(Owner { workload: id, revision: self.workload(id)?.revision }));
+            Manifest::Pod(PodManifest {
+                key,
+                uid,
+                spec,
+                owner,
+            }) => {
+                let workload = owner
+                    .and_then(|(kind, name)| self.find_workload(kind, ObjectKey { name, ..*key }));
+                let owner = workload.and_then(|id| {
+                    Some(Owner {
+                        workload: id,
+                        revision: self.workload(id)?.revision,
+                    })
+                });
                 let pod = NewPod {
                     key: *key,
                     uid: *uid,
@@ -121,7 +141,9 @@ impl Api {
                 self.create_pod(env, pod, cause);
             }
             Manifest::Workload { key, spec } => self.apply_workload(env, *key, spec, cause),
-            Manifest::Data { kind, key, data } => self.set_data(env, *kind, *key, Some(data.clone())),
+            Manifest::Data { kind, key, data } => {
+                self.set_data(env, *kind, *key, Some(data.clone()))
+            }
             Manifest::Claim { key, spec } => self.create_claim(env, *key, spec),
         }
     }
@@ -136,7 +158,13 @@ impl Api {
     }
 
     /// Writes a ConfigMap or a Secret, or with None deletes it.
-    pub fn set_data(&mut self, env: &mut Env, kind: ObjectKind, key: ObjectKey, data: Option<Data>) {
+    pub fn set_data(
+        &mut self,
+        env: &mut Env,
+        kind: ObjectKind,
+        key: ObjectKey,
+        data: Option<Data>,
+    ) {
         match data {
             Some(data) => self.data.insert((kind, key), data),
             None => self.data.remove(&(kind, key)),
@@ -144,7 +172,9 @@ impl Api {
         self.data_writes += 1;
         if env.now() > Time::START {
             let kubelets = self.nodes.ids().map(Process::Kubelet);
-            self.publish(env, kubelets, key.address(env), None, || Change::Data(kind, key));
+            self.publish(env, kubelets, key.address(env), None, || {
+                Change::Data(kind, key)
+            });
         }
     }
 }

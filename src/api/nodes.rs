@@ -55,7 +55,9 @@ impl Api {
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
-        self.nodes.iter().filter_map(|(id, node)| Some((id, node.as_ref()?)))
+        self.nodes
+            .iter()
+            .filter_map(|(id, node)| Some((id, node.as_ref()?)))
     }
 
     pub fn last_heartbeat(&self, node: NodeId) -> Time {
@@ -71,7 +73,8 @@ impl Api {
     pub fn add_node(&mut self, env: &mut Env, id: NodeId, node: Node, cause: Option<RecordId>) {
         if self.nodes[id].is_none() {
             // Nodes that are there from the start need no record each.
-            let record = Record::new(Source::Api, What::NodeAdded, Subject::node(id)).because(cause);
+            let record =
+                Record::new(Source::Api, What::NodeAdded, Subject::node(id)).because(cause);
             let cause = (env.now() > Time::START).then(|| env.emit(record));
             self.nodes[id] = Some(Node { cause, ..node });
             self.heartbeats[id] = env.now();
@@ -111,16 +114,30 @@ impl Api {
     ) {
         if let Some(node) = self.nodes[id].as_mut().filter(|node| node.ready != ready) {
             node.ready = ready;
-            let what = if node.is_ready() { What::NodeReady } else { What::NodeNotReady };
+            let what = if node.is_ready() {
+                What::NodeReady
+            } else {
+                What::NodeNotReady
+            };
             node.cause = Some(env.emit(Record::new(by, what, Subject::node(id)).because(cause)));
             self.node_changed(env, id, true);
         }
     }
 
     /// Adds a taint, unless the node has one with that key and effect.
-    pub fn taint(&mut self, env: &mut Env, id: NodeId, taint: Taint, by: Source, cause: Option<RecordId>) {
+    pub fn taint(
+        &mut self,
+        env: &mut Env,
+        id: NodeId,
+        taint: Taint,
+        by: Source,
+        cause: Option<RecordId>,
+    ) {
         let is_new = |node: &Node| {
-            !node.taints.iter().any(|(own, _)| (own.key, own.effect) == (taint.key, taint.effect))
+            !node
+                .taints
+                .iter()
+                .any(|(own, _)| (own.key, own.effect) == (taint.key, taint.effect))
         };
         if let Some(node) = self.nodes[id].as_mut().filter(|node| is_new(node)) {
             node.taints.push((taint, env.now()));
@@ -138,9 +155,11 @@ impl Api {
         (key, effect): (Name, Option<TaintEffect>),
         by: Source,
     ) {
-        let goes = |taint: &Taint| taint.key == key && effect.is_none_or(|effect| effect == taint.effect);
-        if let Some(node) =
-            self.nodes[id].as_mut().filter(|node| node.taints.iter().any(|(taint, _)| goes(taint)))
+        let goes =
+            |taint: &Taint| taint.key == key && effect.is_none_or(|effect| effect == taint.effect);
+        if let Some(node) = self.nodes[id]
+            .as_mut()
+            .filter(|node| node.taints.iter().any(|(taint, _)| goes(taint)))
         {
             node.taints.retain(|(taint, _)| !goes(taint));
             let record = Record::new(by, What::NodeUntainted, Subject::node(id));
@@ -155,6 +174,8 @@ impl Api {
         let watchers = [Process::Controller, Process::Kubelet(id)]
             .into_iter()
             .chain(tell_workloads.then_some(Process::Workloads));
-        self.publish(env, watchers, env.node_address(id), Some(id), || Change::Node(id, node.clone()));
+        self.publish(env, watchers, env.node_address(id), Some(id), || {
+            Change::Node(id, node.clone())
+        });
     }
 }

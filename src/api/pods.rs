@@ -122,7 +122,8 @@ impl PodStatus {
 impl Pod {
     /// Upstream's `IsPodTerminated`, judged by `status`.
     pub fn is_terminated(&self, status: &PodStatus) -> bool {
-        status.is_finished() || (self.deletion.is_some() && status.containers != Containers::Running)
+        status.is_finished()
+            || (self.deletion.is_some() && status.containers != Containers::Running)
     }
 
     /// Whether it is neither being deleted nor finished.
@@ -131,12 +132,22 @@ impl Pod {
     }
 
     pub fn claim(&self, volume: usize) -> Option<ObjectKey> {
-        let (_, name) = self.claims.iter().find(|(position, _)| *position as usize == volume)?;
-        Some(ObjectKey { name: *name, ..self.key })
+        let (_, name) = self
+            .claims
+            .iter()
+            .find(|(position, _)| *position as usize == volume)?;
+        Some(ObjectKey {
+            name: *name,
+            ..self.key
+        })
     }
 
     pub fn subject(&self) -> Subject {
-        Subject { node: self.node, pod: Some(self.id), volume: None }
+        Subject {
+            node: self.node,
+            pod: Some(self.id),
+            volume: None,
+        }
     }
 
     /// The STATUS column of `kubectl get pods`.
@@ -197,19 +208,37 @@ impl Api {
             self.pods.push(None);
             self.histories.push(None);
             let address = Address(env.catalog.names.hash(uid));
-            env.catalog.pods.push(PodLabel { name: uid, namespace: Name::EMPTY, uid, address })
+            env.catalog.pods.push(PodLabel {
+                name: uid,
+                namespace: Name::EMPTY,
+                uid,
+                address,
+            })
         })
     }
 
     /// The caller makes sure that no pod has the name.
     pub fn create_pod(&mut self, env: &mut Env, new: NewPod, cause: Option<RecordId>) -> PodId {
-        let NewPod { key, uid, spec, owner, node, address } = new;
+        let NewPod {
+            key,
+            uid,
+            spec,
+            owner,
+            node,
+            address,
+        } = new;
         let (holder, earlier) = self.pod_names.entry(key).or_default();
         assert!(holder.is_none(), "two pods were given one name");
         let address = address.unwrap_or_else(|| key.address(env).with(u64::from(*earlier)));
-        let uid =
-            uid.filter(|uid| !self.pod_uids.contains_key(uid)).unwrap_or_else(|| generate_uid(env, address));
-        let id = env.catalog.pods.push(PodLabel { name: key.name, namespace: key.namespace, uid, address });
+        let uid = uid
+            .filter(|uid| !self.pod_uids.contains_key(uid))
+            .unwrap_or_else(|| generate_uid(env, address));
+        let id = env.catalog.pods.push(PodLabel {
+            name: key.name,
+            namespace: key.namespace,
+            uid,
+            address,
+        });
         (*holder, *earlier) = (Some(id), *earlier + 1);
         self.pod_uids.insert(uid, id);
 
@@ -219,8 +248,20 @@ impl Api {
         }
         let claims = self.make_claims(env, key, &spec);
         let status = PodStatus::default();
-        let mut pod = Pod { id, key, spec, node, owner, claims, deletion: None, status, cause: None };
-        pod.cause = Some(env.emit(Record::new(Source::Api, What::PodCreated, pod.subject()).because(cause)));
+        let mut pod = Pod {
+            id,
+            key,
+            spec,
+            node,
+            owner,
+            claims,
+            deletion: None,
+            status,
+            cause: None,
+        };
+        pod.cause = Some(
+            env.emit(Record::new(Source::Api, What::PodCreated, pod.subject()).because(cause)),
+        );
         let (created, scheduled) = (env.now(), node.map(|_| env.now()));
         self.histories.push(Some(PodHistory {
             node,
@@ -243,7 +284,8 @@ impl Api {
     pub fn bind_pod(&mut self, env: &mut Env, id: PodId, node: NodeId) -> Option<RecordId> {
         let pod = self.pods[id].as_mut()?;
         pod.node = Some(node);
-        let record = Record::new(Source::Scheduler, What::PodScheduled, pod.subject()).because(pod.cause);
+        let record =
+            Record::new(Source::Scheduler, What::PodScheduled, pod.subject()).because(pod.cause);
         pod.cause = Some(env.emit(record));
         let cause = pod.cause;
         let history = history_of(&mut self.histories, id);
@@ -254,11 +296,20 @@ impl Api {
         cause
     }
 
-    pub fn set_pod_status(&mut self, env: &mut Env, id: PodId, status: PodStatus, cause: Option<RecordId>) {
+    pub fn set_pod_status(
+        &mut self,
+        env: &mut Env,
+        id: PodId,
+        status: PodStatus,
+        cause: Option<RecordId>,
+    ) {
         // A finished pod stays finished.
-        let is_news =
-            |pod: &&mut Pod| pod.status != status && (status.is_finished() || !pod.status.is_finished());
-        let Some(pod) = self.pods[id].as_mut().filter(is_news) else { return };
+        let is_news = |pod: &&mut Pod| {
+            pod.status != status && (status.is_finished() || !pod.status.is_finished())
+        };
+        let Some(pod) = self.pods[id].as_mut().filter(is_news) else {
+            return;
+        };
         let was_terminated = pod.is_terminated(&pod.status);
         if status.is_finished() {
             retire(&mut self.workloads, pod);
@@ -274,8 +325,9 @@ impl Api {
             env.emit(Record::new(Source::Api, What::PodRunning, pod.subject()).because(cause));
         }
         if pod.is_terminated(&status) && !was_terminated {
-            pod.cause =
-                Some(env.emit(Record::new(Source::Api, What::PodStopped, pod.subject()).because(cause)));
+            pod.cause = Some(
+                env.emit(Record::new(Source::Api, What::PodStopped, pod.subject()).because(cause)),
+            );
         }
         self.pod_changed(env, id, false);
     }
@@ -289,18 +341,32 @@ impl Api {
         by: Source,
         cause: Option<RecordId>,
     ) {
-        let Some(pod) = self.pods[id].as_mut() else { return };
+        let Some(pod) = self.pods[id].as_mut() else {
+            return;
+        };
         let is_immediate =
             forced || pod.node.is_none() || pod.status.is_finished() || pod.spec.grace.is_zero();
         if pod.deletion.is_some() && !forced {
             return;
         }
-        let record = Record { forced, ..Record::new(by, What::PodDeleted, pod.subject()).because(cause) };
+        let record = Record {
+            forced,
+            ..Record::new(by, What::PodDeleted, pod.subject()).because(cause)
+        };
         pod.cause = Some(env.emit(record));
-        let grace = if is_immediate { Span::ZERO } else { pod.spec.grace };
+        let grace = if is_immediate {
+            Span::ZERO
+        } else {
+            pod.spec.grace
+        };
         retire(&mut self.workloads, pod);
-        pod.deletion = Some(Deletion { at: env.now(), grace });
-        history_of(&mut self.histories, id).deleted.get_or_insert(env.now());
+        pod.deletion = Some(Deletion {
+            at: env.now(),
+            grace,
+        });
+        history_of(&mut self.histories, id)
+            .deleted
+            .get_or_insert(env.now());
         match pod.cause.filter(|_| is_immediate) {
             Some(cause) => self.remove_pod(env, id, Some(cause)),
             None => self.pod_changed(env, id, true),
@@ -309,41 +375,79 @@ impl Api {
 
     /// Takes the object away.
     pub fn remove_pod(&mut self, env: &mut Env, id: PodId, cause: Option<RecordId>) {
-        let Some(mut pod) = self.pods[id].take() else { return };
-        pod.cause = Some(env.emit(Record::new(Source::Api, What::PodGone, pod.subject()).because(cause)));
+        let Some(mut pod) = self.pods[id].take() else {
+            return;
+        };
+        pod.cause =
+            Some(env.emit(Record::new(Source::Api, What::PodGone, pod.subject()).because(cause)));
         history_of(&mut self.histories, id).gone = Some(env.now());
         self.pod_names.entry(pod.key).or_default().0 = None;
         if let Some(node) = pod.node {
             self.pods_on[node].retain(|&other| other != id);
         }
-        if let Some(workload) = pod.owner.and_then(|owner| self.workloads[owner.workload].as_mut()) {
+        if let Some(workload) = pod
+            .owner
+            .and_then(|owner| self.workloads[owner.workload].as_mut())
+        {
             workload.pods.remove(&id);
         }
         self.release_claims(&pod);
-        let watchers =
-            [Process::Controller, Process::Workloads].into_iter().chain(pod.node.map(Process::Kubelet));
-        self.publish(env, watchers, env.catalog.pods[id].address, pod.node, || Change::PodGone(pod.clone()));
+        let watchers = [Process::Controller, Process::Workloads]
+            .into_iter()
+            .chain(pod.node.map(Process::Kubelet));
+        self.publish(
+            env,
+            watchers,
+            env.catalog.pods[id].address,
+            pod.node,
+            || Change::PodGone(pod.clone()),
+        );
     }
 
     /// A kubelet has no use for the echo of a status.
     fn pod_changed(&mut self, env: &mut Env, id: PodId, tell_kubelet: bool) {
-        let Some(pod) = self.pods[id].clone() else { return };
+        let Some(pod) = self.pods[id].clone() else {
+            return;
+        };
         let kubelet = pod.node.filter(|_| tell_kubelet).map(Process::Kubelet);
         // The controller looks only at pods that may have an attachable volume.
         let has_disk = |source: &VolumeSource| {
-            matches!(source, VolumeSource::Claim { .. } | VolumeSource::Inline { .. })
+            matches!(
+                source,
+                VolumeSource::Claim { .. } | VolumeSource::Inline { .. }
+            )
         };
-        let controller =
-            pod.spec.volumes.iter().any(|volume| has_disk(&volume.source)).then_some(Process::Controller);
-        let watchers = controller.into_iter().chain([Process::Workloads]).chain(kubelet);
-        self.publish(env, watchers, env.catalog.pods[id].address, pod.node, || Change::Pod(pod.clone()));
+        let controller = pod
+            .spec
+            .volumes
+            .iter()
+            .any(|volume| has_disk(&volume.source))
+            .then_some(Process::Controller);
+        let watchers = controller
+            .into_iter()
+            .chain([Process::Workloads])
+            .chain(kubelet);
+        self.publish(
+            env,
+            watchers,
+            env.catalog.pods[id].address,
+            pod.node,
+            || Change::Pod(pod.clone()),
+        );
     }
 
     /// Names each of the pod's claims, and makes those that come from a template.
-    fn make_claims(&mut self, env: &mut Env, pod: ObjectKey, spec: &PodSpec) -> SmallVec<[(u32, Name); 2]> {
+    fn make_claims(
+        &mut self,
+        env: &mut Env,
+        pod: ObjectKey,
+        spec: &PodSpec,
+    ) -> SmallVec<[(u32, Name); 2]> {
         let mut claims = SmallVec::new();
         for (position, volume) in (0..).zip(&spec.volumes) {
-            let VolumeSource::Claim { claim, .. } = &volume.source else { continue };
+            let VolumeSource::Claim { claim, .. } = &volume.source else {
+                continue;
+            };
             let (first, second, template) = match claim {
                 ClaimSource::Named(name) => {
                     claims.push((position, *name));
@@ -353,7 +457,10 @@ impl Api {
                 ClaimSource::Ephemeral(template) => (pod.name, volume.name, template),
             };
             let second = env.catalog.text(second).to_owned();
-            let name = env.catalog.names.intern_around("", first, format_args!("-{second}"));
+            let name = env
+                .catalog
+                .names
+                .intern_around("", first, format_args!("-{second}"));
             self.create_claim(env, ObjectKey { name, ..pod }, template);
             claims.push((position, name));
         }
@@ -363,15 +470,19 @@ impl Api {
 
 /// Takes a pod that is about to be deleted or to finish out of its owner's count.
 fn retire(workloads: &mut IdVec<WorkloadId, Option<Workload>>, pod: &Pod) {
-    if let Some(workload) =
-        pod.owner.filter(|_| pod.is_active()).and_then(|owner| workloads[owner.workload].as_mut())
+    if let Some(workload) = pod
+        .owner
+        .filter(|_| pod.is_active())
+        .and_then(|owner| workloads[owner.workload].as_mut())
     {
         workload.active -= 1;
     }
 }
 
 fn history_of(histories: &mut IdVec<PodId, Option<PodHistory>>, pod: PodId) -> &mut PodHistory {
-    histories[pod].as_mut().expect("a pod that the API server made has a history")
+    histories[pod]
+        .as_mut()
+        .expect("a pod that the API server made has a history")
 }
 
 fn generate_uid(env: &mut Env, address: Address) -> Name {

@@ -18,12 +18,24 @@ pub struct Request {
 
 impl Request {
     pub fn about_node(env: &Env, from: Process, call: Call, node: NodeId) -> Self {
-        Self { from, call, node: Some(node), volume: None, address: env.node_address(node) }
+        Self {
+            from,
+            call,
+            node: Some(node),
+            volume: None,
+            address: env.node_address(node),
+        }
     }
 
     pub fn about_pair(env: &Env, from: Process, call: Call, pair: Pair) -> Self {
         let volume = Some(env.catalog.volumes[pair.volume].name);
-        Self { from, call, node: Some(pair.node), volume, address: env.pair_address(pair) }
+        Self {
+            from,
+            call,
+            node: Some(pair.node),
+            volume,
+            address: env.pair_address(pair),
+        }
     }
 }
 
@@ -37,10 +49,14 @@ pub struct Fate {
 }
 
 impl Fate {
-    pub const SERVED: Self = Self { problem: None, applies: true };
+    pub const SERVED: Self = Self {
+        problem: None,
+        applies: true,
+    };
 
     pub fn result(self) -> Result<(), Error> {
-        self.problem.map_or(Ok(()), |problem| Err(Failure::Api { problem }.into()))
+        self.problem
+            .map_or(Ok(()), |problem| Err(Failure::Api { problem }.into()))
     }
 }
 
@@ -57,7 +73,9 @@ impl Api {
         let took = match (effect, fate.problem) {
             (_, Some(ApiProblem::Unreachable | ApiProblem::Timeout)) => self.settings.api.timeout,
             (Some(Effect::Slow { delay }), _) => delay,
-            _ => env.random.latency(purpose, request.address, self.settings.api.latency),
+            _ => env
+                .random
+                .latency(purpose, request.address, self.settings.api.latency),
         };
         (granted + took, fate)
     }
@@ -82,9 +100,21 @@ impl Api {
     }
 
     fn judge(&mut self, env: &mut Env, request: Request) -> (Option<Effect>, Fate) {
-        let Request { from, call, node, volume, .. } = request;
+        let Request {
+            from,
+            call,
+            node,
+            volume,
+            ..
+        } = request;
         if !self.is_reachable(from) {
-            return (None, Fate { problem: Some(ApiProblem::Unreachable), applies: false });
+            return (
+                None,
+                Fate {
+                    problem: Some(ApiProblem::Unreachable),
+                    applies: false,
+                },
+            );
         }
         match call {
             Call::GetNode | Call::GetPersistentVolumeClaim | Call::GetVolumeAttachment => {
@@ -92,15 +122,20 @@ impl Api {
             }
             _ => env.costs.api_writes += 1,
         }
-        let effect = env.faults.hit(env.now(), call, node, volume).map(|(effect, _)| effect);
+        let effect = env
+            .faults
+            .hit(env.now(), call, node, volume)
+            .map(|(effect, _)| effect);
         let fate = match effect {
             None | Some(Effect::Slow { .. }) => Fate::SERVED,
-            Some(Effect::Error { code, takes_effect }) => {
-                Fate { problem: Some(ApiProblem::Refused { code }), applies: takes_effect }
-            }
-            Some(Effect::Timeout { takes_effect } | Effect::Hang { takes_effect }) => {
-                Fate { problem: Some(ApiProblem::Timeout), applies: takes_effect }
-            }
+            Some(Effect::Error { code, takes_effect }) => Fate {
+                problem: Some(ApiProblem::Refused { code }),
+                applies: takes_effect,
+            },
+            Some(Effect::Timeout { takes_effect } | Effect::Hang { takes_effect }) => Fate {
+                problem: Some(ApiProblem::Timeout),
+                applies: takes_effect,
+            },
         };
         (effect, fate)
     }

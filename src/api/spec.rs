@@ -146,7 +146,12 @@ pub enum ClaimSource {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Projection {
     /// With no items, every key becomes a file.
-    Object { kind: ObjectKind, name: Name, items: Vec<(Name, Path)>, optional: bool },
+    Object {
+        kind: ObjectKind,
+        name: Name,
+        items: Vec<(Name, Path)>,
+        optional: bool,
+    },
     /// Files that need no object: a token, the cluster's certificate, the downward API.
     Files(Vec<Path>),
 }
@@ -211,7 +216,10 @@ impl Toleration {
 impl PodSpec {
     /// How long the pod may stay under this taint: zero if it does not tolerate it, None if for ever.
     pub fn tolerance(&self, taint: &Taint) -> Option<Span> {
-        let toleration = self.tolerations.iter().find(|toleration| toleration.covers(taint));
+        let toleration = self
+            .tolerations
+            .iter()
+            .find(|toleration| toleration.covers(taint));
         toleration.map_or(Some(Span::ZERO), |toleration| toleration.lasts)
     }
 
@@ -219,12 +227,17 @@ impl PodSpec {
     pub fn tolerates<'a>(&self, taints: impl IntoIterator<Item = &'a Taint>) -> bool {
         taints.into_iter().all(|taint| {
             taint.effect == TaintEffect::PreferNoSchedule
-                || self.tolerations.iter().any(|toleration| toleration.covers(taint))
+                || self
+                    .tolerations
+                    .iter()
+                    .any(|toleration| toleration.covers(taint))
         })
     }
 
     pub fn allows(&self, node: NodeId) -> bool {
-        self.allowed_nodes.as_ref().is_none_or(|nodes| nodes.binary_search(&node).is_ok())
+        self.allowed_nodes
+            .as_ref()
+            .is_none_or(|nodes| nodes.binary_search(&node).is_ok())
     }
 }
 
@@ -273,9 +286,19 @@ pub enum Share {
 #[derive(Clone, Debug)]
 pub enum Manifest {
     Pod(PodManifest),
-    Workload { key: ObjectKey, spec: WorkloadSpec },
-    Data { kind: ObjectKind, key: ObjectKey, data: Data },
-    Claim { key: ObjectKey, spec: Arc<ClaimSpec> },
+    Workload {
+        key: ObjectKey,
+        spec: WorkloadSpec,
+    },
+    Data {
+        kind: ObjectKind,
+        key: ObjectKey,
+        data: Data,
+    },
+    Claim {
+        key: ObjectKey,
+        spec: Arc<ClaimSpec>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -290,7 +313,9 @@ pub struct PodManifest {
 impl VolumeSource {
     pub fn projections(&self) -> &[Projection] {
         match self {
-            Self::ConfigMap(one) | Self::Secret(one) | Self::DownwardApi(one) => std::slice::from_ref(one),
+            Self::ConfigMap(one) | Self::Secret(one) | Self::DownwardApi(one) => {
+                std::slice::from_ref(one)
+            }
             Self::Projected(all) => all,
             _ => &[],
         }
@@ -298,13 +323,24 @@ impl VolumeSource {
 
     /// The names of the ConfigMaps and Secrets that it needs.
     pub fn objects(&self) -> impl Iterator<Item = (ObjectKind, Name)> {
-        self.projections().iter().filter_map(|projection| match projection {
-            Projection::Object { kind, name, .. } => Some((*kind, *name)),
-            Projection::Files(_) => None,
-        })
+        self.projections()
+            .iter()
+            .filter_map(|projection| match projection {
+                Projection::Object { kind, name, .. } => Some((*kind, *name)),
+                Projection::Files(_) => None,
+            })
     }
 
     pub fn is_read_only(&self) -> bool {
-        matches!(self, Self::Claim { read_only: true, .. } | Self::Inline { read_only: true, .. })
+        matches!(
+            self,
+            Self::Claim {
+                read_only: true,
+                ..
+            } | Self::Inline {
+                read_only: true,
+                ..
+            }
+        )
     }
 }

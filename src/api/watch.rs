@@ -72,8 +72,10 @@ impl Api {
         if reachable {
             for (topic, stream) in Topic::ALL.into_iter().zip(&client.streams) {
                 for (due, _) in &stream.changes {
-                    self.timers
-                        .at((*due).max(env.now() + self.settings.api.watch_lag.max), Delivery { to, topic });
+                    self.timers.at(
+                        (*due).max(env.now() + self.settings.api.watch_lag.max),
+                        Delivery { to, topic },
+                    );
                 }
             }
         }
@@ -92,7 +94,10 @@ impl Api {
 
     /// Whether a watcher has yet to see a change.
     pub fn is_behind(&self, watcher: Process) -> bool {
-        self.clients[watcher.index()].streams.iter().any(|stream| !stream.changes.is_empty())
+        self.clients[watcher.index()]
+            .streams
+            .iter()
+            .any(|stream| !stream.changes.is_empty())
     }
 
     pub(super) fn publish(
@@ -126,13 +131,18 @@ impl Api {
             let fault = call.filter(|_| to != Process::Workloads).and_then(|call| {
                 env.faults.hit_where(env.now(), call, |fault| {
                     fault.node.is_none_or(|own| Some(own) == node)
-                        && fault.control_plane.is_none_or(|own| own != matches!(to, Process::Kubelet(_)))
+                        && fault
+                            .control_plane
+                            .is_none_or(|own| own != matches!(to, Process::Kubelet(_)))
                 })
             });
             if let Some((Effect::Slow { delay }, _)) = fault {
                 due += delay;
             }
-            let due = stream.changes.back().map_or(due, |(before, _)| due.max(*before));
+            let due = stream
+                .changes
+                .back()
+                .map_or(due, |(before, _)| due.max(*before));
             stream.changes.push_back((due, change));
             self.timers.at(due, Delivery { to, topic });
         }

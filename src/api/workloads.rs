@@ -30,11 +30,16 @@ impl Api {
     }
 
     pub fn workloads(&self) -> impl Iterator<Item = (WorkloadId, &Workload)> {
-        self.workloads.iter().filter_map(|(id, workload)| Some((id, workload.as_ref()?)))
+        self.workloads
+            .iter()
+            .filter_map(|(id, workload)| Some((id, workload.as_ref()?)))
     }
 
     pub fn find_workload(&self, kind: WorkloadKind, key: ObjectKey) -> Option<WorkloadId> {
-        self.workload_names.get(&(kind, key)).copied().filter(|&id| self.workloads[id].is_some())
+        self.workload_names
+            .get(&(kind, key))
+            .copied()
+            .filter(|&id| self.workloads[id].is_some())
     }
 
     pub fn update_workload(
@@ -48,13 +53,19 @@ impl Api {
             change(workload);
             workload.cause = cause;
             let address = workload.address;
-            self.publish(env, [Process::Workloads], address, None, || Change::Workload(id));
+            self.publish(env, [Process::Workloads], address, None, || {
+                Change::Workload(id)
+            });
         }
     }
 
     /// Deletes the object, and its pods gracefully, as the garbage collector does.
     pub fn delete_workload(&mut self, env: &mut Env, id: WorkloadId, cause: Option<RecordId>) {
-        for pod in self.workloads[id].take().into_iter().flat_map(|workload| workload.pods) {
+        for pod in self.workloads[id]
+            .take()
+            .into_iter()
+            .flat_map(|workload| workload.pods)
+        {
             self.delete_pod(env, pod, false, Source::Workloads, cause);
         }
     }
@@ -68,7 +79,10 @@ impl Api {
     ) {
         let id = self.find_workload(spec.kind, key).unwrap_or_else(|| {
             // A workload that is made again must not give its pods the addresses of the old ones.
-            let earlier = self.workload_names.get(&(spec.kind, key)).map_or(0, |id| u64::from(id.0) + 1);
+            let earlier = self
+                .workload_names
+                .get(&(spec.kind, key))
+                .map_or(0, |id| u64::from(id.0) + 1);
             let address = key.address(env).with(spec.kind as u64).with(earlier);
             let (spec, pods) = (spec.clone(), BTreeSet::new());
             self.workloads.push(Some(Workload {

@@ -12,7 +12,10 @@ pub struct Writers(PairMap<()>);
 pub fn detached_while_mounted(cluster: &Cluster, pair: Pair, record: RecordId) -> Option<Finding> {
     let (env, machine) = (&cluster.env, &cluster.machines[pair.node]);
     (machine.is_powered() && machine.has_mounted(env, pair.volume)).then(|| {
-        let (volume, node) = (env.catalog.volume_name(pair.volume), env.catalog.node_name(pair.node));
+        let (volume, node) = (
+            env.catalog.volume_name(pair.volume),
+            env.catalog.node_name(pair.node),
+        );
         let message = format!("{volume} was detached from {node}, which still had it mounted");
         Finding::new(
             FindingKind::DetachedWhileMounted,
@@ -25,9 +28,13 @@ pub fn detached_while_mounted(cluster: &Cluster, pair: Pair, record: RecordId) -
 
 pub fn data_deleted(cluster: &Cluster, pair: Pair, pod: PodId) -> Finding {
     let env = &cluster.env;
-    let (volume, name) = (env.catalog.volume_name(pair.volume), env.catalog.pod_name(pod));
-    let message =
-        format!("the cleanup of pod {name}'s directory went through a mount and removed files of {volume}");
+    let (volume, name) = (
+        env.catalog.volume_name(pair.volume),
+        env.catalog.pod_name(pod),
+    );
+    let message = format!(
+        "the cleanup of pod {name}'s directory went through a mount and removed files of {volume}"
+    );
     Finding::new(
         FindingKind::DataDeleted,
         (env.now(), env.last_record()),
@@ -43,19 +50,37 @@ impl Writers {
             return None;
         }
         let filesystem = env.filesystem_of(pair.volume);
-        self.0.set(Pair { volume: filesystem, ..pair }, Some(()));
-        let mut others =
-            self.0.of_volume(filesystem).map(|(node, ())| node).filter(|&node| node != pair.node);
+        self.0.set(
+            Pair {
+                volume: filesystem,
+                ..pair
+            },
+            Some(()),
+        );
+        let mut others = self
+            .0
+            .of_volume(filesystem)
+            .map(|(node, ())| node)
+            .filter(|&node| node != pair.node);
         let other = others.find(|&node| can_write(cluster, Pair { node, ..pair }))?;
         let [one, two] = [other, pair.node].map(|node| env.catalog.node_name(node));
-        let message =
-            format!("{} is mounted read-write on both {one} and {two}", env.catalog.volume_name(pair.volume));
-        let cause = cluster.machines[pair.node].filesystem(env, pair.volume).and_then(|fs| {
-            cluster.machines[pair.node]
-                .origin(cluster.machines[pair.node].linux.mounts_of(fs).next()?)?
-                .record
-        });
-        Some(Finding::new(FindingKind::TwoWriters, (env.now(), cause), env.pair_subject(pair), message))
+        let message = format!(
+            "{} is mounted read-write on both {one} and {two}",
+            env.catalog.volume_name(pair.volume)
+        );
+        let cause = cluster.machines[pair.node]
+            .filesystem(env, pair.volume)
+            .and_then(|fs| {
+                cluster.machines[pair.node]
+                    .origin(cluster.machines[pair.node].linux.mounts_of(fs).next()?)?
+                    .record
+            });
+        Some(Finding::new(
+            FindingKind::TwoWriters,
+            (env.now(), cause),
+            env.pair_subject(pair),
+            message,
+        ))
     }
 }
 
@@ -63,10 +88,15 @@ impl Writers {
 fn can_write(cluster: &Cluster, pair: Pair) -> bool {
     let machine = &cluster.machines[pair.node];
     let linux = &machine.linux;
-    machine.filesystem(&cluster.env, pair.volume).is_some_and(|fs| {
-        let mut mounts = linux.mounts_of(fs).filter_map(|mount| linux.mount_view(mount)).peekable();
-        linux.is_fs_in_use(fs)
-            && !machine.is_dead(fs)
-            && (mounts.peek().is_none() || mounts.any(|view| !view.read_only))
-    })
+    machine
+        .filesystem(&cluster.env, pair.volume)
+        .is_some_and(|fs| {
+            let mut mounts = linux
+                .mounts_of(fs)
+                .filter_map(|mount| linux.mount_view(mount))
+                .peekable();
+            linux.is_fs_in_use(fs)
+                && !machine.is_dead(fs)
+                && (mounts.peek().is_none() || mounts.any(|view| !view.read_only))
+        })
 }

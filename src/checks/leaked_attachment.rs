@@ -11,13 +11,21 @@ use crate::storage::Change;
 
 pub fn check(cluster: &Cluster, ledger: &Ledger, findings: &mut Vec<Finding>) {
     for (pair, _) in cluster.storage.links().iter() {
-        if cluster.machines[pair.node].is_powered() && !is_tended(cluster, pair) && !cluster.is_wanted(pair) {
+        if cluster.machines[pair.node].is_powered()
+            && !is_tended(cluster, pair)
+            && !cluster.is_wanted(pair)
+        {
             let catalog = &cluster.env.catalog;
-            let (volume, node) = (catalog.volume_name(pair.volume), catalog.node_name(pair.node));
+            let (volume, node) = (
+                catalog.volume_name(pair.volume),
+                catalog.node_name(pair.node),
+            );
             let message = format!(
                 "{volume} is still attached to {node}; no live pod wants it there, and nothing is due to detach it"
             );
-            let since = ledger.last_of_attachment(pair).max(ledger.last_of_use(pair, &cluster.api));
+            let since = ledger
+                .last_of_attachment(pair)
+                .max(ledger.last_of_use(pair, &cluster.api));
             findings.push(Finding::new(
                 FindingKind::LeakedAttachment,
                 since,
@@ -50,12 +58,23 @@ fn is_tended(cluster: &Cluster, pair: Pair) -> bool {
                 .filter(|_| !kubelet.has_volume_manager())
                 .flat_map(|worker| worker.volumes.iter().flatten());
             kubelet.actual.get(key).is_some()
-                || kubelet.operations.values().any(|operation| operation.task.key == key)
+                || kubelet
+                    .operations
+                    .values()
+                    .any(|operation| operation.task.key == key)
                 || volumes.any(|volume| volume.id == Some(pair.volume))
         });
     by_controller
         || by_kubelet
         || (cluster.attacher.is_some()
-            && cluster.api.attachments().get(pair).is_some_and(|attachment| attachment.deleting))
-        || cluster.storage.calls.pending_work().any(|(_, work)| *work == (Change::Detach, pair))
+            && cluster
+                .api
+                .attachments()
+                .get(pair)
+                .is_some_and(|attachment| attachment.deleting))
+        || cluster
+            .storage
+            .calls
+            .pending_work()
+            .any(|(_, work)| *work == (Change::Detach, pair))
 }

@@ -41,16 +41,24 @@ pub struct Ledger {
 
 impl Ledger {
     pub(super) fn observe(&mut self, record: &Record) {
-        if matches!(record.what, What::OrphanedPod | What::DeletionHeld | What::Event) {
+        if matches!(
+            record.what,
+            What::OrphanedPod | What::DeletionHeld | What::Event
+        ) {
             return;
         }
         let (moment, subject) = ((record.at, Some(record.id)), record.subject);
         if let Some(pod) = subject.pod {
             *self.pods.slot(pod) = moment;
         }
-        if let (Some(node), Some(volume)) = (subject.node, subject.volume.and_then(|volume| volume.id)) {
-            let moments =
-                if record.source == Source::Kubelet { &mut self.mounts } else { &mut self.attachments };
+        if let (Some(node), Some(volume)) =
+            (subject.node, subject.volume.and_then(|volume| volume.id))
+        {
+            let moments = if record.source == Source::Kubelet {
+                &mut self.mounts
+            } else {
+                &mut self.attachments
+            };
             *moments.get_or_insert_with(Pair { volume, node }, || moment) = moment;
             if let Some(pod) = subject.pod {
                 *self.users.get_or_insert_with(Pair { volume, node }, || pod) = pod;
@@ -83,7 +91,12 @@ impl Ledger {
     pub fn last_of_use(&self, pair: Pair, api: &Api) -> Moment {
         let history = self.users.get(pair).and_then(|&pod| api.history(pod));
         let (at, record) = self.last_of_mount(pair);
-        (history.and_then(|history| history.deleted).map_or(at, |deleted| deleted.max(at)), record)
+        (
+            history
+                .and_then(|history| history.deleted)
+                .map_or(at, |deleted| deleted.max(at)),
+            record,
+        )
     }
 
     /// The last thing that anyone else did about it.
@@ -93,11 +106,22 @@ impl Ledger {
 
     fn count(&mut self, record: &Record) {
         let subject = record.subject;
-        let pod = subject.pod.filter(|_| matches!(record.what, What::MountVolume | What::UnmountVolume));
-        let key = (record.what, subject.node, pod, subject.volume.map(|volume| volume.name));
+        let pod = subject
+            .pod
+            .filter(|_| matches!(record.what, What::MountVolume | What::UnmountVolume));
+        let key = (
+            record.what,
+            subject.node,
+            pod,
+            subject.volume.map(|volume| volume.name),
+        );
         match (record.outcome, self.streaks.get_mut(&key)) {
-            (Some(Outcome::Started), Some(streak)) if streak.is_alive(record.at) => streak.is_retrying = true,
-            (Some(Outcome::Failed), Some(streak)) if is_interrupted(record) => streak.is_retrying = false,
+            (Some(Outcome::Started), Some(streak)) if streak.is_alive(record.at) => {
+                streak.is_retrying = true
+            }
+            (Some(Outcome::Failed), Some(streak)) if is_interrupted(record) => {
+                streak.is_retrying = false
+            }
             (Some(Outcome::Failed), Some(streak)) => {
                 (streak.failures, streak.last, streak.is_retrying) =
                     (streak.failures + 1, record.clone(), false);
@@ -105,7 +129,12 @@ impl Ledger {
             (Some(Outcome::Failed), None) if !is_interrupted(record) => {
                 self.streaks.insert(
                     key,
-                    Streak { since: record.at, failures: 1, last: record.clone(), is_retrying: false },
+                    Streak {
+                        since: record.at,
+                        failures: 1,
+                        last: record.clone(),
+                        is_retrying: false,
+                    },
                 );
             }
             (_, Some(_)) => drop(self.streaks.remove(&key)),
@@ -122,5 +151,7 @@ impl Streak {
 }
 
 fn is_interrupted(record: &Record) -> bool {
-    record.error().is_some_and(|error| **error == Failure::Interrupted)
+    record
+        .error()
+        .is_some_and(|error| **error == Failure::Interrupted)
 }

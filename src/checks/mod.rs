@@ -65,10 +65,12 @@ impl Checks {
             Notice::DataRemoved { volume, pod } => {
                 self.add([disks::data_deleted(cluster, Pair { volume, node }, pod)])
             }
-            Notice::ContainerStarted { pod, container } => {
-                self.add(containers::wrong_backing_store(cluster, node, pod, container))
+            Notice::ContainerStarted { pod, container } => self.add(
+                containers::wrong_backing_store(cluster, node, pod, container),
+            ),
+            Notice::TornDown { pod, volume } => {
+                self.add(containers::torn_down(cluster, node, pod, volume))
             }
-            Notice::TornDown { pod, volume } => self.add(containers::torn_down(cluster, node, pod, volume)),
             Notice::Disturbed { cause } => self.add(containers::lost_mounts(cluster, node, cause)),
             Notice::ContainerExited { .. } | Notice::PluginChanged => {}
         }
@@ -91,7 +93,11 @@ impl Checks {
     }
 
     fn add(&mut self, findings: impl IntoIterator<Item = Finding>) {
-        self.safety.extend(findings.into_iter().filter(|finding| self.seen.insert(finding.identity())));
+        self.safety.extend(
+            findings
+                .into_iter()
+                .filter(|finding| self.seen.insert(finding.identity())),
+        );
     }
 }
 
@@ -102,11 +108,23 @@ impl Finding {
         subject: Subject,
         message: String,
     ) -> Self {
-        Self { kind, at, subject, message, cause, mount: None }
+        Self {
+            kind,
+            at,
+            subject,
+            message,
+            cause,
+            mount: None,
+        }
     }
 
     fn identity(&self) -> Identity {
-        (self.kind, self.subject.node, self.subject.pod, self.subject.volume.map(|volume| volume.name))
+        (
+            self.kind,
+            self.subject.node,
+            self.subject.pod,
+            self.subject.volume.map(|volume| volume.name),
+        )
     }
 }
 

@@ -13,11 +13,16 @@ pub fn check(cluster: &Cluster, ledger: &Ledger, findings: &mut Vec<Finding>) {
     {
         let last = &streak.last;
         if is_wanted(cluster, last) == Some(true) {
-            let delay =
-                last.retry_after.map(|delay| format!(", now at a backoff of {delay}")).unwrap_or_default();
+            let delay = last
+                .retry_after
+                .map(|delay| format!(", now at a backoff of {delay}"))
+                .unwrap_or_default();
             let error = last.error_text(&cluster.env.catalog).unwrap_or_default();
-            let message =
-                format!("{} has failed {} times{delay}: {error}", last.what.name(), streak.failures);
+            let message = format!(
+                "{} has failed {} times{delay}: {error}",
+                last.what.name(),
+                streak.failures
+            );
             findings.push(Finding::new(
                 FindingKind::RetryLoop,
                 (streak.since, Some(last.id)),
@@ -36,18 +41,28 @@ fn is_wanted(cluster: &Cluster, record: &Record) -> Option<bool> {
     }
     let volume = record.subject.volume?;
     if record.source == Source::Controller {
-        let (controller, pair) = (cluster.controller.as_ref()?, Pair { volume: volume.id?, node });
+        let (controller, pair) = (
+            cluster.controller.as_ref()?,
+            Pair {
+                volume: volume.id?,
+                node,
+            },
+        );
         let believed = controller.actual.get(pair);
         return Some(match record.what {
             What::AttachVolume => {
-                controller.desired.contains(pair) && believed.is_none_or(|believed| believed.is_uncertain)
+                controller.desired.contains(pair)
+                    && believed.is_none_or(|believed| believed.is_uncertain)
             }
             _ => !controller.desired.contains(pair) && believed.is_some(),
         });
     }
     let kubelet = cluster.kubelet(node)?;
     if !kubelet.has_volume_manager() {
-        let is_syncing = kubelet.workers.get(&record.subject.pod?).is_some_and(|worker| !worker.must_stop());
+        let is_syncing = kubelet
+            .workers
+            .get(&record.subject.pod?)
+            .is_some_and(|worker| !worker.must_stop());
         return Some(is_syncing || record.what == What::UnmountVolume);
     }
     let key = match record.subject.pod {

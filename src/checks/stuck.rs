@@ -10,10 +10,18 @@ use crate::record::{FindingKind, What};
 
 pub fn check(cluster: &Cluster, ledger: &Ledger, findings: &mut Vec<Finding>) {
     for pod in cluster.api.pods() {
-        let Some((node, history)) = pod.node.zip(cluster.api.history(pod.id)) else { continue };
+        let Some((node, history)) = pod.node.zip(cluster.api.history(pod.id)) else {
+            continue;
+        };
         let (kind, since, verb) = match pod.deletion {
-            Some(deletion) if !is_within_grace(cluster, pod, node, deletion.at + deletion.grace) => {
-                (FindingKind::StuckTerminating, deletion.at, "been Terminating")
+            Some(deletion)
+                if !is_within_grace(cluster, pod, node, deletion.at + deletion.grace) =>
+            {
+                (
+                    FindingKind::StuckTerminating,
+                    deletion.at,
+                    "been Terminating",
+                )
             }
             None if !pod.status.ready
                 && !pod.status.is_finished()
@@ -41,8 +49,9 @@ pub fn check(cluster: &Cluster, ledger: &Ledger, findings: &mut Vec<Finding>) {
         let streak = ledger
             .streaks()
             .find(|streak| streak.last.subject.pod == Some(pod.id) && holds_it(streak.last.what));
-        let failure =
-            cluster.kubelet(node).and_then(|kubelet| kubelet.workers.get(&pod.id)?.failure.as_ref());
+        let failure = cluster
+            .kubelet(node)
+            .and_then(|kubelet| kubelet.workers.get(&pod.id)?.failure.as_ref());
         if let Some(error) = streak.and_then(|streak| streak.last.error_text(catalog)) {
             message += &format!(": {error}");
         }
@@ -63,16 +72,26 @@ fn is_within_grace(cluster: &Cluster, pod: &Pod, node: NodeId, grace_ends: Time)
 
 /// Whether the pod got its volumes, and is slow to initialise or keeps exiting by itself.
 fn is_its_own_doing(cluster: &Cluster, pod: &Pod, node: NodeId) -> bool {
-    let Some(sandbox) = cluster.machines[node].sandbox(pod.id) else { return false };
+    let Some(sandbox) = cluster.machines[node].sandbox(pod.id) else {
+        return false;
+    };
     let mut containers = sandbox.containers.iter().zip(&pod.spec.containers);
-    let has_failed_start = sandbox
+    let has_failed_start = sandbox.containers.iter().any(|container| {
+        matches!(
+            container.state,
+            ContainerState::Exited {
+                code: CODE_START_FAILED,
+                ..
+            }
+        )
+    });
+    let has_run_lately = sandbox
         .containers
         .iter()
-        .any(|container| matches!(container.state, ContainerState::Exited { code: CODE_START_FAILED, .. }));
-    let has_run_lately =
-        sandbox.containers.iter().any(|container| !has_lasted(cluster, container.started_at));
+        .any(|container| !has_lasted(cluster, container.started_at));
     !has_failed_start
         && (has_run_lately
             || pod.status.trouble == Some(Trouble::CrashLoopBackOff)
-            || containers.any(|(container, spec)| spec.role == Role::Init && container.is_running()))
+            || containers
+                .any(|(container, spec)| spec.role == Role::Init && container.is_running()))
 }

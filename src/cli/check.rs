@@ -44,8 +44,14 @@ pub(super) fn jobs_parser() -> clap::builder::RangedI64ValueParser<u16> {
 }
 
 pub(super) fn pool(jobs: Option<u16>) -> Result<ThreadPool, Failure> {
-    let pool = ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).build();
-    pool.map_err(|error| Failure::Input(format!("cannot start the threads: {error}; use fewer with --jobs")))
+    let pool = ThreadPoolBuilder::new()
+        .num_threads(jobs.map_or(0, usize::from))
+        .build();
+    pool.map_err(|error| {
+        Failure::Input(format!(
+            "cannot start the threads: {error}; use fewer with --jobs"
+        ))
+    })
 }
 
 /// One variant of one argument.
@@ -62,7 +68,10 @@ impl Command {
         for case in &cases {
             let checked = pool.install(|| Checked::new(&case.resolved, self.seeds));
             for warning in &checked.warnings {
-                output::warn(&format!("{}/{}: {warning}", checked.scenario, checked.variant));
+                output::warn(&format!(
+                    "{}/{}: {warning}",
+                    checked.scenario, checked.variant
+                ));
             }
             failed += usize::from(!checked.has_passed());
             match self.format {
@@ -72,7 +81,11 @@ impl Command {
         }
         let written = written.and_then(|()| self.conclude(out, cases.len(), failed, results));
         // A reader that has gone away must not turn a failure into a success.
-        if failed > 0 { Err(Failure::Unmet) } else { Ok(written?) }
+        if failed > 0 {
+            Err(Failure::Unmet)
+        } else {
+            Ok(written?)
+        }
     }
 
     /// Everything is read before anything runs, so that bad input is refused at once.
@@ -90,9 +103,22 @@ impl Command {
                 continue;
             }
             let is_drill = scenario.is_drill();
-            let variants = if is_drill { scenario.stages() } else { scenario.variants().to_vec() };
-            let case = |resolved| Case { argument: argument.clone(), is_drill, resolved };
-            cases.extend(self.flags.resolve_each(&scenario, &variants)?.into_iter().map(case));
+            let variants = if is_drill {
+                scenario.stages()
+            } else {
+                scenario.variants().to_vec()
+            };
+            let case = |resolved| Case {
+                argument: argument.clone(),
+                is_drill,
+                resolved,
+            };
+            cases.extend(
+                self.flags
+                    .resolve_each(&scenario, &variants)?
+                    .into_iter()
+                    .map(case),
+            );
         }
         if let Some(variant) = self.flags.variant.as_ref().filter(|_| cases.is_empty()) {
             return Err(Failure::Input(format!(
@@ -104,16 +130,30 @@ impl Command {
 
     fn text(&self, out: &mut impl Write, case: &Case, checked: &Checked) -> io::Result<()> {
         let mut page = Page::new(out, output::takes_colour(&io::stdout()));
-        let (ink, mark) = if checked.has_passed() { (Ink::Green, "ok    ") } else { (Ink::Red, "FAIL  ") };
-        page.item(ink, mark, &format!("{}/{}", checked.scenario, checked.variant))?;
+        let (ink, mark) = if checked.has_passed() {
+            (Ink::Green, "ok    ")
+        } else {
+            (Ink::Red, "FAIL  ")
+        };
+        page.item(
+            ink,
+            mark,
+            &format!("{}/{}", checked.scenario, checked.variant),
+        )?;
         for unmet in &checked.unmet {
             let share = format!("(on {} of {})", unmet.seeds, counted(checked.seeds, "seed"));
-            page.line(Ink::Plain, &format!("      {} {share}", case.message(unmet)))?;
+            page.line(
+                Ink::Plain,
+                &format!("      {} {share}", case.message(unmet)),
+            )?;
             unmet
                 .findings
                 .iter()
                 .try_for_each(|finding| page.item(Ink::Plain, "        ", &one_line(finding)))?;
-            page.line(Ink::Plain, &format!("        {}", self.command(case, unmet)))?;
+            page.line(
+                Ink::Plain,
+                &format!("        {}", self.command(case, unmet)),
+            )?;
         }
         out.flush()
     }
@@ -142,17 +182,19 @@ impl Command {
         let (variants, seeds) = (counted(all, "variant"), counted(self.seeds, "seed"));
         match self.format {
             TextOrJson::Json => {
-                let value =
-                    json!({"formatVersion": FORMAT_VERSION, "passed": failed == 0, "results": results});
+                let value = json!({"formatVersion": FORMAT_VERSION, "passed": failed == 0, "results": results});
                 writeln!(out, "{value:#}")
             }
-            TextOrJson::Text if failed == 0 => writeln!(out, "\n{variants} passed, on {seeds} each"),
+            TextOrJson::Text if failed == 0 => {
+                writeln!(out, "\n{variants} passed, on {seeds} each")
+            }
             TextOrJson::Text => writeln!(out, "\n{failed} of {variants} failed, on {seeds} each"),
         }
     }
 
     fn command(&self, case: &Case, unmet: &Unmet) -> String {
-        let variant = Some(case.resolved.variant.as_str()).filter(|&name| name != BASE || case.is_drill);
+        let variant =
+            Some(case.resolved.variant.as_str()).filter(|&name| name != BASE || case.is_drill);
         repeat::run_command(&[&case.argument], &self.flags, variant, unmet.first_seed)
     }
 }
@@ -161,6 +203,8 @@ impl Case {
     /// The drill's expectation is in no file that the user has.
     fn message<'a>(&self, unmet: &'a Unmet) -> &'a str {
         let placed = unmet.message.split_once(": ").filter(|_| self.is_drill);
-        placed.map_or(&unmet.message, |(_, rest)| rest.trim_end_matches(", which is not expected"))
+        placed.map_or(&unmet.message, |(_, rest)| {
+            rest.trim_end_matches(", which is not expected")
+        })
     }
 }

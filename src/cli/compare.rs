@@ -85,21 +85,34 @@ enum Format {
 impl Command {
     pub fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let scenario = self.scenario.load()?;
-        let field = Field { arguments: &self.scenario.scenario, scenario: &scenario, flags: &self.flags };
+        let field = Field {
+            arguments: &self.scenario.scenario,
+            scenario: &scenario,
+            flags: &self.flags,
+        };
         let sides = field.sides(self.sweep.as_ref(), self.baseline.as_deref())?;
         let mut contenders = Vec::new();
         for (side, baseline) in &sides {
-            let contender = field.contender(side, baseline.map(|position| (position, &sides[position].0)));
+            let contender = field.contender(
+                side,
+                baseline.map(|position| (position, &sides[position].0)),
+            );
             contenders.push(if self.sensitivity {
                 contender.with_sensitivity(&side.resolved)?
             } else {
                 contender
             });
         }
-        let inputs: Vec<_> = sides.iter().flat_map(|(side, _)| side.flags.inputs(&scenario)).collect();
+        let inputs: Vec<_> = sides
+            .iter()
+            .flat_map(|(side, _)| side.flags.inputs(&scenario))
+            .collect();
         self.outputs.check(&inputs)?;
 
-        let (conditions, command) = (conditions(sides.iter().map(|(side, _)| &side.resolved)), self.repeat());
+        let (conditions, command) = (
+            conditions(sides.iter().map(|(side, _)| &side.resolved)),
+            self.repeat(),
+        );
         let options = Options {
             scenario: scenario.name(),
             description: scenario.description(),
@@ -108,32 +121,71 @@ impl Command {
             progress: None,
         };
         let study = Study::new(&contenders, self.seeds(sides[0].0.resolved.seed)?, options);
-        let seeds = self.shard.map_or(study.seeds.clone(), |part| part.of(&study.seeds));
+        let seeds = self
+            .shard
+            .map_or(study.seeds.clone(), |part| part.of(&study.seeds));
         let bar = progress_bar(count_runs(&study, &seeds)?);
-        let options = Options { progress: Some(&|runs| bar.inc(runs)), ..options };
+        let options = Options {
+            progress: Some(&|runs| bar.inc(runs)),
+            ..options
+        };
         let runs = pool(self.jobs)?.install(|| Study::run(&contenders, seeds, options));
         bar.finish_and_clear();
 
-        let Some(part) = self.shard else { return self.outputs.write(&study.report(&runs), &inputs, out) };
+        let Some(part) = self.shard else {
+            return self.outputs.write(&study.report(&runs), &inputs, out);
+        };
         let fingerprint = fingerprint(sides.iter().map(|(side, _)| side));
-        let shard = Shard { model_version: MODEL_VERSION.to_string(), fingerprint, part, study, runs };
-        self.outputs.deliver(&inputs, out, |out| out.write_all(shard.to_line().as_bytes()))
+        let shard = Shard {
+            model_version: MODEL_VERSION.to_string(),
+            fingerprint,
+            part,
+            study,
+            runs,
+        };
+        self.outputs.deliver(&inputs, out, |out| {
+            out.write_all(shard.to_line().as_bytes())
+        })
     }
 
     /// The command, without the flags that change no result.
     fn repeat(&self) -> String {
         let (flags, scenario) = (&self.flags, &self.scenario.scenario);
-        let mut command = repeat::command("compare", scenario, flags, flags.variant.as_deref(), flags.seed);
-        let own = [("sweep", self.sweep.as_ref().map(Sweep::to_string)), ("baseline", self.baseline.clone())];
-        for (flag, value) in own.iter().filter_map(|(flag, value)| Some((flag, value.as_ref()?))) {
+        let mut command = repeat::command(
+            "compare",
+            scenario,
+            flags,
+            flags.variant.as_deref(),
+            flags.seed,
+        );
+        let own = [
+            ("sweep", self.sweep.as_ref().map(Sweep::to_string)),
+            ("baseline", self.baseline.clone()),
+        ];
+        for (flag, value) in own
+            .iter()
+            .filter_map(|(flag, value)| Some((flag, value.as_ref()?)))
+        {
             command += &format!(" --{flag}={}", repeat::quoted(value.as_bytes()));
         }
-        format!("{command} --seeds {}{}", self.seeds, if self.sensitivity { " --sensitivity" } else { "" })
+        format!(
+            "{command} --seeds {}{}",
+            self.seeds,
+            if self.sensitivity {
+                " --sensitivity"
+            } else {
+                ""
+            }
+        )
     }
 
     fn seeds(&self, first: u64) -> Result<Range<u64>, Failure> {
-        let too_high =
-            || Failure::Input(format!("{} seeds from {first} go beyond 64 bits; lower --seed", self.seeds));
+        let too_high = || {
+            Failure::Input(format!(
+                "{} seeds from {first} go beyond 64 bits; lower --seed",
+                self.seeds
+            ))
+        };
         Ok(first..first.checked_add(self.seeds).ok_or_else(too_high)?)
     }
 }
@@ -142,18 +194,29 @@ impl Outputs {
     /// Refuses before the work what would fail after it.
     pub fn check(&self, inputs: &[PathBuf]) -> Result<(), Failure> {
         if self.out.is_some() && self.out == self.report {
-            return Err(Failure::Input("--out and --report name one file; give each its own".to_owned()));
+            return Err(Failure::Input(
+                "--out and --report name one file; give each its own".to_owned(),
+            ));
         }
         for path in self.out.iter().chain(&self.report) {
-            let is_input =
-                |real: PathBuf| inputs.iter().any(|input| input.canonicalize().is_ok_and(|own| own == real));
-            let problem = match path.parent().filter(|folder| !folder.as_os_str().is_empty()) {
+            let is_input = |real: PathBuf| {
+                inputs
+                    .iter()
+                    .any(|input| input.canonicalize().is_ok_and(|own| own == real))
+            };
+            let problem = match path
+                .parent()
+                .filter(|folder| !folder.as_os_str().is_empty())
+            {
                 Some(folder) if !folder.is_dir() => "is in no folder that exists",
                 _ if path.is_dir() => "is a folder",
                 _ if path.canonicalize().is_ok_and(is_input) => "is an input of this command",
                 _ => continue,
             };
-            return Err(Failure::Input(format!("{} {problem}; write to another file", path.display())));
+            return Err(Failure::Input(format!(
+                "{} {problem}; write to another file",
+                path.display()
+            )));
         }
         Ok(())
     }
@@ -167,7 +230,11 @@ impl Outputs {
         output::warn_all(&comparison.warnings);
         // The page comes first, since a reader of stdout may leave early.
         let page = |out: &mut dyn Write| report::html::compare::write(comparison, out);
-        let paged = self.report.as_ref().map(|path| output::write_whole(path, inputs, page)).transpose();
+        let paged = self
+            .report
+            .as_ref()
+            .map(|path| output::write_whole(path, inputs, page))
+            .transpose();
         let delivered = self.deliver(inputs, out, |out| {
             let text = match self.format {
                 Format::Text => report::compare::text(comparison),
@@ -198,14 +265,23 @@ fn conditions<'a>(sides: impl Iterator<Item = &'a Resolved> + Clone) -> String {
     let releases: BTreeSet<_> = sides.clone().map(|side| side.settings().release).collect();
     let releases: Vec<_> = releases.iter().map(ToString::to_string).collect();
     let storage: BTreeSet<_> = sides.flat_map(Resolved::storage_profiles).collect();
-    format!("Kubernetes {}; storage {}", releases.join(", "), Vec::from_iter(storage).join(", "))
+    format!(
+        "Kubernetes {}; storage {}",
+        releases.join(", "),
+        Vec::from_iter(storage).join(", ")
+    )
 }
 
 fn count_runs(study: &Study, seeds: &Range<u64>) -> Result<u64, Failure> {
     let runs = (seeds.end - seeds.start).saturating_mul(study.rows() as u64);
-    let too_many =
-        || Failure::Input(format!("that is over the limit of {RUNS_MAX} runs in one process; lower --seeds"));
-    Some(runs).filter(|&runs| runs <= RUNS_MAX).ok_or_else(too_many)
+    let too_many = || {
+        Failure::Input(format!(
+            "that is over the limit of {RUNS_MAX} runs in one process; lower --seeds"
+        ))
+    };
+    Some(runs)
+        .filter(|&runs| runs <= RUNS_MAX)
+        .ok_or_else(too_many)
 }
 
 /// It draws only if stderr is a terminal.
@@ -224,12 +300,21 @@ fn part(text: &str) -> Result<Part, String> {
     let (index, origin) = match index {
         "" => {
             let unset = "JOB_COMPLETION_INDEX is not set; write it as I/N, such as 0/8";
-            (std::env::var("JOB_COMPLETION_INDEX").map_err(|_| unset)?, "JOB_COMPLETION_INDEX")
+            (
+                std::env::var("JOB_COMPLETION_INDEX").map_err(|_| unset)?,
+                "JOB_COMPLETION_INDEX",
+            )
         }
         index => (index.to_owned(), "I"),
     };
-    let count =
-        count.parse().ok().filter(|&count: &u32| count > 0).ok_or("N must be a number from 1, as in 0/8")?;
+    let count = count
+        .parse()
+        .ok()
+        .filter(|&count: &u32| count > 0)
+        .ok_or("N must be a number from 1, as in 0/8")?;
     let index = index.parse().ok().filter(|&index| index < count);
-    Ok(Part { index: index.ok_or(format!("{origin} must be a number from 0 to {}", count - 1))?, count })
+    Ok(Part {
+        index: index.ok_or(format!("{origin} must be a number from 0 to {}", count - 1))?,
+        count,
+    })
 }

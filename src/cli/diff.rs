@@ -42,10 +42,19 @@ impl Command {
             ));
         };
         let scenario = Scenario::load(arguments)?;
-        let field = Field { arguments, scenario: &scenario, flags: &self.flags };
-        let sides = [field.side(&first.to_string_lossy())?, field.side(&second.to_string_lossy())?];
+        let field = Field {
+            arguments,
+            scenario: &scenario,
+            flags: &self.flags,
+        };
+        let sides = [
+            field.side(&first.to_string_lossy())?,
+            field.side(&second.to_string_lossy())?,
+        ];
         output::warn_all(sides.iter().flat_map(|side| &side.resolved.warnings));
-        let named = sides.each_ref().map(|side| (side.name.as_str(), &side.resolved.plan));
+        let named = sides
+            .each_ref()
+            .map(|side| (side.name.as_str(), &side.resolved.plan));
         let diff = diff(named, sides[0].resolved.seed, self.tolerance);
         output::warn_all(&diff.warnings);
         match self.format {

@@ -52,10 +52,16 @@ impl Command {
         let other = |name: &String| scenario.resolve(name, &self.flags.overrides());
         let against = self.against.as_ref().map(other).transpose()?;
         output::warn_all(
-            against.iter().flat_map(|own| &own.warnings).filter(|own| !resolved.warnings.contains(own)),
+            against
+                .iter()
+                .flat_map(|own| &own.warnings)
+                .filter(|own| !resolved.warnings.contains(own)),
         );
         let last = resolved.seed.checked_add(self.seeds - 1).ok_or_else(|| {
-            Failure::Input(format!("--seeds: the seeds would pass {}; start from a lower --seed", u64::MAX))
+            Failure::Input(format!(
+                "--seeds: the seeds would pass {}; start from a lower --seed",
+                u64::MAX
+            ))
         })?;
         // Before the search, so that a wrong path does not cost its result.
         self.out.as_deref().map(make_folder).transpose()?;
@@ -77,22 +83,33 @@ impl Command {
                 files.push(save(folder, &failure.reproducer.draft)?);
             }
         }
-        let report = ExplorationReport { search: &search, exploration: &exploration, files: &files };
+        let report = ExplorationReport {
+            search: &search,
+            exploration: &exploration,
+            files: &files,
+        };
         match self.format {
             TextOrJson::Text => report.write_text(out)?,
             TextOrJson::Json => writeln!(out, "{:#}", report.to_json())?,
         }
-        if exploration.is_clean() { Ok(()) } else { Err(Failure::Unmet) }
+        if exploration.is_clean() {
+            Ok(())
+        } else {
+            Err(Failure::Unmet)
+        }
     }
 }
 
 fn make_folder(folder: &Path) -> Result<(), Failure> {
-    fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder)).map(drop).map_err(|error| {
-        Failure::Input(format!(
-            "--out: cannot write in {}: {error}; give a writable folder",
-            folder.display()
-        ))
-    })
+    fs::create_dir_all(folder)
+        .and_then(|()| tempfile::tempfile_in(folder))
+        .map(drop)
+        .map_err(|error| {
+            Failure::Input(format!(
+                "--out: cannot write in {}: {error}; give a writable folder",
+                folder.display()
+            ))
+        })
 }
 
 /// No file is ever replaced: one that differs keeps its name, and the new one gets a number.

@@ -30,14 +30,29 @@ pub struct SettingFlags {
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE, such as backoff.cap=10s")?;
+    let (key, value) = text
+        .split_once('=')
+        .ok_or("write it as KEY=VALUE, such as backoff.cap=10s")?;
     Ok((key.trim().to_owned(), value.trim().to_owned()))
 }
 
 impl SettingFlags {
     pub fn overrides(&self) -> Overrides {
-        let Self { kubernetes, kernel, storage, strategies, set } = self.clone();
-        Overrides { kubernetes, kernel, storage, strategies, set, duration: None }
+        let Self {
+            kubernetes,
+            kernel,
+            storage,
+            strategies,
+            set,
+        } = self.clone();
+        Overrides {
+            kubernetes,
+            kernel,
+            storage,
+            strategies,
+            set,
+            duration: None,
+        }
     }
 }
 
@@ -59,7 +74,10 @@ pub struct SharedFlags {
 
 impl SharedFlags {
     pub fn overrides(&self) -> Overrides {
-        Overrides { duration: self.duration, ..self.settings.overrides() }
+        Overrides {
+            duration: self.duration,
+            ..self.settings.overrides()
+        }
     }
 
     /// The variant that `--variant` names, or the base. Its warnings are printed.
@@ -70,10 +88,16 @@ impl SharedFlags {
     }
 
     /// The variant that `--variant` names, or else each of `variants`. Each warning is printed once.
-    pub fn resolve_each(&self, scenario: &Scenario, variants: &[String]) -> Result<Vec<Resolved>, Error> {
+    pub fn resolve_each(
+        &self,
+        scenario: &Scenario,
+        variants: &[String],
+    ) -> Result<Vec<Resolved>, Error> {
         let chosen = self.variant.as_ref().map_or(variants, std::slice::from_ref);
-        let all: Vec<_> =
-            chosen.iter().map(|name| self.resolve_quietly(scenario, name)).collect::<Result<_, _>>()?;
+        let all: Vec<_> = chosen
+            .iter()
+            .map(|name| self.resolve_quietly(scenario, name))
+            .collect::<Result<_, _>>()?;
         output::warn_all(all.iter().flat_map(|resolved| &resolved.warnings));
         Ok(all)
     }
@@ -86,8 +110,17 @@ impl SharedFlags {
 
     /// The files that no output may replace: the scenario's, and the profiles that flags name.
     pub fn inputs(&self, scenario: &Scenario) -> Vec<PathBuf> {
-        let SettingFlags { kernel, storage, strategies, .. } = &self.settings;
-        let profiles = kernel.iter().chain(storage).chain(strategies).map(PathBuf::from);
+        let SettingFlags {
+            kernel,
+            storage,
+            strategies,
+            ..
+        } = &self.settings;
+        let profiles = kernel
+            .iter()
+            .chain(storage)
+            .chain(strategies)
+            .map(PathBuf::from);
         scenario.files().iter().cloned().chain(profiles).collect()
     }
 }

@@ -35,7 +35,8 @@ impl Command {
         for path in &self.files {
             shards.extend(read(path).map_err(Failure::Input)?);
         }
-        let comparison = shard::merge(shards, &MODEL_VERSION.to_string()).map_err(Failure::Input)?;
+        let comparison =
+            shard::merge(shards, &MODEL_VERSION.to_string()).map_err(Failure::Input)?;
         self.outputs.write(&comparison, &self.files, out)
     }
 }
@@ -50,17 +51,28 @@ fn read(path: &Path) -> Result<Vec<(String, Shard)>, String> {
     let mut shards = Vec::new();
     for number in 1_u64.. {
         // What does not begin like a shard is not read to its end.
-        let Some(&first) = reader.fill_buf().map_err(unreadable)?.first() else { break };
+        let Some(&first) = reader.fill_buf().map_err(unreadable)?.first() else {
+            break;
+        };
         let (mut line, place) = (Vec::new(), format!("{name}:{number}"));
         let room = if first == b'{' { LINE_MAX } else { 1 << 16 };
-        reader.by_ref().take(room).read_until(b'\n', &mut line).map_err(unreadable)?;
+        reader
+            .by_ref()
+            .take(room)
+            .read_until(b'\n', &mut line)
+            .map_err(unreadable)?;
         if line.len() as u64 == LINE_MAX {
-            return Err(format!("{place}: a shard may be 1 GiB at most; split the seeds into more shards"));
+            return Err(format!(
+                "{place}: a shard may be 1 GiB at most; split the seeds into more shards"
+            ));
         }
         // A pod's log has its stderr too.
         let line = String::from_utf8_lossy(line.trim_ascii());
         if !line.is_empty() && !line.starts_with("warning: ") {
-            shards.push((place.clone(), Shard::from_line(&line).map_err(|why| format!("{place}: {why}"))?));
+            shards.push((
+                place.clone(),
+                Shard::from_line(&line).map_err(|why| format!("{place}: {why}"))?,
+            ));
         }
     }
     if shards.is_empty() {

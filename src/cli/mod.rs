@@ -70,7 +70,9 @@ enum Command {
     #[command(after_help = "Example:\n  volsim show nested-configmap --kernel modern > mine.yaml")]
     Show(scenarios::Show),
     /// Search schedules of faults for failures, and shrink each to a small scenario
-    #[command(after_help = "Example:\n  volsim explore healthy-statefulset --seeds 5000 --out found")]
+    #[command(
+        after_help = "Example:\n  volsim explore healthy-statefulset --seeds 5000 --out found"
+    )]
     Explore(explore::Command),
     /// Write the standard drill for your manifests, as a scenario to edit
     #[command(
@@ -151,7 +153,9 @@ pub fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Unmet) => ExitCode::from(1),
         // The reader, such as `head`, has all that it wants.
-        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
+            ExitCode::SUCCESS
+        }
         Err(failure) => {
             output::error(&failure.to_string());
             ExitCode::from(2)

@@ -10,8 +10,8 @@ use serde_json::json;
 use super::Failure;
 use crate::ids::Names;
 use crate::linux::{
-    BusyRule, Errno, FsInfo, InputError, Linux, MountGraph, OpError, Program, Session, parse_mountinfo,
-    path_text, printable,
+    BusyRule, Errno, FsInfo, InputError, Linux, MountGraph, OpError, Program, Session,
+    parse_mountinfo, path_text, printable,
 };
 
 const PROGRAM_MIB_MAX: usize = 4;
@@ -67,13 +67,26 @@ pub(super) enum Kernel {
 impl Command {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         match self {
-            Self::Run { program, format, kernel } => run(&program, format, kernel, out),
-            Self::Show { files, format, busy } => show(&files, format, busy.as_deref(), out),
+            Self::Run {
+                program,
+                format,
+                kernel,
+            } => run(&program, format, kernel, out),
+            Self::Show {
+                files,
+                format,
+                busy,
+            } => show(&files, format, busy.as_deref(), out),
         }
     }
 }
 
-fn run(file: &Path, format: RunFormat, kernel: Kernel, out: &mut impl Write) -> Result<(), Failure> {
+fn run(
+    file: &Path,
+    format: RunFormat,
+    kernel: Kernel,
+    out: &mut impl Write,
+) -> Result<(), Failure> {
     let too_large = format!("a program may be {PROGRAM_MIB_MAX} MiB at most: shorten it");
     let bytes = read(file, PROGRAM_MIB_MAX << 20, &too_large)?;
     let program = Program::parse(&bytes).map_err(|error| located(file, error))?;
@@ -88,13 +101,23 @@ fn run(file: &Path, format: RunFormat, kernel: Kernel, out: &mut impl Write) -> 
         errors.push(match session.apply(&mut linux, &mut names, op) {
             Ok(()) => None,
             Err(OpError::Errno(errno)) => Some(errno),
-            Err(mistake) => return Err(located(file, InputError { line, message: mistake.to_string() })),
+            Err(mistake) => {
+                return Err(located(
+                    file,
+                    InputError {
+                        line,
+                        message: mistake.to_string(),
+                    },
+                ));
+            }
         });
     }
     let results = errors.iter().map(|error| error.map_or("ok", Errno::code));
     let graph = || {
         let tables = session.namespaces();
-        MountGraph::new(tables.map(|(number, ns)| (format!("ns {number}"), linux.mount_rows(ns, &names))))
+        MountGraph::new(
+            tables.map(|(number, ns)| (format!("ns {number}"), linux.mount_rows(ns, &names))),
+        )
     };
     match format {
         RunFormat::Text => {
@@ -104,9 +127,14 @@ fn run(file: &Path, format: RunFormat, kernel: Kernel, out: &mut impl Write) -> 
             write!(out, "\n{}", graph().to_tree())?;
         }
         RunFormat::Json => {
-            let table = |(number, ns): (u32, _)| (number.to_string(), linux.mountinfo(ns, &names).into());
+            let table =
+                |(number, ns): (u32, _)| (number.to_string(), linux.mountinfo(ns, &names).into());
             let mountinfo: serde_json::Map<_, _> = session.namespaces().map(table).collect();
-            writeln!(out, "{:#}", json!({ "results": results.collect::<Vec<_>>(), "mountinfo": mountinfo }))?;
+            writeln!(
+                out,
+                "{:#}",
+                json!({ "results": results.collect::<Vec<_>>(), "mountinfo": mountinfo })
+            )?;
         }
         RunFormat::Dot => write!(out, "{}", graph().to_dot())?,
     }
@@ -120,13 +148,17 @@ fn show(
     out: &mut impl Write,
 ) -> Result<(), Failure> {
     let busy = busy.map(busy_path).transpose()?;
-    let too_large = format!("the files may be {MOUNTINFO_MIB_MAX} MiB in all: give one for each namespace");
+    let too_large =
+        format!("the files may be {MOUNTINFO_MIB_MAX} MiB in all: give one for each namespace");
     let mut room = MOUNTINFO_MIB_MAX << 20;
     let mut tables = Vec::new();
     for file in files {
         let bytes = read(file, room, &too_large)?;
         room -= bytes.len();
-        tables.push((label(file), parse_mountinfo(&bytes).map_err(|error| located(file, error))?));
+        tables.push((
+            label(file),
+            parse_mountinfo(&bytes).map_err(|error| located(file, error))?,
+        ));
     }
     let graph = MountGraph::new(tables);
     let report = busy.map(|path| graph.holders(&path).to_string());
@@ -158,8 +190,11 @@ fn busy_path(path: &Path) -> Result<String, Failure> {
 fn read(file: &Path, limit: usize, too_large: &str) -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
     let mut fill = |source: &mut dyn Read| source.take(limit as u64 + 1).read_to_end(&mut bytes);
-    let result =
-        if is_stdin(file) { fill(&mut io::stdin()) } else { File::open(file).and_then(|mut f| fill(&mut f)) };
+    let result = if is_stdin(file) {
+        fill(&mut io::stdin())
+    } else {
+        File::open(file).and_then(|mut f| fill(&mut f))
+    };
     let problem = match result {
         Ok(length) if length <= limit => return Ok(bytes),
         Ok(_) => too_large.to_owned(),
@@ -169,11 +204,20 @@ fn read(file: &Path, limit: usize, too_large: &str) -> Result<Vec<u8>, Failure> 
 }
 
 fn located(file: &Path, error: InputError) -> Failure {
-    Failure::Input(format!("{}:{}: {}", label(file), error.line, printable(&error.message)))
+    Failure::Input(format!(
+        "{}:{}: {}",
+        label(file),
+        error.line,
+        printable(&error.message)
+    ))
 }
 
 fn label(file: &Path) -> String {
-    if is_stdin(file) { "<stdin>".to_owned() } else { printable(&file.to_string_lossy()).to_string() }
+    if is_stdin(file) {
+        "<stdin>".to_owned()
+    } else {
+        printable(&file.to_string_lossy()).to_string()
+    }
 }
 
 fn is_stdin(file: &Path) -> bool {

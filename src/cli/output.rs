@@ -13,7 +13,9 @@ pub use crate::yaml::harmless;
 /// Whether this stream may be coloured: see <https://no-color.org>.
 pub fn takes_colour(stream: &impl IsTerminal) -> bool {
     let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    stream.is_terminal() && !is_refused && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+    stream.is_terminal()
+        && !is_refused
+        && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
 }
 
 pub fn warn(message: &str) {
@@ -23,7 +25,10 @@ pub fn warn(message: &str) {
 /// Prints each distinct warning once.
 pub fn warn_all<'a>(messages: impl IntoIterator<Item = &'a String>) {
     let mut told = BTreeSet::new();
-    messages.into_iter().filter(|&message| told.insert(message)).for_each(|message| warn(message));
+    messages
+        .into_iter()
+        .filter(|&message| told.insert(message))
+        .for_each(|message| warn(message));
 }
 
 pub(super) fn error(message: &str) {
@@ -42,7 +47,12 @@ fn tell(label: &str, colour: &str, message: &str) {
 
 /// As [`harmless`], for text whose newlines and tabs are meant.
 pub fn harmless_lines(text: &str) -> String {
-    let line = |line: &str| line.split('\t').map(harmless).collect::<Vec<_>>().join("\t");
+    let line = |line: &str| {
+        line.split('\t')
+            .map(harmless)
+            .collect::<Vec<_>>()
+            .join("\t")
+    };
     text.split('\n').map(line).collect::<Vec<_>>().join("\n")
 }
 
@@ -54,17 +64,25 @@ pub fn write_whole<T>(
     inputs: &[PathBuf],
     fill: impl FnOnce(&mut dyn Write) -> io::Result<T>,
 ) -> Result<T, Failure> {
-    let path = if path.as_os_str() == "-" { Path::new("/dev/stdout") } else { path };
+    let path = if path.as_os_str() == "-" {
+        Path::new("/dev/stdout")
+    } else {
+        path
+    };
     let existing = path.metadata().ok();
     // With stdout sent to a file, `/dev/stdout` looks like that file, but must not be renamed over.
-    let is_descriptor =
-        ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start));
+    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
+        .iter()
+        .any(|start| path.starts_with(start));
     let result = if is_descriptor || existing.as_ref().is_some_and(|about| !about.is_file()) {
         write_directly(path, fill)
     } else {
         // A symlink stays, and its target is replaced.
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+        if inputs
+            .iter()
+            .any(|input| input.canonicalize().is_ok_and(|input| input == target))
+        {
             return Err(Failure::Input(format!(
                 "{} is an input of this command; write to another file",
                 path.display()
@@ -81,7 +99,10 @@ pub fn write_whole<T>(
     })
 }
 
-fn write_directly<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
+fn write_directly<T>(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<T>,
+) -> io::Result<T> {
     // A second descriptor for stdout would have an offset of its own, and overwrite the first's text.
     let mut out: BufWriter<Box<dyn Write>> = BufWriter::new(match path.to_str() {
         Some("/dev/stdout") => Box::new(io::stdout()),
@@ -98,13 +119,18 @@ fn replace<T>(
     permissions: Option<fs::Permissions>,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<T>,
 ) -> io::Result<T> {
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = target
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     let mut out = BufWriter::new(tempfile::tempfile_in(folder)?);
     let value = fill(&mut out)?;
     let mut file = out.into_inner()?;
     file.sync_all()?;
     let named = link(&file, folder).or_else(|_| copy(&mut file, folder))?;
-    permissions.map_or(Ok(()), |permissions| fs::set_permissions(&named, permissions))?;
+    permissions.map_or(Ok(()), |permissions| {
+        fs::set_permissions(&named, permissions)
+    })?;
     named.persist(target)?;
     Ok(value)
 }
@@ -116,8 +142,9 @@ fn link(file: &File, folder: &Path) -> io::Result<TempPath> {
     use rustix::fs::{AtFlags, CWD, linkat};
 
     let source = format!("/proc/self/fd/{}", file.as_raw_fd());
-    let linked = Builder::new()
-        .make_in(folder, |name| Ok(linkat(CWD, &source, CWD, name, AtFlags::SYMLINK_FOLLOW)?))?;
+    let linked = Builder::new().make_in(folder, |name| {
+        Ok(linkat(CWD, &source, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+    })?;
     Ok(linked.into_temp_path())
 }
 
@@ -140,20 +167,29 @@ mod tests {
     use super::*;
 
     fn names(folder: &Path) -> Vec<String> {
-        folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
+        folder
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect()
     }
 
     #[test]
     fn a_file_appears_only_when_it_is_complete() {
         let folder = tempfile::tempdir().unwrap();
         let (path, plain) = (folder.path().join("out"), folder.path().join("plain"));
-        let meanwhile =
-            write_whole(&path, &[], |out| out.write_all(&[b'x'; 100_000]).map(|()| names(folder.path())));
+        let meanwhile = write_whole(&path, &[], |out| {
+            out.write_all(&[b'x'; 100_000])
+                .map(|()| names(folder.path()))
+        });
         assert_eq!(meanwhile.unwrap(), [""; 0]);
         assert_eq!(names(folder.path()), ["out"]);
         fs::write(&plain, "").unwrap();
         let (written, usual) = (path.metadata().unwrap(), plain.metadata().unwrap());
-        assert_eq!((written.len(), written.permissions()), (100_000, usual.permissions()));
+        assert_eq!(
+            (written.len(), written.permissions()),
+            (100_000, usual.permissions())
+        );
     }
 
     #[test]
@@ -162,7 +198,8 @@ mod tests {
         let path = folder.path().join("out");
         fs::write(&path, "old").unwrap();
         let result = write_whole(&path, &[], |out| {
-            out.write_all(b"half").and(Err::<(), _>(io::ErrorKind::StorageFull.into()))
+            out.write_all(b"half")
+                .and(Err::<(), _>(io::ErrorKind::StorageFull.into()))
         });
         assert!(result.unwrap_err().to_string().contains("cannot write"));
         assert_eq!(
@@ -176,9 +213,11 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let input = folder.path().join("app.yaml");
         fs::write(&input, "mine").unwrap();
-        let result = write_whole(&folder.path().join("./app.yaml"), std::slice::from_ref(&input), |out| {
-            out.write_all(b"x")
-        });
+        let result = write_whole(
+            &folder.path().join("./app.yaml"),
+            std::slice::from_ref(&input),
+            |out| out.write_all(b"x"),
+        );
         assert!(result.unwrap_err().to_string().contains("is an input"));
         assert_eq!(fs::read_to_string(input).unwrap(), "mine");
     }

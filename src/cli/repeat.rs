@@ -23,11 +23,22 @@ pub fn command(
     variant: Option<&str>,
     seed: Option<u64>,
 ) -> String {
-    let SettingFlags { kubernetes, kernel, storage, strategies, set } = &flags.settings;
+    let SettingFlags {
+        kubernetes,
+        kernel,
+        storage,
+        strategies,
+        set,
+    } = &flags.settings;
     let mut words = vec![format!("volsim {verb}")];
-    for argument in scenario.iter().map(|argument| argument.as_ref().as_encoded_bytes()) {
+    for argument in scenario
+        .iter()
+        .map(|argument| argument.as_ref().as_encoded_bytes())
+    {
         let is_like_a_flag = argument.len() > 1 && argument.starts_with(b"-");
-        words.push(quoted(&[if is_like_a_flag { &b"./"[..] } else { b"" }, argument].concat()));
+        words.push(quoted(
+            &[if is_like_a_flag { &b"./"[..] } else { b"" }, argument].concat(),
+        ));
     }
     let mut add = |flag: &str, value: &str| {
         let joint = if value.starts_with('-') { '=' } else { ' ' };
@@ -35,12 +46,22 @@ pub fn command(
     };
     variant.iter().for_each(|variant| add("variant", variant));
     seed.iter().for_each(|seed| add("seed", &seed.to_string()));
-    for (flag, value) in [("kubernetes", kubernetes), ("kernel", kernel), ("storage", storage)] {
+    for (flag, value) in [
+        ("kubernetes", kubernetes),
+        ("kernel", kernel),
+        ("storage", storage),
+    ] {
         value.iter().for_each(|value| add(flag, value));
     }
-    strategies.iter().for_each(|strategy| add("strategy", strategy));
-    set.iter().for_each(|(key, value)| add("set", &format!("{key}={value}")));
-    flags.duration.iter().for_each(|duration| add("duration", &duration.to_string()));
+    strategies
+        .iter()
+        .for_each(|strategy| add("strategy", strategy));
+    set.iter()
+        .for_each(|(key, value)| add("set", &format!("{key}={value}")));
+    flags
+        .duration
+        .iter()
+        .for_each(|duration| add("duration", &duration.to_string()));
     words.join(" ")
 }
 
@@ -53,8 +74,13 @@ pub fn quoted(word: &[u8]) -> String {
         }
         Ok(text) if harmless(text) == text => format!("'{}'", text.replace('\'', r"'\''")),
         _ => {
-            let escaped =
-                |byte: &u8| if is_plain(byte) { char::from(*byte).into() } else { format!("\\x{byte:02x}") };
+            let escaped = |byte: &u8| {
+                if is_plain(byte) {
+                    char::from(*byte).into()
+                } else {
+                    format!("\\x{byte:02x}")
+                }
+            };
             format!("$'{}'", word.iter().map(escaped).collect::<String>())
         }
     }

@@ -28,12 +28,19 @@ pub(super) struct Command {
 impl Command {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let replay = self.replay()?;
-        replay.limit.iter().for_each(|limit| output::warn(&limit.to_string()));
+        replay
+            .limit
+            .iter()
+            .for_each(|limit| output::warn(&limit.to_string()));
         let written = match self.format {
             TextOrJson::Text => writeln!(out, "{}", output::harmless_lines(&text(&replay))),
             TextOrJson::Json => writeln!(out, "{:#}", json(&replay)),
         };
-        if replay.is_identical() { Ok(written?) } else { Err(Failure::Unmet) }
+        if replay.is_identical() {
+            Ok(written?)
+        } else {
+            Err(Failure::Unmet)
+        }
     }
 
     fn replay(&self) -> Result<Replay, Failure> {
@@ -43,19 +50,36 @@ impl Command {
         }
         let name = self.trace.display();
         let file = File::open(&self.trace).map_err(|error| {
-            Failure::Input(format!("{name}: {error}; give a file that `volsim run --trace` wrote"))
+            Failure::Input(format!(
+                "{name}: {error}; give a file that `volsim run --trace` wrote"
+            ))
         })?;
         Replay::new(BufReader::new(file)).map_err(|error| Failure::Input(format!("{name}:{error}")))
     }
 }
 
 fn text(replay: &Replay) -> String {
-    let Replay { header, scenario, digest, .. } = replay;
-    let run = format!("{scenario}, variant {}, seed {}", header.variant, header.seed);
+    let Replay {
+        header,
+        scenario,
+        digest,
+        ..
+    } = replay;
+    let run = format!(
+        "{scenario}, variant {}, seed {}",
+        header.variant, header.seed
+    );
     if replay.is_identical() {
-        return format!("identical: {} records of {run}, digest {digest}", header.records);
+        return format!(
+            "identical: {} records of {run}, digest {digest}",
+            header.records
+        );
     }
-    let side = |record: &Option<Value>| record.as_ref().map_or("(it has ended)".to_owned(), Value::to_string);
+    let side = |record: &Option<Value>| {
+        record
+            .as_ref()
+            .map_or("(it has ended)".to_owned(), Value::to_string)
+    };
     let what = match &replay.difference {
         Some(difference) => {
             let fields = difference.fields().join(", ");
@@ -68,7 +92,10 @@ fn text(replay: &Replay) -> String {
             )
         }
         None => {
-            format!("the lines agree, but the trace's digest is {} and the replay's {digest}", header.digest)
+            format!(
+                "the lines agree, but the trace's digest is {} and the replay's {digest}",
+                header.digest
+            )
         }
     };
     let why = match header.model_version {

@@ -66,11 +66,16 @@ enum Format {
 impl Command {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         if self.trace.is_some() && self.trace == self.views.report {
-            return Err(Failure::Input("--trace and --report name one file; give each its own".to_owned()));
+            return Err(Failure::Input(
+                "--trace and --report name one file; give each its own".to_owned(),
+            ));
         }
         let scenario = self.scenario.load()?;
         let resolved = self.flags.resolve(&scenario)?;
-        let at = self.views.moment(&resolved, !matches!(self.format, Format::Log | Format::Mermaid))?;
+        let at = self.views.moment(
+            &resolved,
+            !matches!(self.format, Format::Log | Format::Mermaid),
+        )?;
         if self.format == Format::Log {
             views::log(&resolved, out)?;
         }
@@ -78,17 +83,37 @@ impl Command {
         views::check_reached(&run, at)?;
         if let Some(path) = &self.trace {
             let inputs = self.flags.inputs(&scenario);
-            output::write_whole(path, &inputs, |file| trace::write(file, &run.resolved, &run.finished))?;
+            output::write_whole(path, &inputs, |file| {
+                trace::write(file, &run.resolved, &run.finished)
+            })?;
         }
         let stages = self.drill(&scenario)?;
-        let of_stages = stages.iter().flatten().flat_map(|stage| stage.warnings.iter().cloned());
-        output::warn_all(&run.warnings().into_iter().chain(of_stages).collect::<Vec<_>>());
+        let of_stages = stages
+            .iter()
+            .flatten()
+            .flat_map(|stage| stage.warnings.iter().cloned());
+        output::warn_all(
+            &run.warnings()
+                .into_iter()
+                .chain(of_stages)
+                .collect::<Vec<_>>(),
+        );
         let all = stages.as_deref().unwrap_or_default();
-        let shown = all.iter().flat_map(|stage| &stage.examples).find(|_| at.is_none()).unwrap_or(&run);
-        self.views.write_report(shown, all, &self.repeat(&scenario, shown), &self.flags.inputs(&scenario))?;
+        let shown = all
+            .iter()
+            .flat_map(|stage| &stage.examples)
+            .find(|_| at.is_none())
+            .unwrap_or(&run);
+        self.views.write_report(
+            shown,
+            all,
+            &self.repeat(&scenario, shown),
+            &self.flags.inputs(&scenario),
+        )?;
         match (self.format, at) {
             (Format::Json, _) => {
-                let mut value = stages.map_or_else(|| json::run(&run), |stages| json::drill(&run, &stages));
+                let mut value =
+                    stages.map_or_else(|| json::run(&run), |stages| json::drill(&run, &stages));
                 if let Some(at) = at {
                     value["snapshot"] =
                         serde_json::json!(views::snapshot(&run.resolved, at, snapshot::JSON_ROWS));
@@ -96,7 +121,11 @@ impl Command {
                 writeln!(out, "{value:#}")?;
             }
             (Format::Text, Some(at)) => {
-                let rows_max = if self.verbose { usize::MAX } else { snapshot::TEXT_ROWS };
+                let rows_max = if self.verbose {
+                    usize::MAX
+                } else {
+                    snapshot::TEXT_ROWS
+                };
                 snapshot::write(&views::snapshot(&run.resolved, at, rows_max), out)?;
             }
             (Format::Text, None) => self.text(out, &scenario, &run, stages.as_deref())?,
@@ -112,7 +141,11 @@ impl Command {
     fn options(&self) -> RunOptions {
         RunOptions {
             poll: self.poll,
-            verbosity: if self.verbose { Verbosity::All } else { Verbosity::Brief },
+            verbosity: if self.verbose {
+                Verbosity::All
+            } else {
+                Verbosity::Brief
+            },
         }
     }
 
@@ -132,16 +165,32 @@ impl Command {
             return Ok(None);
         }
         let resolve = |stage: &String| self.flags.resolve_quietly(scenario, stage);
-        let stages = scenario.stages().iter().map(resolve).collect::<Result<Vec<_>, _>>()?;
+        let stages = scenario
+            .stages()
+            .iter()
+            .map(resolve)
+            .collect::<Result<Vec<_>, _>>()?;
         let options = self.options();
-        Ok(Some(super::check::pool(self.jobs)?.install(|| drill::drill(&stages, options))))
+        Ok(Some(
+            super::check::pool(self.jobs)?.install(|| drill::drill(&stages, options)),
+        ))
     }
 
     /// The command that makes this run again.
     fn repeat(&self, scenario: &Scenario, run: &Run) -> String {
-        let variant = Some(run.resolved.variant.as_str()).filter(|&name| name != BASE || scenario.is_drill());
-        let command = repeat::run_command(&self.scenario.scenario, &self.flags, variant, run.resolved.seed);
-        if self.poll { command + " --poll" } else { command }
+        let variant =
+            Some(run.resolved.variant.as_str()).filter(|&name| name != BASE || scenario.is_drill());
+        let command = repeat::run_command(
+            &self.scenario.scenario,
+            &self.flags,
+            variant,
+            run.resolved.seed,
+        );
+        if self.poll {
+            command + " --poll"
+        } else {
+            command
+        }
     }
 
     fn text(
@@ -153,7 +202,11 @@ impl Command {
     ) -> io::Result<()> {
         let command = |run: &Run| self.repeat(scenario, run);
         let page = Page::new(out, output::takes_colour(&io::stdout()));
-        let mut text = Text { page, verbosity: self.options().verbosity, command: &command };
+        let mut text = Text {
+            page,
+            verbosity: self.options().verbosity,
+            command: &command,
+        };
         match stages {
             Some(stages) => text.drill(run, stages),
             None => text.run(run),

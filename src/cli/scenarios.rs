@@ -23,14 +23,27 @@ pub(super) struct List {
 
 impl List {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
-        let rows = if self.profiles { profile_rows()? } else { scenario_rows()? };
+        let rows = if self.profiles {
+            profile_rows()?
+        } else {
+            scenario_rows()?
+        };
         if self.format == TextOrJson::Json {
             return Ok(writeln!(out, "{:#}", Value::from(rows))?);
         }
         let text = |row: &Value, key: &str| row[key].as_str().unwrap_or_default().to_owned();
-        let width = rows.iter().map(|row| text(row, "name").len()).max().unwrap_or(0);
+        let width = rows
+            .iter()
+            .map(|row| text(row, "name").len())
+            .max()
+            .unwrap_or(0);
         for (position, group) in rows.chunk_by(|a, b| a["group"] == b["group"]).enumerate() {
-            writeln!(out, "{}{}:", if position == 0 { "" } else { "\n" }, text(&group[0], "group"))?;
+            writeln!(
+                out,
+                "{}{}:",
+                if position == 0 { "" } else { "\n" },
+                text(&group[0], "group")
+            )?;
             for row in group {
                 writeln!(
                     out,
@@ -60,11 +73,22 @@ fn scenario_rows() -> Result<Vec<Value>, Failure> {
 
 fn profile_rows() -> Result<Vec<Value>, Failure> {
     let mut rows = Vec::new();
-    for kind in [ProfileKind::Kernel, ProfileKind::Storage, ProfileKind::Strategy] {
+    for kind in [
+        ProfileKind::Kernel,
+        ProfileKind::Storage,
+        ProfileKind::Strategy,
+    ] {
         for name in kind.names() {
-            let Profile { description, set, .. } = Profile::find(kind, name)?;
-            let set: Value = set.into_iter().map(|assignment| (assignment.key, assignment.value)).collect();
-            rows.push(json!({"name": name, "group": kind.noun(), "description": description, "set": set}));
+            let Profile {
+                description, set, ..
+            } = Profile::find(kind, name)?;
+            let set: Value = set
+                .into_iter()
+                .map(|assignment| (assignment.key, assignment.value))
+                .collect();
+            rows.push(
+                json!({"name": name, "group": kind.noun(), "description": description, "set": set}),
+            );
         }
     }
     Ok(rows)
@@ -72,7 +96,11 @@ fn profile_rows() -> Result<Vec<Value>, Failure> {
 
 fn first_sentence(text: &str) -> String {
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    line.split_inclusive(". ").next().unwrap_or_default().trim_end().to_owned()
+    line.split_inclusive(". ")
+        .next()
+        .unwrap_or_default()
+        .trim_end()
+        .to_owned()
 }
 
 #[derive(Debug, Args)]
@@ -88,7 +116,11 @@ impl Show {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let text = match self.flags == SharedFlags::default() {
             true => Scenario::text_of(&self.scenario.scenario)?,
-            false => self.flags.resolve(&self.scenario.load()?)?.to_draft().to_yaml(),
+            false => self
+                .flags
+                .resolve(&self.scenario.load()?)?
+                .to_draft()
+                .to_yaml(),
         };
         Ok(out.write_all(harmless_lines(&text).as_bytes())?)
     }

@@ -44,18 +44,23 @@ impl Command {
                 settings: self.flags.clone(),
                 ..SharedFlags::default()
             };
-            flags.settings.kubernetes = release.map(Release::to_string).or(flags.settings.kubernetes);
+            flags.settings.kubernetes = release
+                .map(Release::to_string)
+                .or(flags.settings.kubernetes);
             Ok(flags.resolve(&scenario)?.settings().clone())
         };
         let now = layered(self.diff.last())?;
-        let before = self.diff.first().map(|release| layered(Some(release))).transpose()?;
+        let before = self
+            .diff
+            .first()
+            .map(|release| layered(Some(release)))
+            .transpose()?;
         let rows: Vec<_> = Definition::all()
             .iter()
             .filter_map(|definition| row(definition, &now, before.as_ref()))
             .collect();
         if self.format == TextOrJson::Json {
-            let mut document =
-                json!({"formatVersion": 1, "kubernetes": now.release.to_string(), "settings": rows});
+            let mut document = json!({"formatVersion": 1, "kubernetes": now.release.to_string(), "settings": rows});
             if let Some(before) = &before {
                 document["comparedWith"] = before.release.to_string().into();
             }
@@ -73,11 +78,27 @@ impl Command {
         }
         for row in &rows {
             let text = |key: &str| {
-                row[key].as_str().map_or_else(|| row[key].to_string(), |text| harmless(text).into_owned())
+                row[key]
+                    .as_str()
+                    .map_or_else(|| row[key].to_string(), |text| harmless(text).into_owned())
             };
-            let was = row.get("was").map(|_| text("was") + " -> ").unwrap_or_default();
-            writeln!(out, "\n{} = {was}{}  ({})", text("key"), text("value"), text("origin"))?;
-            writeln!(out, "    {}\n    Source: {}", text("meaning"), text("source"))?;
+            let was = row
+                .get("was")
+                .map(|_| text("was") + " -> ")
+                .unwrap_or_default();
+            writeln!(
+                out,
+                "\n{} = {was}{}  ({})",
+                text("key"),
+                text("value"),
+                text("origin")
+            )?;
+            writeln!(
+                out,
+                "    {}\n    Source: {}",
+                text("meaning"),
+                text("source")
+            )?;
         }
         Ok(())
     }
@@ -90,14 +111,20 @@ fn row(definition: &Definition, now: &Layered, before: Option<&Layered>) -> Opti
     let (value, assignment) = (now.settings.get(key)?, now.assignment(key));
     let origin = match (assignment, definition.change_in(now.release)) {
         (Some(assignment), _) => assignment.origin.clone(),
-        (None, Some(change)) if change.release > now.release => format!("backported from {}", change.release),
+        (None, Some(change)) if change.release > now.release => {
+            format!("backported from {}", change.release)
+        }
         (None, Some(change)) => format!("since {}", change.release),
         (None, None) => definition
             .changes
             .first()
-            .map_or("in every release".to_owned(), |next| format!("before {}", next.release)),
+            .map_or("in every release".to_owned(), |next| {
+                format!("before {}", next.release)
+            }),
     };
-    let source = assignment.and_then(|assignment| assignment.basis.as_ref()).unwrap_or(&definition.source);
+    let source = assignment
+        .and_then(|assignment| assignment.basis.as_ref())
+        .unwrap_or(&definition.source);
     let mut row = json!({"key": key, "value": shape.to_json(&value), "origin": origin, "meaning": definition.means, "source": source});
     if let Some(before) = before {
         row["was"] = shape.to_json(&before.settings.get(key).filter(|was| *was != value)?);

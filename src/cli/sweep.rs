@@ -35,13 +35,20 @@ impl FromStr for Sweep {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (key, values) =
-            text.split_once('=').ok_or("write it as KEY=V1,V2, such as backoff.cap=2m,10s")?;
-        let values: Vec<_> = values.split(',').map(|value| value.trim().to_owned()).collect();
+        let (key, values) = text
+            .split_once('=')
+            .ok_or("write it as KEY=V1,V2, such as backoff.cap=2m,10s")?;
+        let values: Vec<_> = values
+            .split(',')
+            .map(|value| value.trim().to_owned())
+            .collect();
         if values.iter().any(String::is_empty) {
             return Err("a value is empty; write it as KEY=V1,V2, such as backoff.cap=2m,10s");
         }
-        Ok(Self { key: key.trim().to_owned(), values })
+        Ok(Self {
+            key: key.trim().to_owned(),
+            values,
+        })
     }
 }
 
@@ -59,25 +66,40 @@ impl Field<'_> {
         baseline: Option<&str>,
     ) -> Result<Vec<(Side, Option<usize>)>, Failure> {
         let names: Vec<_> = match sweep {
-            Some(Sweep { key, values }) => values.iter().map(|value| format!("{key}={value}")).collect(),
+            Some(Sweep { key, values }) => values
+                .iter()
+                .map(|value| format!("{key}={value}"))
+                .collect(),
             None => self.scenario.variants().to_vec(),
         };
         let find = |name: &str| {
-            let is_value = |own: &String| own.split_once('=').is_some_and(|(_, value)| value == name);
-            names.iter().position(|own| own == name || is_value(own)).ok_or_else(|| {
-                Failure::Input(format!(
-                    "{}: {}",
-                    self.scenario.name(),
-                    unknown("variant", name, names.iter().map(String::as_str))
-                ))
-            })
+            let is_value =
+                |own: &String| own.split_once('=').is_some_and(|(_, value)| value == name);
+            names
+                .iter()
+                .position(|own| own == name || is_value(own))
+                .ok_or_else(|| {
+                    Failure::Input(format!(
+                        "{}: {}",
+                        self.scenario.name(),
+                        unknown("variant", name, names.iter().map(String::as_str))
+                    ))
+                })
         };
         let baselines = match baseline.map(find).transpose()? {
-            Some(chosen) => (0..names.len()).map(|own| Some(chosen).filter(|_| own != chosen)).collect(),
+            Some(chosen) => (0..names.len())
+                .map(|own| Some(chosen).filter(|_| own != chosen))
+                .collect(),
             None => self.declared_baselines(&names),
         };
         // `--variant` keeps a variant and its baseline, or a baseline and all that are held against it.
-        let focus = self.flags.variant.as_deref().filter(|_| sweep.is_none()).map(find).transpose()?;
+        let focus = self
+            .flags
+            .variant
+            .as_deref()
+            .filter(|_| sweep.is_none())
+            .map(find)
+            .transpose()?;
         let is_kept = |&own: &usize| {
             focus.is_none_or(|focus| {
                 own == focus || baselines[own] == Some(focus) || baselines[focus] == Some(own)
@@ -85,13 +107,17 @@ impl Field<'_> {
         };
         let kept: Vec<_> = (0..names.len()).filter(is_kept).collect();
         let side = |&own: &usize| {
-            Ok((self.side(&names[own])?, kept.iter().position(|&other| Some(other) == baselines[own])))
+            Ok((
+                self.side(&names[own])?,
+                kept.iter().position(|&other| Some(other) == baselines[own]),
+            ))
         };
         let sides: Vec<(Side, _)> = kept.iter().map(side).collect::<Result<_, Failure>>()?;
         output::warn_all(sides.iter().flat_map(|(side, _)| &side.resolved.warnings));
         if sweep.is_none() && self.flags.settings != SettingFlags::default() {
-            for (side, baseline) in
-                sides.iter().filter_map(|(side, baseline)| Some((side, &sides[(*baseline)?].0)))
+            for (side, baseline) in sides
+                .iter()
+                .filter_map(|(side, baseline)| Some((side, &sides[(*baseline)?].0)))
             {
                 self.warn_if_levelled([side, baseline]);
             }
@@ -103,7 +129,9 @@ impl Field<'_> {
     fn warn_if_levelled(&self, sides: [&Side; 2]) {
         let own = |side: &Side| {
             let resolved = self.scenario.resolve(&side.name, &Overrides::default());
-            resolved.ok().map(|resolved| resolved.settings().settings.clone())
+            resolved
+                .ok()
+                .map(|resolved| resolved.settings().settings.clone())
         };
         let [flagged, other] = sides.map(|side| &side.resolved.settings().settings);
         if flagged == other && own(sides[0]) != own(sides[1]) {
@@ -117,11 +145,15 @@ impl Field<'_> {
     /// A variant that names no baseline has the first, unless it is another's baseline itself.
     fn declared_baselines(&self, names: &[String]) -> Vec<Option<usize>> {
         let declared = |name: &String| {
-            self.scenario.baseline_of(name).and_then(|baseline| names.iter().position(|own| own == baseline))
+            self.scenario
+                .baseline_of(name)
+                .and_then(|baseline| names.iter().position(|own| own == baseline))
         };
         let declared: Vec<_> = names.iter().map(declared).collect();
         let default = |own| (own > 0 && !declared.contains(&Some(own))).then_some(0);
-        (0..names.len()).map(|own| declared[own].or(default(own))).collect()
+        (0..names.len())
+            .map(|own| declared[own].or(default(own)))
+            .collect()
     }
 
     /// `name` is a variant's, or else `KEY=VALUE`.
@@ -131,27 +163,43 @@ impl Field<'_> {
             Some((key, value)) => assign(&mut flags, key, value)?,
             None => flags.variant = Some(name.to_owned()),
         }
-        let resolved = flags.resolve_quietly(self.scenario, flags.variant.as_deref().unwrap_or(BASE))?;
-        Ok(Side { name: name.to_owned(), flags, resolved })
+        let resolved =
+            flags.resolve_quietly(self.scenario, flags.variant.as_deref().unwrap_or(BASE))?;
+        Ok(Side {
+            name: name.to_owned(),
+            flags,
+            resolved,
+        })
     }
 
     pub fn contender(&self, side: &Side, baseline: Option<(usize, &Side)>) -> Contender {
         let is_swept = side.name.contains('=');
         let diff = baseline.map(|(_, baseline)| [&baseline.name, &side.name]);
         // A name that looks like a flag cannot be given to `diff` before one.
-        let diff = diff.filter(|names| !names.iter().any(|name| name.starts_with('-'))).map(|names| {
-            let arguments: Vec<_> = self.arguments.iter().cloned().chain(names.map(OsString::from)).collect();
-            repeat::command(
-                "diff",
-                &arguments,
-                self.flags,
-                self.flags.variant.as_deref().filter(|_| is_swept),
-                None,
-            )
-        });
+        let diff = diff
+            .filter(|names| !names.iter().any(|name| name.starts_with('-')))
+            .map(|names| {
+                let arguments: Vec<_> = self
+                    .arguments
+                    .iter()
+                    .cloned()
+                    .chain(names.map(OsString::from))
+                    .collect();
+                repeat::command(
+                    "diff",
+                    &arguments,
+                    self.flags,
+                    self.flags.variant.as_deref().filter(|_| is_swept),
+                    None,
+                )
+            });
         let label = Label {
             name: side.name.clone(),
-            description: if is_swept { String::new() } else { side.resolved.description.clone() },
+            description: if is_swept {
+                String::new()
+            } else {
+                side.resolved.description.clone()
+            },
             baseline: baseline.map(|(position, _)| position),
             replay: Some(repeat::command(
                 "run",
@@ -162,7 +210,11 @@ impl Field<'_> {
             )),
             diff,
         };
-        Contender { label, plan: side.resolved.plan.clone(), scaled: None }
+        Contender {
+            label,
+            plan: side.resolved.plan.clone(),
+            scaled: None,
+        }
     }
 }
 
@@ -174,7 +226,12 @@ fn assign(flags: &mut SharedFlags, key: &str, value: &str) -> Result<(), Failure
         "kernel" => (key, settings.kernel.replace(value.to_owned()).is_some()),
         "storage" => (key, settings.storage.replace(value.to_owned()).is_some()),
         "strategy" => {
-            settings.strategies.extend(value.split('+').filter(|&name| name != "none").map(str::to_owned));
+            settings.strategies.extend(
+                value
+                    .split('+')
+                    .filter(|&name| name != "none")
+                    .map(str::to_owned),
+            );
             return Ok(());
         }
         _ => {
@@ -185,9 +242,9 @@ fn assign(flags: &mut SharedFlags, key: &str, value: &str) -> Result<(), Failure
         }
     };
     match was_given {
-        true => {
-            Err(Failure::Input(format!("`{key}` is both compared and fixed by --{flag}; leave out --{flag}")))
-        }
+        true => Err(Failure::Input(format!(
+            "`{key}` is both compared and fixed by --{flag}; leave out --{flag}"
+        ))),
         false => Ok(()),
     }
 }

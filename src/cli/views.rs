@@ -29,8 +29,14 @@ pub(super) struct ViewFlags {
 
 impl ViewFlags {
     /// The moment of `--at`, which must lie within the run and be of use to the format or the report.
-    pub fn moment(&self, resolved: &Resolved, format_has_moments: bool) -> Result<Option<Time>, Failure> {
-        let (Some(at), duration) = (self.at, resolved.plan.duration) else { return Ok(None) };
+    pub fn moment(
+        &self,
+        resolved: &Resolved,
+        format_has_moments: bool,
+    ) -> Result<Option<Time>, Failure> {
+        let (Some(at), duration) = (self.at, resolved.plan.duration) else {
+            return Ok(None);
+        };
         if at > duration {
             return Err(Failure::Input(format!(
                 "--at {at} is past the end of the run, which lasts {duration}; give an earlier time, or add --duration {at}"
@@ -51,10 +57,16 @@ impl ViewFlags {
         command: &str,
         inputs: &[PathBuf],
     ) -> Result<(), Failure> {
-        let Some(path) = &self.report else { return Ok(()) };
-        let command = self.at.map_or_else(|| command.to_owned(), |at| format!("{command} --at {at}"));
+        let Some(path) = &self.report else {
+            return Ok(());
+        };
+        let command = self
+            .at
+            .map_or_else(|| command.to_owned(), |at| format!("{command} --at {at}"));
         let at = self.at.map(|at| Time::START + at);
-        output::write_whole(path, inputs, |out| html::run::write(run, stages, at, &command, out))
+        output::write_whole(path, inputs, |out| {
+            html::run::write(run, stages, at, &command, out)
+        })
     }
 }
 
@@ -84,8 +96,10 @@ pub(super) fn log(resolved: &Resolved, out: &mut dyn Write) -> io::Result<()> {
 }
 
 pub(super) fn events(run: &Run, at: Option<Time>, out: &mut dyn Write) -> io::Result<()> {
-    let (mut events, now) =
-        (Events::new(&run.resolved.plan, start(&run.resolved)), at.unwrap_or(run.finished.cluster.env.now()));
+    let (mut events, now) = (
+        Events::new(&run.resolved.plan, start(&run.resolved)),
+        at.unwrap_or(run.finished.cluster.env.now()),
+    );
     start(&run.resolved).run_until(now, &mut events);
     if let expired @ 1.. = events.expired(now) {
         let count = counted(expired, "event");
@@ -97,5 +111,11 @@ pub(super) fn events(run: &Run, at: Option<Time>, out: &mut dyn Write) -> io::Re
 }
 
 fn start(resolved: &Resolved) -> Simulation {
-    Simulation::new(resolved.plan.clone(), Mode { seed: resolved.seed, poll: false })
+    Simulation::new(
+        resolved.plan.clone(),
+        Mode {
+            seed: resolved.seed,
+            poll: false,
+        },
+    )
 }

@@ -58,16 +58,35 @@ impl Attacher {
     pub fn start(cx: &mut Context, settings: Arc<Settings>, incarnation: u32) -> Self {
         cx.api.watch(Process::Attacher, Topic::Attachments);
         let mut timers = Timers::default();
-        let phase = cx.env.grid(Purpose::new("attacher resync"), Address(0), settings.attacher.resync_period);
+        let phase = cx.env.grid(
+            Purpose::new("attacher resync"),
+            Address(0),
+            settings.attacher.resync_period,
+        );
         timers.at(
-            if incarnation == 0 { phase.first } else { cx.env.now() + phase.period },
+            if incarnation == 0 {
+                phase.first
+            } else {
+                cx.env.now() + phase.period
+            },
             AttacherEvent::Resync,
         );
         let (items, queue) = (PairMap::default(), VecDeque::new());
-        let mut attacher =
-            Self { incarnation, timers, settings, items, queue, busy_workers: 0, is_reconciling: false };
-        for (pair, attachment) in
-            cx.api.attachments().iter().map(|(pair, seen)| (pair, seen.clone())).collect::<Vec<_>>()
+        let mut attacher = Self {
+            incarnation,
+            timers,
+            settings,
+            items,
+            queue,
+            busy_workers: 0,
+            is_reconciling: false,
+        };
+        for (pair, attachment) in cx
+            .api
+            .attachments()
+            .iter()
+            .map(|(pair, seen)| (pair, seen.clone()))
+            .collect::<Vec<_>>()
         {
             attacher.handle_change(cx, Change::Attachment(pair, Some(attachment)));
         }
@@ -93,10 +112,14 @@ impl Attacher {
             }
             AttacherEvent::Written(pair, fate) => self.written(cx, pair, fate),
             AttacherEvent::Resync => {
-                let unsettled =
-                    cx.api.attachments().iter().filter(|(_, seen)| seen.deleting || !seen.attached);
+                let unsettled = cx
+                    .api
+                    .attachments()
+                    .iter()
+                    .filter(|(_, seen)| seen.deleting || !seen.attached);
                 unsettled.for_each(|(pair, _)| self.enqueue(pair));
-                self.timers.at(now + self.limits().resync_period, AttacherEvent::Resync);
+                self.timers
+                    .at(now + self.limits().resync_period, AttacherEvent::Resync);
             }
             AttacherEvent::Reconcile => {
                 cx.env.costs.cloud_calls += 1;
@@ -108,7 +131,8 @@ impl Attacher {
                         self.items.get_or_insert_with(pair, Item::default).is_forced = true;
                     }
                 }
-                self.timers.at(now + RECONCILE_PERIOD, AttacherEvent::Reconcile);
+                self.timers
+                    .at(now + RECONCILE_PERIOD, AttacherEvent::Reconcile);
             }
         }
         self.work(cx);
@@ -116,10 +140,21 @@ impl Attacher {
 
     /// Any change but one of the error fields queues the object, whatever delay it is in.
     pub fn handle_change(&mut self, cx: &mut Context, change: Change) {
-        let Change::Attachment(pair, attachment) = change else { return };
-        let seen = attachment
-            .map(|VolumeAttachment { attached, finalizer, deleting, .. }| [attached, finalizer, deleting]);
-        if std::mem::replace(&mut self.items.get_or_insert_with(pair, Item::default).seen, seen) != seen
+        let Change::Attachment(pair, attachment) = change else {
+            return;
+        };
+        let seen = attachment.map(
+            |VolumeAttachment {
+                 attached,
+                 finalizer,
+                 deleting,
+                 ..
+             }| [attached, finalizer, deleting],
+        );
+        if std::mem::replace(
+            &mut self.items.get_or_insert_with(pair, Item::default).seen,
+            seen,
+        ) != seen
             || seen.is_none()
         {
             self.enqueue(pair);
@@ -128,7 +163,8 @@ impl Attacher {
         if cx.env.volumes[pair.volume].storage.lists_attachments
             && !std::mem::replace(&mut self.is_reconciling, true)
         {
-            self.timers.after(&cx.env.clock, RECONCILE_PERIOD, AttacherEvent::Reconcile);
+            self.timers
+                .after(&cx.env.clock, RECONCILE_PERIOD, AttacherEvent::Reconcile);
         }
     }
 
@@ -181,10 +217,20 @@ impl Attacher {
     }
 
     fn call(&mut self, cx: &mut Context, pair: Pair) {
-        let Some(seen) = cx.api.attachments().get(pair) else { return self.done(cx, pair, true) };
-        let change = if seen.deleting { storage::Change::Detach } else { storage::Change::Attach };
+        let Some(seen) = cx.api.attachments().get(pair) else {
+            return self.done(cx, pair, true);
+        };
+        let change = if seen.deleting {
+            storage::Change::Detach
+        } else {
+            storage::Change::Attach
+        };
         let token = u64::from(pair.volume.0) << 32 | u64::from(pair.node.0);
-        let caller = Caller { process: Process::Attacher, incarnation: self.incarnation, token };
+        let caller = Caller {
+            process: Process::Attacher,
+            incarnation: self.incarnation,
+            token,
+        };
         let asker = Asker {
             caller,
             source: Source::Attacher,
@@ -197,7 +243,12 @@ impl Attacher {
 
     fn write(&mut self, cx: &mut Context, pair: Pair, job: Job) {
         self.item(pair).job = Some(job);
-        let request = Request::about_pair(cx.env, Process::Attacher, Call::UpdateVolumeAttachment, pair);
+        let request = Request::about_pair(
+            cx.env,
+            Process::Attacher,
+            Call::UpdateVolumeAttachment,
+            pair,
+        );
         let (at, fate) = cx.api.send(cx.env, request);
         self.timers.at(at, AttacherEvent::Written(pair, fate));
     }
@@ -205,20 +256,27 @@ impl Attacher {
     fn written(&mut self, cx: &mut Context, pair: Pair, fate: Fate) {
         let Some(Job::Writing(change, result, record)) = self.item(pair).job.take() else {
             if fate.applies {
-                cx.api.update_attachment(cx.env, pair, None, |attachment| attachment.finalizer = true);
+                cx.api.update_attachment(cx.env, pair, None, |attachment| {
+                    attachment.finalizer = true
+                });
             }
-            return if fate.problem.is_none() { self.call(cx, pair) } else { self.done(cx, pair, false) };
+            return if fate.problem.is_none() {
+                self.call(cx, pair)
+            } else {
+                self.done(cx, pair, false)
+            };
         };
         let has_succeeded = result.is_ok() && fate.problem.is_none();
         if fate.applies {
-            cx.api.update_attachment(cx.env, pair, record, |attachment| match (change, result) {
-                (storage::Change::Attach, Ok(())) => {
-                    (attachment.attached, attachment.attach_error) = (true, None)
-                }
-                (storage::Change::Attach, Err(error)) => attachment.attach_error = Some(error),
-                (_, Ok(())) => attachment.finalizer = false,
-                (_, Err(error)) => attachment.detach_error = Some(error),
-            });
+            cx.api
+                .update_attachment(cx.env, pair, record, |attachment| match (change, result) {
+                    (storage::Change::Attach, Ok(())) => {
+                        (attachment.attached, attachment.attach_error) = (true, None)
+                    }
+                    (storage::Change::Attach, Err(error)) => attachment.attach_error = Some(error),
+                    (_, Ok(())) => attachment.finalizer = false,
+                    (_, Err(error)) => attachment.detach_error = Some(error),
+                });
         }
         self.done(cx, pair, has_succeeded);
     }

@@ -35,8 +35,11 @@ struct Watch {
 
 impl NodeLifecycle {
     pub(super) fn new(env: &mut Env, settings: &Settings) -> Self {
-        let monitor =
-            env.grid(Purpose::new("node monitor"), Address(0), settings.node_lifecycle.monitor_period);
+        let monitor = env.grid(
+            Purpose::new("node monitor"),
+            Address(0),
+            settings.node_lifecycle.monitor_period,
+        );
         Self {
             monitor,
             nodes: env.catalog.nodes.ids().map(|_| Watch::default()).collect(),
@@ -56,23 +59,39 @@ impl NodeLifecycle {
 
     /// When the node will be marked as lost unless its kubelet reports.
     pub fn deadline(&self, api: &Api, settings: &Settings, node: NodeId) -> Time {
-        self.monitor.after(api.last_heartbeat(node) + settings.node_lifecycle.grace_period)
+        self.monitor
+            .after(api.last_heartbeat(node) + settings.node_lifecycle.grace_period)
     }
 
     /// When the taints that its node has will evict this pod.
     pub fn eviction_at(&self, api: &Api, settings: &Settings, pod: &Pod) -> Option<Time> {
         let (id, settings) = (pod.node?, &settings.node_lifecycle);
-        let bound = api.history(pod.id).and_then(|history| history.scheduled).unwrap_or_default();
+        let bound = api
+            .history(pod.id)
+            .and_then(|history| history.scheduled)
+            .unwrap_or_default();
         let end = |(taint, added): (Taint, Time)| {
             let tolerance = pod.spec.tolerance(&taint)?;
             let is_timed = is_condition(&taint) && !settings.evicts_by_taint;
-            Some(bound.max(added) + if is_timed { settings.eviction_timeout } else { tolerance })
+            Some(
+                bound.max(added)
+                    + if is_timed {
+                        settings.eviction_timeout
+                    } else {
+                        tolerance
+                    },
+            )
         };
-        let evicting =
-            api.node(id)?.taints.iter().filter(|(taint, _)| taint.effect == TaintEffect::NoExecute);
+        let evicting = api
+            .node(id)?
+            .taints
+            .iter()
+            .filter(|(taint, _)| taint.effect == TaintEffect::NoExecute);
         let ends = evicting.filter_map(|&own| {
             // The taint manager keeps an eviction that it has planned when one taint replaces the other.
-            let first = self.nodes[id].first_taint.filter(|_| is_condition(&own.0) && bound < own.1);
+            let first = self.nodes[id]
+                .first_taint
+                .filter(|_| is_condition(&own.0) && bound < own.1);
             end(own).map(|at| first.and_then(end).unwrap_or(at))
         });
         ends.min()
@@ -84,8 +103,14 @@ impl NodeLifecycle {
                 self.plan_monitor(desk, *node);
                 self.review(desk, *node);
             }
-            Change::Pod(Pod { node: Some(node), deletion: None, .. })
-                if desk.api.node(*node).is_some_and(|node| !node.taints.is_empty()) =>
+            Change::Pod(Pod {
+                node: Some(node),
+                deletion: None,
+                ..
+            }) if desk
+                .api
+                .node(*node)
+                .is_some_and(|node| !node.taints.is_empty()) =>
             {
                 self.review(desk, *node);
             }
@@ -96,13 +121,24 @@ impl NodeLifecycle {
     pub(super) fn monitor(&mut self, desk: &mut Desk, node: NodeId) {
         self.nodes[node].is_monitored = false;
         if self.deadline(desk.api, desk.settings, node) <= desk.env.now() {
-            let tells_pods =
-                desk.settings.events.on_lost_node && desk.api.node(node).is_some_and(Node::is_ready);
-            desk.api.set_ready(desk.env, node, Readiness::Unknown, Source::NodeLifecycle, None);
+            let tells_pods = desk.settings.events.on_lost_node
+                && desk.api.node(node).is_some_and(Node::is_ready);
+            desk.api.set_ready(
+                desk.env,
+                node,
+                Readiness::Unknown,
+                Source::NodeLifecycle,
+                None,
+            );
             let cause = desk.api.node(node).and_then(|node| node.cause);
-            for pod in desk.api.pods_on(node).filter(|pod| tells_pods && pod.status.ready) {
+            for pod in desk
+                .api
+                .pods_on(node)
+                .filter(|pod| tells_pods && pod.status.ready)
+            {
                 desk.env.emit(
-                    Record::event(Source::NodeLifecycle, Reason::NodeNotReady, pod.subject()).because(cause),
+                    Record::event(Source::NodeLifecycle, Reason::NodeNotReady, pod.subject())
+                        .because(cause),
                 );
             }
         }
@@ -113,7 +149,11 @@ impl NodeLifecycle {
     pub(super) fn review(&mut self, desk: &mut Desk, node: NodeId) {
         let now = desk.env.now();
         self.nodes[node].next_review.take_if(|at| *at <= now);
-        let taint_due = if desk.settings.node_lifecycle.enabled { self.taint(desk, node) } else { None };
+        let taint_due = if desk.settings.node_lifecycle.enabled {
+            self.taint(desk, node)
+        } else {
+            None
+        };
         let due = taint_due.into_iter().chain(evict(self, desk, node)).min();
         if let Some(at) = due.filter(|&at| Some(at) != self.nodes[node].next_review) {
             desk.timers.at(at, SupervisorEvent::ReviewNode(node));
@@ -122,51 +162,86 @@ impl NodeLifecycle {
     }
 
     fn plan_monitor(&mut self, desk: &mut Desk, node: NodeId) {
-        let is_heard = desk.api.node(node).is_some_and(|node| node.ready != Readiness::Unknown);
+        let is_heard = desk
+            .api
+            .node(node)
+            .is_some_and(|node| node.ready != Readiness::Unknown);
         if desk.settings.node_lifecycle.enabled
             && is_heard
             && !std::mem::replace(&mut self.nodes[node].is_monitored, true)
         {
-            let deadline = self.deadline(desk.api, desk.settings, node).max(desk.env.now());
+            let deadline = self
+                .deadline(desk.api, desk.settings, node)
+                .max(desk.env.now());
             desk.timers.at(deadline, SupervisorEvent::Monitor(node));
         }
     }
 
     /// Gives the time at which there will be more to do.
     fn taint(&mut self, desk: &mut Desk, id: NodeId) -> Option<Time> {
-        let (now, settings, by) = (desk.env.now(), &desk.settings.node_lifecycle, Source::NodeLifecycle);
+        let (now, settings, by) = (
+            desk.env.now(),
+            &desk.settings.node_lifecycle,
+            Source::NodeLifecycle,
+        );
         let Node { ready, cause, .. } = *desk.api.node(id)?;
-        let conditions =
-            [(Readiness::False, Name::TAINT_NOT_READY), (Readiness::Unknown, Name::TAINT_UNREACHABLE)];
-        let evicting = desk.api.node(id)?.taints.iter().copied().find(|(taint, _)| is_condition(taint));
+        let conditions = [
+            (Readiness::False, Name::TAINT_NOT_READY),
+            (Readiness::Unknown, Name::TAINT_UNREACHABLE),
+        ];
+        let evicting = desk
+            .api
+            .node(id)?
+            .taints
+            .iter()
+            .copied()
+            .find(|(taint, _)| is_condition(taint));
         self.nodes[id].first_taint = evicting.map(|own| self.nodes[id].first_taint.unwrap_or(own));
-        for (_, key) in conditions.into_iter().filter(|(condition, _)| *condition != ready) {
+        for (_, key) in conditions
+            .into_iter()
+            .filter(|(condition, _)| *condition != ready)
+        {
             if self.nodes[id].not_ready_since.is_some() {
                 desk.api.untaint(desk.env, id, (key, None), by);
             }
         }
-        let Some((_, key)) = conditions.into_iter().find(|(condition, _)| *condition == ready) else {
+        let Some((_, key)) = conditions
+            .into_iter()
+            .find(|(condition, _)| *condition == ready)
+        else {
             if std::mem::take(&mut self.nodes[id].is_out_of_service) {
-                desk.api.untaint(desk.env, id, (Name::TAINT_OUT_OF_SERVICE, None), by);
+                desk.api
+                    .untaint(desk.env, id, (Name::TAINT_OUT_OF_SERVICE, None), by);
             }
             (self.nodes[id].not_ready_since, self.nodes[id].first_taint) = (None, None);
             return None;
         };
-        let taint = |key, effect| Taint { key, value: Name::EMPTY, effect };
+        let taint = |key, effect| Taint {
+            key,
+            value: Name::EMPTY,
+            effect,
+        };
         let since = *self.nodes[id].not_ready_since.get_or_insert(now);
-        desk.api.taint(desk.env, id, taint(key, TaintEffect::NoSchedule), by, cause);
+        desk.api
+            .taint(desk.env, id, taint(key, TaintEffect::NoSchedule), by, cause);
 
         let mut due = None;
         // Only the monitor queues a node for this taint, so a kubelet's own report waits for its next look.
-        let queued =
-            if ready == Readiness::False { self.monitor.after(since) } else { since + settings.taint_delay };
+        let queued = if ready == Readiness::False {
+            self.monitor.after(since)
+        } else {
+            since + settings.taint_delay
+        };
         let eviction_at = self.next_eviction.max(queued);
         match evicting.map(|_| 0).or_else(|| slowdown(desk.api)) {
             None => due = Some(self.monitor.after(now)),
             Some(1..) if now < eviction_at => due = Some(eviction_at),
             Some(slowdown) => {
-                self.next_eviction = self.next_eviction.max(now + settings.eviction_interval * slowdown);
-                desk.api.taint(desk.env, id, taint(key, TaintEffect::NoExecute), by, cause);
+                self.next_eviction = self
+                    .next_eviction
+                    .max(now + settings.eviction_interval * slowdown);
+                desk.api
+                    .taint(desk.env, id, taint(key, TaintEffect::NoExecute), by, cause);
             }
         }
         match settings
@@ -193,17 +268,26 @@ impl NodeLifecycle {
 
 /// Before 1.5 the node controller finished what a dead kubelet could not.
 pub(super) fn force_delete(desk: &mut Desk, pod: PodId) {
-    let Some(&Pod { node: Some(node), cause, .. }) = desk.api.pod(pod) else { return };
+    let Some(&Pod {
+        node: Some(node),
+        cause,
+        ..
+    }) = desk.api.pod(pod)
+    else {
+        return;
+    };
     if desk.api.node(node).is_none_or(|node| !node.is_ready()) {
-        desk.api.delete_pod(desk.env, pod, true, Source::NodeLifecycle, cause);
+        desk.api
+            .delete_pod(desk.env, pod, true, Source::NodeLifecycle, cause);
     }
 }
 
 /// How many intervals pass between two evictions, or None while there are none. With every node
 /// down the controller takes itself for the one that is cut off.
 fn slowdown(api: &Api) -> Option<u64> {
-    let (all, down) =
-        api.nodes().fold((0, 0), |(all, down), (_, node)| (all + 1, down + usize::from(!node.is_ready())));
+    let (all, down) = api.nodes().fold((0, 0), |(all, down), (_, node)| {
+        (all + 1, down + usize::from(!node.is_ready()))
+    });
     let is_disrupted = down > 2 && down * 100 >= all * DISRUPTED_PERCENT;
     if down == all || (is_disrupted && all <= SMALL_ZONE) {
         None
@@ -220,20 +304,41 @@ fn is_condition(taint: &Taint) -> bool {
 /// Evicts the pods that no longer tolerate the node's taints, and gives the time of the next.
 fn evict(lifecycle: &NodeLifecycle, desk: &mut Desk, id: NodeId) -> Option<Time> {
     let (node, settings) = (desk.api.node(id)?, &desk.settings.node_lifecycle);
-    let due =
-        |pod: &Pod| Some((lifecycle.eviction_at(desk.api, desk.settings, pod)?, pod.id, pod.spec.grace));
-    let pods: Vec<_> = desk.api.pods_on(id).filter(|pod| pod.deletion.is_none()).filter_map(due).collect();
+    let due = |pod: &Pod| {
+        Some((
+            lifecycle.eviction_at(desk.api, desk.settings, pod)?,
+            pod.id,
+            pod.spec.grace,
+        ))
+    };
+    let pods: Vec<_> = desk
+        .api
+        .pods_on(id)
+        .filter(|pod| pod.deletion.is_none())
+        .filter_map(due)
+        .collect();
     let (now, cause) = (desk.env.now(), node.cause);
     for &(_, pod, grace) in pods.iter().filter(|(at, ..)| *at <= now) {
-        if let Some(subject) = desk.api.pod(pod).map(Pod::subject).filter(|_| settings.evicts_by_taint) {
+        if let Some(subject) = desk
+            .api
+            .pod(pod)
+            .map(Pod::subject)
+            .filter(|_| settings.evicts_by_taint)
+        {
             desk.env.emit(
-                Record::event(Source::NodeLifecycle, Reason::TaintManagerEviction, subject).because(cause),
+                Record::event(Source::NodeLifecycle, Reason::TaintManagerEviction, subject)
+                    .because(cause),
             );
         }
-        desk.api.delete_pod(desk.env, pod, false, Source::NodeLifecycle, cause);
+        desk.api
+            .delete_pod(desk.env, pod, false, Source::NodeLifecycle, cause);
         if settings.force_deletes {
-            desk.timers.at(now + grace, SupervisorEvent::ForceDelete(pod));
+            desk.timers
+                .at(now + grace, SupervisorEvent::ForceDelete(pod));
         }
     }
-    pods.into_iter().map(|(at, ..)| at).filter(|&at| at > now).min()
+    pods.into_iter()
+        .map(|(at, ..)| at)
+        .filter(|&at| at > now)
+        .min()
 }

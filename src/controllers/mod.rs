@@ -65,7 +65,9 @@ struct Desk<'a> {
 impl Supervisors {
     /// They must be started before any object exists, since they list nothing.
     pub fn start(env: &mut Env, api: &mut Api, settings: Arc<Settings>) -> Self {
-        Topic::ALL.into_iter().for_each(|topic| api.watch(Process::Workloads, topic));
+        Topic::ALL
+            .into_iter()
+            .for_each(|topic| api.watch(Process::Workloads, topic));
         Self {
             timers: Timers::default(),
             lifecycle: lifecycle::NodeLifecycle::new(env, &settings),
@@ -77,7 +79,12 @@ impl Supervisors {
     }
 
     pub fn handle(&mut self, env: &mut Env, api: &mut Api, event: SupervisorEvent) {
-        let desk = &mut Desk { env, api, timers: &mut self.timers, settings: &self.settings };
+        let desk = &mut Desk {
+            env,
+            api,
+            timers: &mut self.timers,
+            settings: &self.settings,
+        };
         match event {
             SupervisorEvent::Monitor(node) => self.lifecycle.monitor(desk, node),
             SupervisorEvent::ReviewNode(node) => self.lifecycle.review(desk, node),
@@ -90,7 +97,12 @@ impl Supervisors {
     }
 
     pub fn handle_change(&mut self, env: &mut Env, api: &mut Api, change: &Change) {
-        let desk = &mut Desk { env, api, timers: &mut self.timers, settings: &self.settings };
+        let desk = &mut Desk {
+            env,
+            api,
+            timers: &mut self.timers,
+            settings: &self.settings,
+        };
         self.lifecycle.observe(desk, change);
         self.pod_gc.observe(desk, change);
         self.scheduler.observe(desk, change);

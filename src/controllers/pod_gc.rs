@@ -26,19 +26,36 @@ impl PodGc {
     }
 
     /// When this node's pods will be removed, if it is missing or out of service.
-    pub fn due(&self, now: Time, settings: &Settings, node: NodeId, is_missing: bool) -> Option<Time> {
+    pub fn due(
+        &self,
+        now: Time,
+        settings: &Settings,
+        node: NodeId,
+        is_missing: bool,
+    ) -> Option<Time> {
         let (found, next) = (self.suspects.get(&node)?, self.grid.after(now));
         let quarantine_ends = found.unwrap_or(next) + settings.pod_gc.quarantine;
-        let rounds = (quarantine_ends - next).nanos().div_ceil(self.grid.period.nanos());
-        Some(if is_missing { next + self.grid.period * rounds } else { next })
+        let rounds = (quarantine_ends - next)
+            .nanos()
+            .div_ceil(self.grid.period.nanos());
+        Some(if is_missing {
+            next + self.grid.period * rounds
+        } else {
+            next
+        })
     }
 
     pub(super) fn observe(&mut self, desk: &mut Desk, change: &Change) {
         if let Change::Node(id, node) = change
-            && node.as_ref().is_none_or(|node| is_out_of_service(desk.settings, node))
+            && node
+                .as_ref()
+                .is_none_or(|node| is_out_of_service(desk.settings, node))
         {
             if self.suspects.is_empty() {
-                desk.timers.at(self.grid.after(desk.env.now()), SupervisorEvent::CollectPods);
+                desk.timers.at(
+                    self.grid.after(desk.env.now()),
+                    SupervisorEvent::CollectPods,
+                );
             }
             self.suspects.entry(*id).or_default();
         }
@@ -52,17 +69,22 @@ impl PodGc {
                 return false;
             }
             *missing_since = node.is_none().then(|| missing_since.unwrap_or(now));
-            let is_gone = missing_since.is_some_and(|since| now >= since + desk.settings.pod_gc.quarantine);
-            let doomed =
-                desk.api.pods_on(id).filter(|pod| is_gone || (node.is_some() && pod.deletion.is_some()));
+            let is_gone =
+                missing_since.is_some_and(|since| now >= since + desk.settings.pod_gc.quarantine);
+            let doomed = desk
+                .api
+                .pods_on(id)
+                .filter(|pod| is_gone || (node.is_some() && pod.deletion.is_some()));
             let cause = node.and_then(|node| node.cause);
             for pod in doomed.map(|pod| pod.id).collect::<Vec<_>>() {
-                desk.api.delete_pod(desk.env, pod, true, Source::PodGc, cause);
+                desk.api
+                    .delete_pod(desk.env, pod, true, Source::PodGc, cause);
             }
             true
         });
         if !self.suspects.is_empty() {
-            desk.timers.at(self.grid.after(now), SupervisorEvent::CollectPods);
+            desk.timers
+                .at(self.grid.after(now), SupervisorEvent::CollectPods);
         }
     }
 }

@@ -47,8 +47,13 @@ impl Scheduler {
                 }
             }
             Change::Pod(pod) if !pod.status.is_finished() => {}
-            _ if self.unschedulable.is_empty() || std::mem::replace(&mut self.is_retrying, true) => {}
-            _ => desk.timers.after(&desk.env.clock, RETRY_DELAY, SupervisorEvent::RetryUnschedulable),
+            _ if self.unschedulable.is_empty()
+                || std::mem::replace(&mut self.is_retrying, true) => {}
+            _ => desk.timers.after(
+                &desk.env.clock,
+                RETRY_DELAY,
+                SupervisorEvent::RetryUnschedulable,
+            ),
         }
     }
 
@@ -82,14 +87,15 @@ impl Scheduler {
             self.unschedulable.remove(&id);
             let cause = desk.api.bind_pod(desk.env, id, node);
             let subject = crate::record::Subject::node(node).pod(id);
-            desk.env.emit(Record::event(Source::Scheduler, Reason::Scheduled, subject).because(cause));
+            desk.env
+                .emit(Record::event(Source::Scheduler, Reason::Scheduled, subject).because(cause));
         }
     }
 
     fn refuse(&mut self, env: &mut Env, pod: &Pod, detail: Detail) {
         if self.unschedulable.insert(pod.id, detail.clone()).as_ref() != Some(&detail) {
-            let record =
-                Record::new(Source::Scheduler, What::PodUnschedulable, pod.subject()).because(pod.cause);
+            let record = Record::new(Source::Scheduler, What::PodUnschedulable, pod.subject())
+                .because(pod.cause);
             let record = env.emit(record.detail(detail.clone()));
             env.emit(
                 Record::event(Source::Scheduler, Reason::FailedScheduling, pod.subject())
@@ -120,28 +126,61 @@ fn choose(desk: &mut Desk, pod: &Pod) -> Result<NodeId, Detail> {
     let address = desk.env.catalog.pods[pod.id].address;
     let draws = desk.env.random.fixed(PLACEMENT, address);
     let pick = |draw: usize, among: usize| scale(draws.with(draw as u64).0, among as u64) as usize;
-    let judge = |node| judge(desk.env, desk.api, desk.settings.scheduler.counts_attachments, pod, node);
-    let mut probes = (0..PROBES).filter(|_| nodes > 0).map(|probe| NodeId(pick(probe, nodes) as u32));
+    let judge = |node| {
+        judge(
+            desk.env,
+            desk.api,
+            desk.settings.scheduler.counts_attachments,
+            pod,
+            node,
+        )
+    };
+    let mut probes = (0..PROBES)
+        .filter(|_| nodes > 0)
+        .map(|probe| NodeId(pick(probe, nodes) as u32));
     if let Some(node) = probes.find(|&node| judge(node).is_ok()) {
         return Ok(node);
     }
-    let verdicts: Vec<_> = desk.env.catalog.nodes.ids().map(|node| judge(node).map(|()| node)).collect();
+    let verdicts: Vec<_> = desk
+        .env
+        .catalog
+        .nodes
+        .ids()
+        .map(|node| judge(node).map(|()| node))
+        .collect();
     let fitting: Vec<_> = verdicts.iter().filter_map(|verdict| verdict.ok()).collect();
-    let count = |misfit| verdicts.iter().filter(|verdict| **verdict == Err(misfit)).count() as u32;
-    fitting.get(pick(PROBES, fitting.len())).copied().ok_or_else(|| Detail::Unschedulable {
-        nodes: nodes as u32 - count(Misfit::Missing),
-        tainted: count(Misfit::Tainted),
-        unselected: count(Misfit::Unselected),
-        full: count(Misfit::Full),
-        unbound: false,
-    })
+    let count = |misfit| {
+        verdicts
+            .iter()
+            .filter(|verdict| **verdict == Err(misfit))
+            .count() as u32
+    };
+    fitting
+        .get(pick(PROBES, fitting.len()))
+        .copied()
+        .ok_or_else(|| Detail::Unschedulable {
+            nodes: nodes as u32 - count(Misfit::Missing),
+            tainted: count(Misfit::Tainted),
+            unselected: count(Misfit::Unselected),
+            full: count(Misfit::Full),
+            unbound: false,
+        })
 }
 
-fn judge(env: &Env, api: &Api, counts_attachments: bool, pod: &Pod, id: NodeId) -> Result<(), Misfit> {
+fn judge(
+    env: &Env,
+    api: &Api,
+    counts_attachments: bool,
+    pod: &Pod,
+    id: NodeId,
+) -> Result<(), Misfit> {
     let node = api.node(id).ok_or(Misfit::Missing)?;
     let neighbours = || api.pods_on(id).filter(|other| !other.status.is_finished());
     let owner = |pod: &Pod| pod.owner.map(|owner| owner.workload);
-    if !pod.spec.tolerates(node.taints.iter().map(|(taint, _)| taint)) {
+    if !pod
+        .spec
+        .tolerates(node.taints.iter().map(|(taint, _)| taint))
+    {
         return Err(Misfit::Tainted);
     }
     if !pod.spec.allows(id)
@@ -151,14 +190,38 @@ fn judge(env: &Env, api: &Api, counts_attachments: bool, pod: &Pod, id: NodeId) 
     {
         return Err(Misfit::Unselected);
     }
-    let own = || api.volumes_of(pod).filter(|&volume| env.volumes[volume].is_attachable());
-    let Some(limit) = node.attach_limit.filter(|_| own().next().is_some()) else { return Ok(()) };
-    let mut held: BTreeSet<VolumeId> = neighbours().flat_map(|other| api.volumes_of(other)).collect();
-    held.extend(api.attachments().on_node(id).iter().filter(|_| counts_attachments));
-    let new: Vec<_> = own().filter(|&volume| held.insert(volume)).collect();
-    let driver = |volume: VolumeId| (env.volumes[volume].plugin(), env.volumes[volume].label.driver);
-    let is_over = |&volume: &VolumeId| {
-        held.iter().filter(|&&other| driver(other) == driver(volume)).count() > limit as usize
+    let own = || {
+        api.volumes_of(pod)
+            .filter(|&volume| env.volumes[volume].is_attachable())
     };
-    if new.iter().any(is_over) { Err(Misfit::Full) } else { Ok(()) }
+    let Some(limit) = node.attach_limit.filter(|_| own().next().is_some()) else {
+        return Ok(());
+    };
+    let mut held: BTreeSet<VolumeId> = neighbours()
+        .flat_map(|other| api.volumes_of(other))
+        .collect();
+    held.extend(
+        api.attachments()
+            .on_node(id)
+            .iter()
+            .filter(|_| counts_attachments),
+    );
+    let new: Vec<_> = own().filter(|&volume| held.insert(volume)).collect();
+    let driver = |volume: VolumeId| {
+        (
+            env.volumes[volume].plugin(),
+            env.volumes[volume].label.driver,
+        )
+    };
+    let is_over = |&volume: &VolumeId| {
+        held.iter()
+            .filter(|&&other| driver(other) == driver(volume))
+            .count()
+            > limit as usize
+    };
+    if new.iter().any(is_over) {
+        Err(Misfit::Full)
+    } else {
+        Ok(())
+    }
 }

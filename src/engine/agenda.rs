@@ -40,7 +40,11 @@ impl<K: Copy + Ord> Agenda<K> {
 
     /// When the next key is due, if any is marked.
     pub fn next_due(&self) -> Option<Time> {
-        if self.due.is_empty() { self.later.peek().map(|&Reverse((at, _))| at) } else { Some(Time::START) }
+        if self.due.is_empty() {
+            self.later.peek().map(|&Reverse((at, _))| at)
+        } else {
+            Some(Time::START)
+        }
     }
 
     fn ripen(&mut self, now: Time) {
@@ -55,6 +59,9 @@ impl<K: Copy + Ord> Agenda<K> {
 
 impl<K: Ord> Default for Agenda<K> {
     fn default() -> Self {
-        Self { due: BTreeSet::new(), later: BinaryHeap::new() }
+        Self {
+            due: BTreeSet::new(),
+            later: BinaryHeap::new(),
+        }
     }
 }

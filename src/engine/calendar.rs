@@ -47,13 +47,15 @@ impl<E: Copy> Calendar<E> {
     /// Every entry, in no useful order.
     pub fn iter(&self) -> impl Iterator<Item = (Time, &E)> {
         let slot = |index: u32| (index != NONE).then(|| &self.slots[index as usize]);
-        let listed = self
-            .heads
+        let listed =
+            self.heads.iter().flatten().flat_map(move |&head| {
+                std::iter::successors(slot(head), move |own| slot(own.next))
+            });
+        let sorted = self
+            .due
             .iter()
-            .flatten()
-            .flat_map(move |&head| std::iter::successors(slot(head), move |own| slot(own.next)));
-        let sorted =
-            self.due.iter().chain(&self.distant).filter_map(move |&Reverse((.., index))| slot(index));
+            .chain(&self.distant)
+            .filter_map(move |&Reverse((.., index))| slot(index));
         listed.chain(sorted).map(|own| (own.at, &own.event))
     }
 
@@ -61,7 +63,12 @@ impl<E: Copy> Calendar<E> {
     pub fn push(&mut self, at: Time, order: u64, event: E) {
         let (day, list) = (day_of(at), day_of(at) as usize % DAYS);
         let [first, second, third, next] = self.heads[list];
-        let slot = Slot { at, order, next, event };
+        let slot = Slot {
+            at,
+            order,
+            next,
+            event,
+        };
         let index = match self.slots.get_mut(self.free as usize) {
             Some(unused) => std::mem::replace(&mut self.free, std::mem::replace(unused, slot).next),
             None => {
@@ -103,7 +110,10 @@ impl<E: Copy> Calendar<E> {
         self.occupied[list / 64] &= !(1 << (list % 64));
         self.occupied_words &= !(u64::from(self.occupied[list / 64] == 0) << (list / 64));
         // Most days of a small cluster have one entry, which needs no sorting.
-        if heads[1] == NONE && distant != Some(self.today) && self.slots[heads[0] as usize].at <= until {
+        if heads[1] == NONE
+            && distant != Some(self.today)
+            && self.slots[heads[0] as usize].at <= until
+        {
             return Some(heads[0]);
         }
         let mut keys = std::mem::take(&mut self.due).into_vec();
@@ -114,7 +124,11 @@ impl<E: Copy> Calendar<E> {
             heads = [second, third, fourth, slot.next];
         }
         self.due = keys.into();
-        while self.distant.peek().is_some_and(|&Reverse((at, ..))| day_of(at) == self.today) {
+        while self
+            .distant
+            .peek()
+            .is_some_and(|&Reverse((at, ..))| day_of(at) == self.today)
+        {
             self.due.extend(self.distant.pop());
         }
         self.due

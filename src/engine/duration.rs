@@ -47,7 +47,8 @@ impl FromStr for Span {
         let mut total = 0_u128;
         loop {
             let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
-            let (number, after) = rest.split_at(rest.find(|c| !is_numeric(c)).unwrap_or(rest.len()));
+            let (number, after) =
+                rest.split_at(rest.find(|c| !is_numeric(c)).unwrap_or(rest.len()));
             let (unit, after) = after.split_at(after.find(is_numeric).unwrap_or(after.len()));
             let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
             if whole.len() + fraction.len() == 0 || fraction.contains('.') {
@@ -61,7 +62,8 @@ impl FromStr for Span {
                 }));
             };
             let fraction = &fraction[..fraction.len().min(18)];
-            total += digits(whole) * scale + digits(fraction) * scale / 10_u128.pow(fraction.len() as u32);
+            total += digits(whole) * scale
+                + digits(fraction) * scale / 10_u128.pow(fraction.len() as u32);
             if total > u128::from(Span::MAX.nanos()) {
                 return Err(fail(ParseSpanError::Overflow));
             }
@@ -75,7 +77,9 @@ impl FromStr for Span {
 
 /// The value of ASCII digits, held just above any duration if it is larger.
 fn digits(text: &str) -> u128 {
-    text.bytes().fold(0, |value, digit| (value * 10 + u128::from(digit - b'0')).min(u128::from(u64::MAX)))
+    text.bytes().fold(0, |value, digit| {
+        (value * 10 + u128::from(digit - b'0')).min(u128::from(u64::MAX))
+    })
 }
 
 impl fmt::Display for Span {
@@ -109,7 +113,10 @@ impl FromStr for Latency {
         let Some((min, max)) = text.split_once("..") else {
             return text.parse().map(Latency::fixed);
         };
-        let latency = Latency { min: min.parse()?, max: max.parse()? };
+        let latency = Latency {
+            min: min.parse()?,
+            max: max.parse()?,
+        };
         if latency.min > latency.max {
             return Err(ParseSpanError::Backwards(text.to_owned()));
         }
@@ -119,7 +126,11 @@ impl FromStr for Latency {
 
 impl fmt::Display for Latency {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.min == self.max { self.min.fmt(f) } else { f.pad(&format!("{}..{}", self.min, self.max)) }
+        if self.min == self.max {
+            self.min.fmt(f)
+        } else {
+            f.pad(&format!("{}..{}", self.min, self.max))
+        }
     }
 }
 
@@ -131,7 +142,17 @@ mod tests {
 
     #[test]
     fn prints_as_go_does() {
-        for text in ["0s", "1ns", "1.5µs", "500ms", "32s", "1m4s", "2m0s", "1h0m0s", "26h3m0.25s"] {
+        for text in [
+            "0s",
+            "1ns",
+            "1.5µs",
+            "500ms",
+            "32s",
+            "1m4s",
+            "2m0s",
+            "1h0m0s",
+            "26h3m0.25s",
+        ] {
             assert_eq!(text.parse::<Span>().unwrap().to_string(), text);
         }
         assert_eq!("1.5h".parse(), Ok(Span::from_secs(5400)));
@@ -145,7 +166,10 @@ mod tests {
         assert_eq!(error("-1s"), ParseSpanError::Negative("-1s".into()));
         assert_eq!(error("2d"), ParseSpanError::Malformed("2d".into()));
         assert_eq!(error(""), ParseSpanError::Malformed("".into()));
-        assert_eq!(error("9999999h"), ParseSpanError::Overflow("9999999h".into()));
+        assert_eq!(
+            error("9999999h"),
+            ParseSpanError::Overflow("9999999h".into())
+        );
         assert_eq!(error("2s..1s"), ParseSpanError::Backwards("2s..1s".into()));
     }
 

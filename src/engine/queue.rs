@@ -29,7 +29,10 @@ pub struct Clock {
 impl Clock {
     /// With `polling`, every loop runs at every tick: the reference for the fast mode.
     pub fn new(polling: bool) -> Self {
-        Self { polling, ..Self::default() }
+        Self {
+            polling,
+            ..Self::default()
+        }
     }
 
     pub fn now(&self) -> Time {
@@ -79,7 +82,9 @@ impl<E> Timers<E> {
 
 impl<E> Default for Timers<E> {
     fn default() -> Self {
-        Self { pending: Vec::new() }
+        Self {
+            pending: Vec::new(),
+        }
     }
 }
 
@@ -129,7 +134,11 @@ impl<E: Copy> Queue<E> {
             return None;
         };
         assert!(at >= clock.now, "an event was scheduled in the past");
-        clock.reached = if at == clock.now { clock.reached.max(order) } else { order };
+        clock.reached = if at == clock.now {
+            clock.reached.max(order)
+        } else {
+            order
+        };
         clock.now = at;
         Some(event)
     }
@@ -137,7 +146,10 @@ impl<E: Copy> Queue<E> {
 
 impl<E> Default for Queue<E> {
     fn default() -> Self {
-        Self { calendar: Calendar::default(), scheduled: 0 }
+        Self {
+            calendar: Calendar::default(),
+            scheduled: 0,
+        }
     }
 }
 
@@ -157,7 +169,17 @@ mod tests {
         queue.push(at, Turn::Step(3), "step 3");
         queue.push(at + Span::INSTANT, Turn::Step(0), "too late");
         let order: Vec<_> = std::iter::from_fn(|| queue.pop(&mut clock, at)).collect();
-        assert_eq!(order, ["step 3", "step 4", "first", "second", "early tick", "late tick"]);
+        assert_eq!(
+            order,
+            [
+                "step 3",
+                "step 4",
+                "first",
+                "second",
+                "early tick",
+                "late tick"
+            ]
+        );
         assert_eq!(clock.now(), at);
     }
 }

@@ -45,16 +45,22 @@ pub struct Random {
 
 impl Random {
     pub fn new(seed: u64) -> Self {
-        Self { seed, counts: FxHashMap::default() }
+        Self {
+            seed,
+            counts: FxHashMap::default(),
+        }
     }
 
     /// The next 64 bits for this purpose and entity.
     pub fn word(&mut self, purpose: Purpose, address: Address) -> u64 {
         let counts = self.counts.entry(address).or_default();
-        let index = counts.iter().position(|&(other, _)| other == purpose).unwrap_or_else(|| {
-            counts.push((purpose, 0));
-            counts.len() - 1
-        });
+        let index = counts
+            .iter()
+            .position(|&(other, _)| other == purpose)
+            .unwrap_or_else(|| {
+                counts.push((purpose, 0));
+                counts.len() - 1
+            });
         counts[index].1 += 1;
         let count = counts[index].1;
         self.draw(purpose, address, count)
@@ -136,16 +142,23 @@ mod tests {
         for _ in 0..3 {
             crowded.word(ATTACH, Address(2));
             crowded.word(Purpose::new("detach"), Address(1));
-            assert_eq!(alone.word(ATTACH, Address(1)), crowded.word(ATTACH, Address(1)));
+            assert_eq!(
+                alone.word(ATTACH, Address(1)),
+                crowded.word(ATTACH, Address(1))
+            );
         }
     }
 
     #[test]
     fn a_latency_covers_its_range_and_no_more() {
         let mut random = Random::new(1);
-        let latency = Latency { min: Span::from_nanos(3), max: Span::from_nanos(5) };
-        let seen: std::collections::BTreeSet<_> =
-            (0..100).map(|_| random.latency(ATTACH, Address(0), latency).nanos()).collect();
+        let latency = Latency {
+            min: Span::from_nanos(3),
+            max: Span::from_nanos(5),
+        };
+        let seen: std::collections::BTreeSet<_> = (0..100)
+            .map(|_| random.latency(ATTACH, Address(0), latency).nanos())
+            .collect();
         assert_eq!(Vec::from_iter(seen), [3, 4, 5]);
     }
 }

@@ -9,7 +9,10 @@ pub struct Rank(pub(super) u64);
 impl Rank {
     /// Ranks by kind of loop, then by the process that runs it, then by the item that it serves.
     pub fn new(kind: u8, process: u32, item: u32) -> Self {
-        assert!(kind < 1 << 7 && process < 1 << 24, "a rank's part is out of range");
+        assert!(
+            kind < 1 << 7 && process < 1 << 24,
+            "a rank's part is out of range"
+        );
         Self(u64::from(kind) << 56 | u64::from(process) << 32 | u64::from(item))
     }
 }
@@ -43,7 +46,15 @@ impl<E: Copy> Ticker<E> {
         period: Span,
     ) -> Self {
         assert!(!period.is_zero(), "settings refuse a period of zero");
-        let ticker = Self { event, rank, period, first, periodic: true, woken: Time::NEVER, next: first };
+        let ticker = Self {
+            event,
+            rank,
+            period,
+            first,
+            periodic: true,
+            woken: Time::NEVER,
+            next: first,
+        };
         ticker.poll(clock, timers);
         ticker
     }
@@ -51,7 +62,15 @@ impl<E: Copy> Ticker<E> {
     /// An event-driven loop: it runs within a millisecond of being woken, and never otherwise.
     pub fn on_demand(clock: &Clock, event: E, rank: Rank) -> Self {
         let (first, period) = (clock.now(), Span::from_millis(1));
-        Self { event, rank, period, first, periodic: false, woken: Time::NEVER, next: first }
+        Self {
+            event,
+            rank,
+            period,
+            first,
+            periodic: false,
+            woken: Time::NEVER,
+            next: first,
+        }
     }
 
     /// Whether each pass must look at everything, and not only at what was marked.
@@ -84,7 +103,11 @@ impl<E: Copy> Ticker<E> {
     #[must_use]
     pub fn take_tick(&mut self, clock: &Clock, timers: &mut Timers<E>) -> bool {
         let now = clock.now();
-        if now < self.next || !(now - self.first).nanos().is_multiple_of(self.period.nanos()) {
+        if now < self.next
+            || !(now - self.first)
+                .nanos()
+                .is_multiple_of(self.period.nanos())
+        {
             return false;
         }
         self.next = now + self.period;
@@ -101,8 +124,14 @@ impl<E: Copy> Ticker<E> {
 
     /// The first tick still to come that is at or after `at`.
     pub fn tick_from(&self, clock: &Clock, at: Time) -> Time {
-        let soonest = if clock.has_passed(self.rank) { clock.now() + Span::INSTANT } else { clock.now() };
-        let periods = (at.max(soonest).max(self.next) - self.first).nanos().div_ceil(self.period.nanos());
+        let soonest = if clock.has_passed(self.rank) {
+            clock.now() + Span::INSTANT
+        } else {
+            clock.now()
+        };
+        let periods = (at.max(soonest).max(self.next) - self.first)
+            .nanos()
+            .div_ceil(self.period.nanos());
         self.first + self.period * periods
     }
 
@@ -134,12 +163,23 @@ mod tests {
 
     /// The instants at which a loop finds work, when changes arrive at the given milliseconds.
     fn busy_passes(polling: bool, changes: &[(u64, bool)]) -> Vec<Time> {
-        let (mut queue, mut clock, mut timers) = (Queue::default(), Clock::new(polling), Timers::default());
+        let (mut queue, mut clock, mut timers) =
+            (Queue::default(), Clock::new(polling), Timers::default());
         let at = |millis| Time::START + Span::from_millis(millis);
-        let mut ticker =
-            Ticker::new(&clock, &mut timers, Event::Tick, Rank::new(1, 0, 0), at(3), Span::from_millis(10));
+        let mut ticker = Ticker::new(
+            &clock,
+            &mut timers,
+            Event::Tick,
+            Rank::new(1, 0, 0),
+            at(3),
+            Span::from_millis(10),
+        );
         for &(millis, from_later_loop) in changes {
-            let turn = if from_later_loop { Turn::Tick(Rank::new(2, 0, 0)) } else { Turn::Ordinary };
+            let turn = if from_later_loop {
+                Turn::Tick(Rank::new(2, 0, 0))
+            } else {
+                Turn::Ordinary
+            };
             queue.push(at(millis), turn, Event::Change);
         }
         let (mut dirty, mut passes) = (false, Vec::new());

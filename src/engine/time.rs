@@ -158,11 +158,17 @@ pub struct Latency {
 
 impl Latency {
     pub const fn fixed(span: Span) -> Self {
-        Self { min: span, max: span }
+        Self {
+            min: span,
+            max: span,
+        }
     }
 
     /// From `span` to `percent` more than it, like client-go's `wait.Jitter`.
     pub fn jittered(span: Span, percent: u64) -> Self {
-        Self { min: span, max: span + span.percent(percent) }
+        Self {
+            min: span,
+            max: span + span.percent(percent),
+        }
     }
 }

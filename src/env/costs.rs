@@ -26,7 +26,11 @@ pub struct LoopMeter {
 
 impl LoopMeter {
     pub fn new(now: Time, period: Option<Span>) -> Self {
-        Self { period, since: now, size: 0 }
+        Self {
+            period,
+            since: now,
+            size: 0,
+        }
     }
 
     /// Notes the number of entries that a full scan visits from now on.
@@ -43,8 +47,9 @@ impl LoopMeter {
         if let Some(period) = self.period {
             let passes = now.nanos() / period.nanos() - self.since.nanos() / period.nanos();
             costs.loop_passes = costs.loop_passes.saturating_add(passes);
-            costs.entries_scanned =
-                costs.entries_scanned.saturating_add(passes.saturating_mul(self.size as u64));
+            costs.entries_scanned = costs
+                .entries_scanned
+                .saturating_add(passes.saturating_mul(self.size as u64));
         }
         self.since = now;
     }
@@ -64,7 +69,9 @@ mod tests {
 
     #[test]
     fn a_polling_loop_pays_for_each_entry_at_each_tick() {
-        let (mut costs, at) = (Costs::default(), |seconds| Time::START + Span::from_secs(seconds));
+        let (mut costs, at) = (Costs::default(), |seconds| {
+            Time::START + Span::from_secs(seconds)
+        });
         let mut meter = LoopMeter::new(at(0), Some(Span::from_millis(100)));
         meter.resize(&mut costs, at(1), 3);
         meter.ran(&mut costs, true, 1);

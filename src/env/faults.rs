@@ -90,7 +90,11 @@ impl Faults {
 
     /// Ends the faults on `call`, or all of them.
     pub fn clear(&mut self, now: Time, call: Option<Call>) {
-        for fault in self.all.iter_mut().filter(|fault| call.is_none_or(|call| call == fault.call)) {
+        for fault in self
+            .all
+            .iter_mut()
+            .filter(|fault| call.is_none_or(|call| call == fault.call))
+        {
             fault.until = fault.until.min(now);
         }
     }
@@ -115,7 +119,10 @@ impl Faults {
         call: Call,
         covers: impl Fn(&Fault) -> bool,
     ) -> Option<(Effect, RecordId)> {
-        let fault = self.all.iter_mut().rfind(|fault| fault.is_on(now, call) && covers(fault))?;
+        let fault = self
+            .all
+            .iter_mut()
+            .rfind(|fault| fault.is_on(now, call) && covers(fault))?;
         fault.times = fault.times.map(|times| times - 1);
         fault.hits += 1;
         Some((fault.effect, fault.step))

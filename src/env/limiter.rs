@@ -14,7 +14,11 @@ pub struct Limiter {
 impl Limiter {
     pub fn new(per_second: u64, burst: u64) -> Self {
         let interval = Span::from_nanos(1_000_000_000 / per_second.max(1));
-        Self { interval, slack: interval * burst.saturating_sub(1), full_at: Time::START }
+        Self {
+            interval,
+            slack: interval * burst.saturating_sub(1),
+            full_at: Time::START,
+        }
     }
 
     /// Queues for a token, and says when it is granted.

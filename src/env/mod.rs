@@ -55,15 +55,32 @@ impl Env {
     pub fn emit(&mut self, record: Record) -> RecordId {
         let id = RecordId(NonZeroU32::MIN.saturating_add(self.emitted));
         self.emitted = id.0.get();
-        self.records.push(Record { id, at: self.now(), ..record });
+        self.records.push(Record {
+            id,
+            at: self.now(),
+            ..record
+        });
         id
     }
 
     /// Emits the record that starts an attempt.
     pub fn begin(&mut self, record: Record) -> Attempt {
-        let Record { source, what, subject, forced, .. } = record;
+        let Record {
+            source,
+            what,
+            subject,
+            forced,
+            ..
+        } = record;
         let started = self.emit(record.outcome(Outcome::Started));
-        Attempt { started, since: self.now(), source, what, subject, forced }
+        Attempt {
+            started,
+            since: self.now(),
+            source,
+            what,
+            subject,
+            forced,
+        }
     }
 
     /// The newest record.
@@ -78,7 +95,10 @@ impl Env {
 
     /// The ticks of a loop that starts now, with a phase drawn from the seed.
     pub fn grid(&mut self, purpose: Purpose, address: Address, period: Span) -> Grid {
-        Grid { first: self.now() + self.random.phase(purpose, address, period), period }
+        Grid {
+            first: self.now() + self.random.phase(purpose, address, period),
+            period,
+        }
     }
 
     pub fn add_volume(&mut self, volume: Volume) -> VolumeId {
@@ -93,7 +113,9 @@ impl Env {
     }
 
     pub fn pair_address(&self, pair: Pair) -> Address {
-        self.catalog.volumes[pair.volume].address.with(self.node_address(pair.node).0)
+        self.catalog.volumes[pair.volume]
+            .address
+            .with(self.node_address(pair.node).0)
     }
 
     pub fn pair_subject(&self, pair: Pair) -> Subject {

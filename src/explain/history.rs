@@ -23,7 +23,11 @@ impl History {
     }
 
     pub fn bounded(verbosity: Verbosity, records_max: usize) -> Self {
-        Self { records: Vec::new(), records_max, folder: Folder::new(verbosity) }
+        Self {
+            records: Vec::new(),
+            records_max,
+            folder: Folder::new(verbosity),
+        }
     }
 
     pub fn timeline(&self, catalog: &Catalog) -> Timeline {
@@ -46,7 +50,9 @@ impl History {
     }
 
     fn position(&self, id: RecordId) -> Option<usize> {
-        self.records.binary_search_by_key(&id, |record| record.id).ok()
+        self.records
+            .binary_search_by_key(&id, |record| record.id)
+            .ok()
     }
 
     /// Keeps the newest quarter. Up to another quarter goes to what the timeline shows and what led to
@@ -56,7 +62,11 @@ impl History {
         let recent = self.records.len() - quarter;
         let has_failed =
             |record: &&Record| matches!(record.outcome, Some(Outcome::Failed | Outcome::Timeout));
-        let failures = self.records[recent..].iter().rev().filter(has_failed).map(|record| record.id);
+        let failures = self.records[recent..]
+            .iter()
+            .rev()
+            .filter(has_failed)
+            .map(|record| record.id);
         let mut kept = BTreeSet::new();
         for root in self.folder.troubles().chain(failures) {
             let mut next = self.position(root);
@@ -64,14 +74,16 @@ impl History {
                 if position < recent && !kept.insert(position) {
                     break;
                 }
-                next = self.records[position].cause.and_then(|cause| self.position(cause));
+                next = self.records[position]
+                    .cause
+                    .and_then(|cause| self.position(cause));
             }
         }
         let (early, mut positions) = (quarter - kept.len(), 0..);
         self.records.retain(|_| {
-            positions
-                .next()
-                .is_some_and(|position| position < early || position >= recent || kept.contains(&position))
+            positions.next().is_some_and(|position| {
+                position < early || position >= recent || kept.contains(&position)
+            })
         });
     }
 }

@@ -26,7 +26,10 @@ pub struct Schedule(BTreeMap<Due, Time>);
 
 impl Schedule {
     pub fn add(&mut self, due: Due, at: Time) {
-        self.0.entry(due).and_modify(|earliest| *earliest = at.min(*earliest)).or_insert(at);
+        self.0
+            .entry(due)
+            .and_modify(|earliest| *earliest = at.min(*earliest))
+            .or_insert(at);
     }
 
     pub fn get(&self, due: Due) -> Option<Time> {

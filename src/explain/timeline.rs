@@ -12,7 +12,8 @@ use super::words;
 use crate::engine::{Span, Time};
 use crate::ids::{Name, RecordId};
 use crate::record::{
-    Catalog, Code, Detail, Failure, OrphanProblem, Outcome, Reason, Record, Source, Stage, Subject, What,
+    Catalog, Code, Detail, Failure, OrphanProblem, Outcome, Reason, Record, Source, Stage, Subject,
+    What,
 };
 
 const FOLDS_MAX: usize = 2_000;
@@ -109,14 +110,26 @@ pub(super) struct Folder {
 impl Folder {
     pub fn new(verbosity: Verbosity) -> Self {
         let (kinds, open) = Default::default();
-        Self { verbosity, folds: Vec::new(), kinds, open, epoch: 0, now: Time::START, left_out: 0 }
+        Self {
+            verbosity,
+            folds: Vec::new(),
+            kinds,
+            open,
+            epoch: 0,
+            now: Time::START,
+            left_out: 0,
+        }
     }
 
     pub fn add(&mut self, record: &Record) {
         self.now = record.at;
         let is_brief = self.verbosity == Verbosity::Brief;
         if matches!(record.outcome, None | Some(Outcome::Ok)) && !self.open.is_empty() {
-            for position in self.open.remove(&(record.what, record.subject)).unwrap_or_default() {
+            for position in self
+                .open
+                .remove(&(record.what, record.subject))
+                .unwrap_or_default()
+            {
                 self.folds[position].ended = Some(record.clone());
             }
         }
@@ -124,7 +137,14 @@ impl Folder {
         if tone == Tone::Routine && is_brief {
             return;
         }
-        let kind = Kind::of(record, if matches!(tone, Tone::Trouble | Tone::Step) { 0 } else { self.epoch });
+        let kind = Kind::of(
+            record,
+            if matches!(tone, Tone::Trouble | Tone::Step) {
+                0
+            } else {
+                self.epoch
+            },
+        );
         let own = self.kinds.get(&kind).map_or(&[][..], Vec::as_slice);
         let takes_it = |&&position: &&usize| {
             let fold = &self.folds[position];
@@ -165,17 +185,32 @@ impl Folder {
         let mut entries = Vec::new();
         for fold in &self.shown() {
             // Backoff makes the last failure the most telling; of a crowd, the first has the entry's time.
-            let told = if fold.is_crowd { &fold.first } else { &fold.last };
-            let text = if is_brief { words::brief(told, catalog) } else { words::full(told, catalog) };
+            let told = if fold.is_crowd {
+                &fold.first
+            } else {
+                &fold.last
+            };
+            let text = if is_brief {
+                words::brief(told, catalog)
+            } else {
+                words::full(told, catalog)
+            };
             entries.push((fold.first.id, fold.entry(text)));
-            if let Some(success) = fold.ended.as_ref().filter(|end| is_brief && end.what.is_operation()) {
+            if let Some(success) = fold
+                .ended
+                .as_ref()
+                .filter(|end| is_brief && end.what.is_operation())
+            {
                 let text = words::brief(success, catalog);
                 entries.push((success.id, Fold::new(success, Tone::Milestone).entry(text)));
             }
         }
         entries.sort_by_key(|(id, _)| *id);
         entries.dedup_by_key(|(id, _)| *id);
-        Timeline { entries: entries.into_iter().map(|(_, entry)| entry).collect(), left_out: self.left_out }
+        Timeline {
+            entries: entries.into_iter().map(|(_, entry)| entry).collect(),
+            left_out: self.left_out,
+        }
     }
 
     /// The folds worth a line. Waits that proved not to be routine form their crowds only now.
@@ -188,8 +223,12 @@ impl Folder {
                 .kinds
                 .get(&Kind::of(&fold.first, 0))
                 .filter(|_| is_brief && is_often_routine(&fold.first));
-            let peers: Vec<_> =
-                own.into_iter().flatten().map(|&position| &self.folds[position]).filter(is_shown).collect();
+            let peers: Vec<_> = own
+                .into_iter()
+                .flatten()
+                .map(|&position| &self.folds[position])
+                .filter(is_shown)
+                .collect();
             if peers.len() <= CROWD {
                 shown.push(fold.clone());
             } else if peers.iter().all(|peer| peer.first.id >= fold.first.id) {
@@ -200,7 +239,13 @@ impl Folder {
                     .unwrap_or(&fold.last)
                     .clone();
                 let count = peers.iter().map(|peer| peer.count).sum();
-                shown.push(Fold { last, count, is_crowd: true, ended: None, ..fold.clone() });
+                shown.push(Fold {
+                    last,
+                    count,
+                    is_crowd: true,
+                    ended: None,
+                    ..fold.clone()
+                });
             }
         }
         shown
@@ -208,7 +253,10 @@ impl Folder {
 
     fn begin(&mut self, position: usize, record: &Record, tone: Tone) {
         if let Some(ender) = ender(record).filter(|_| tone == Tone::Trouble) {
-            self.open.entry((ender, record.subject)).or_default().push(position);
+            self.open
+                .entry((ender, record.subject))
+                .or_default()
+                .push(position);
         }
         match self.folds.get_mut(position) {
             Some(fold) => *fold = Fold::new(record, tone),
@@ -240,7 +288,11 @@ impl Folder {
     /// A wait that is mostly routine never forms a crowd, in which the one that lasts would be lost. It
     /// takes the place of one that proved routine. If enough have lasted, it only counts as left out.
     fn reuse(&mut self, kind: Kind, record: &Record) -> bool {
-        let folds = || self.kinds[&kind].iter().map(|&position| (position, &self.folds[position]));
+        let folds = || {
+            self.kinds[&kind]
+                .iter()
+                .map(|&position| (position, &self.folds[position]))
+        };
         let spare = folds().find(|(_, fold)| fold.ended.is_some() && fold.is_routine(self.now));
         if let Some((position, _)) = spare {
             self.begin(position, record, Tone::Trouble);
@@ -254,7 +306,14 @@ impl Folder {
 
 impl Kind {
     fn of(record: &Record, epoch: u32) -> Self {
-        let Record { what, source, outcome, reason, forced, .. } = *record;
+        let Record {
+            what,
+            source,
+            outcome,
+            reason,
+            forced,
+            ..
+        } = *record;
         let (name, stage) = match record.detail {
             Detail::Named { name } | Detail::Container { name } | Detail::Exited { name, .. } => {
                 (Some(name), None)
@@ -263,45 +322,101 @@ impl Kind {
             _ => (None, None),
         };
         let error = words::error_of(record).map(|error| {
-            (discriminant(error.root()), error.code(), error.errno().map(|(_, errno)| errno.code()))
+            (
+                discriminant(error.root()),
+                error.code(),
+                error.errno().map(|(_, errno)| errno.code()),
+            )
         });
-        Self { what, source, outcome, reason, forced, name, stage, error, epoch }
+        Self {
+            what,
+            source,
+            outcome,
+            reason,
+            forced,
+            name,
+            stage,
+            error,
+            epoch,
+        }
     }
 }
 
 impl Fold {
     fn new(record: &Record, tone: Tone) -> Self {
         let (first, last, gaps) = (record.clone(), record.clone(), [Span::ZERO; 3]);
-        Self { first, last, count: 1, tone, gaps, is_crowd: false, ended: None, is_merged: false }
+        Self {
+            first,
+            last,
+            count: 1,
+            tone,
+            gaps,
+            is_crowd: false,
+            ended: None,
+            is_merged: false,
+        }
     }
 
     fn repeat(&mut self, record: &Record) {
         let gap = record.at - self.last.at;
-        self.gaps = if self.count == 1 { [gap; 3] } else { [self.gaps[0], self.gaps[2], gap] };
+        self.gaps = if self.count == 1 {
+            [gap; 3]
+        } else {
+            [self.gaps[0], self.gaps[2], gap]
+        };
         (self.last, self.count) = (record.clone(), self.count + 1);
     }
 
     fn is_routine(&self, now: Time) -> bool {
         // An operation that has gone on to fail in another way has left this fold behind.
-        let lapsed = self.last.retry_after.map_or(now, |delay| now.min(self.last.at + delay));
-        let until = self.ended.as_ref().map_or(lapsed, |success| lapsed.min(success.at));
+        let lapsed = self
+            .last
+            .retry_after
+            .map_or(now, |delay| now.min(self.last.at + delay));
+        let until = self
+            .ended
+            .as_ref()
+            .map_or(lapsed, |success| lapsed.min(success.at));
         is_often_routine(&self.first) && until - self.first.at < ROUTINE
     }
 
     fn entry(&self, text: String) -> Entry {
-        let Record { at, source, subject, .. } = self.first;
+        let Record {
+            at,
+            source,
+            subject,
+            ..
+        } = self.first;
         let repeats = (self.count > 1).then(|| self.repeats());
-        Entry { at, last: self.last.at, count: self.count, source, tone: self.tone, subject, text, repeats }
+        Entry {
+            at,
+            last: self.last.at,
+            count: self.count,
+            source,
+            tone: self.tone,
+            subject,
+            text,
+            repeats,
+        }
     }
 
     fn repeats(&self) -> String {
-        let (count, until, [first, before, last]) = (self.count, words::time(self.last.at), self.gaps);
-        let is_near =
-            |one: Span, other: Span, percent| one.max(other) - one.min(other) <= one.percent(percent);
-        let backoff = self.last.retry_after.filter(|&delay| is_near(delay, last, 2));
+        let (count, until, [first, before, last]) =
+            (self.count, words::time(self.last.at), self.gaps);
+        let is_near = |one: Span, other: Span, percent| {
+            one.max(other) - one.min(other) <= one.percent(percent)
+        };
+        let backoff = self
+            .last
+            .retry_after
+            .filter(|&delay| is_near(delay, last, 2));
 
         let mean = Span::from_nanos((self.last.at - self.first.at).nanos() / (count - 1));
-        let gap = words::span(backoff.unwrap_or(if self.last.retry_after.is_some() { last } else { mean }));
+        let gap = words::span(backoff.unwrap_or(if self.last.retry_after.is_some() {
+            last
+        } else {
+            mean
+        }));
         match self.last.retry_after {
             _ if self.is_crowd => format!("x{count} with others like it, until {until}"),
             _ if count == 2 || mean.is_zero() => format!("x{count}, until {until}"),
@@ -311,8 +426,14 @@ impl Fold {
             Some(_) if is_near(before, last, 2) => {
                 format!("x{count}, every {gap} after backing off, until {until}")
             }
-            Some(delay) => format!("x{count}, backing off to {}, until {until}", words::span(delay)),
-            None => format!("x{count}, every {} on average, until {until}", words::span(mean)),
+            Some(delay) => format!(
+                "x{count}, backing off to {}, until {until}",
+                words::span(delay)
+            ),
+            None => format!(
+                "x{count}, every {} on average, until {until}",
+                words::span(mean)
+            ),
         }
     }
 }
@@ -330,11 +451,19 @@ fn tone(record: &Record) -> Tone {
         | (What::Event, Detail::MultiAttach { .. })
         | (What::ContainerExited, Detail::Exited { code: 1.., .. }) => Tone::Trouble,
         (What::Event, _)
-            if matches!(record.reason, Some(Reason::BackOff | Reason::VolumePermissionChangeInProgress)) =>
+            if matches!(
+                record.reason,
+                Some(Reason::BackOff | Reason::VolumePermissionChangeInProgress)
+            ) =>
         {
             Tone::Trouble
         }
-        (What::OrphanedPod, Detail::Orphan { problem: OrphanProblem::Cgroup }) => Tone::Routine,
+        (
+            What::OrphanedPod,
+            Detail::Orphan {
+                problem: OrphanProblem::Cgroup,
+            },
+        ) => Tone::Routine,
         (
             What::PodUnschedulable
             | What::VolumeUnresolved
@@ -349,13 +478,18 @@ fn tone(record: &Record) -> Tone {
             _,
         ) => Tone::Trouble,
         (What::PodDeleted, _) if record.source != Source::Timeline => Tone::Milestone,
-        (What::PodCreated, _) if record.subject.node.is_some() && record.at > Time::START => Tone::Milestone,
-        (What::MountVolume, Detail::Remount) if record.outcome == Some(Outcome::Ok) => Tone::Milestone,
-        (What::NodeTainted, Detail::Named { name: Name::TAINT_OUT_OF_SERVICE })
-            if record.source != Source::Timeline =>
-        {
+        (What::PodCreated, _) if record.subject.node.is_some() && record.at > Time::START => {
             Tone::Milestone
         }
+        (What::MountVolume, Detail::Remount) if record.outcome == Some(Outcome::Ok) => {
+            Tone::Milestone
+        }
+        (
+            What::NodeTainted,
+            Detail::Named {
+                name: Name::TAINT_OUT_OF_SERVICE,
+            },
+        ) if record.source != Source::Timeline => Tone::Milestone,
         (
             What::PodScheduled
             | What::PodRunning

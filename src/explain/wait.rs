@@ -111,14 +111,22 @@ impl fmt::Display for End {
         match self {
             Self::InProgress => f.write_str("in progress"),
             Self::Timer(timer) => timer.fmt(f),
-            Self::Operator { retry: None } => f.write_str("no timer is running; this needs an operator"),
+            Self::Operator { retry: None } => {
+                f.write_str("no timer is running; this needs an operator")
+            }
             Self::Operator { retry: Some(at) } => {
-                write!(f, "next retry at {}, which will fail too; this needs an operator", words::time(*at))
+                write!(
+                    f,
+                    "next retry at {}, which will fail too; this needs an operator",
+                    words::time(*at)
+                )
             }
             Self::Unknown => {
                 f.write_str("nothing has moved for minutes, and no timer is known to be running")
             }
-            Self::Deadlock => f.write_str("a deadlock, and no timer is running; this needs an operator"),
+            Self::Deadlock => {
+                f.write_str("a deadlock, and no timer is running; this needs an operator")
+            }
         }
     }
 }

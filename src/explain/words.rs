@@ -12,8 +12,13 @@ pub fn time(at: Time) -> String {
 }
 
 pub fn span(span: Span) -> String {
-    let millis = [(1, 1), (60, 100)].into_iter().find(|&(below, _)| span < Span::from_secs(below));
-    span.round(Span::from_millis(millis.map_or(1_000, |(_, millis)| millis))).to_string()
+    let millis = [(1, 1), (60, 100)]
+        .into_iter()
+        .find(|&(below, _)| span < Span::from_secs(below));
+    span.round(Span::from_millis(
+        millis.map_or(1_000, |(_, millis)| millis),
+    ))
+    .to_string()
 }
 
 /// Such as `1 seed` or `20 seeds`.
@@ -44,8 +49,16 @@ pub fn brief(record: &Record, catalog: &Catalog) -> String {
     );
     let text = match (record.outcome, &record.detail) {
         (Some(outcome @ (Outcome::Failed | Outcome::Timeout)), _) => {
-            let verb = if outcome == Outcome::Failed { "failed" } else { "timed out" };
-            format!("{} {verb} for {about}: {}", what.name(), record.error_text(catalog).unwrap_or_default())
+            let verb = if outcome == Outcome::Failed {
+                "failed"
+            } else {
+                "timed out"
+            };
+            format!(
+                "{} {verb} for {about}: {}",
+                what.name(),
+                record.error_text(catalog).unwrap_or_default()
+            )
         }
         (_, Detail::Forced { force }) => {
             let why = match force {
@@ -56,7 +69,9 @@ pub fn brief(record: &Record, catalog: &Catalog) -> String {
             format!("Force detach of {about}: {why}")
         }
         (Some(Outcome::Ok), Detail::Remount) => format!("MountVolume refreshed {about}"),
-        (Some(_), Detail::NodeStatus { .. }) => format!("Status of {about}: {}", record.message(catalog)),
+        (Some(_), Detail::NodeStatus { .. }) => {
+            format!("Status of {about}: {}", record.message(catalog))
+        }
         (Some(Outcome::Started), _) => format!("{} started for {about}", what.name()),
         (Some(Outcome::Ok), _) => format!("{} succeeded for {about}", what.name()),
         (None, _) => match (what, record.reason) {
@@ -65,13 +80,22 @@ pub fn brief(record: &Record, catalog: &Catalog) -> String {
             }
             (What::OrphanedPod, _) => {
                 let message = record.message(catalog);
-                format!("Orphaned pod {pod}: {}", message.split_once(", but ").map_or("", |(_, why)| why))
+                format!(
+                    "Orphaned pod {pod}: {}",
+                    message.split_once(", but ").map_or("", |(_, why)| why)
+                )
             }
             (What::PodDirectoryRemoved, _) => format!("The directory of pod {pod} was removed"),
             (What::VolumeForgotten, _) => format!("The kubelet forgot {about}"),
             (What::DeviceMounted, _) => format!("The device was mounted for {about}"),
-            (What::PodCreated | What::ProcessStarted | What::ProcessStopped, _) if node.is_some() => {
-                format!("{} on {}", record.message(catalog), node.unwrap_or_default())
+            (What::PodCreated | What::ProcessStarted | What::ProcessStopped, _)
+                if node.is_some() =>
+            {
+                format!(
+                    "{} on {}",
+                    record.message(catalog),
+                    node.unwrap_or_default()
+                )
             }
             (What::PodUnschedulable | What::VolumeUnresolved, _)
             | (_, Some(Reason::FailedAttachVolume | Reason::BackOff)) => {
@@ -114,16 +138,22 @@ pub fn error_of(record: &Record) -> Option<&Error> {
 /// Keeps the end of each long path, which is what tells it from its neighbours.
 pub fn shorten_paths(text: &str) -> String {
     let shorten = |word: &str| {
-        let Some((lead, path)) =
-            word.split_once('/').filter(|(lead, _)| lead.len() <= 1 && word.len() > PATH_MAX)
+        let Some((lead, path)) = word
+            .split_once('/')
+            .filter(|(lead, _)| lead.len() <= 1 && word.len() > PATH_MAX)
         else {
             return word.to_owned();
         };
         let parts: Vec<_> = path.split('/').collect();
-        let after_uid = parts.iter().rposition(|part| *part == "pods").map(|position| position + 2);
+        let after_uid = parts
+            .iter()
+            .rposition(|part| *part == "pods")
+            .map(|position| position + 2);
         let fits = |start: &usize| parts[*start..].join("/").len() <= PATH_MAX;
         let last = parts.len() - 1;
-        let start = (after_uid.unwrap_or(1).min(last)..last).find(fits).unwrap_or(last);
+        let start = (after_uid.unwrap_or(1).min(last)..last)
+            .find(fits)
+            .unwrap_or(last);
         format!("{lead}.../{}", parts[start..].join("/"))
     };
     text.split(' ').map(shorten).collect::<Vec<_>>().join(" ")

@@ -72,7 +72,10 @@ impl<I: DenseId, T> IdVec<I, T> {
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (I, &T)> {
-        self.items.iter().enumerate().map(|(index, item)| (I::from_index(index), item))
+        self.items
+            .iter()
+            .enumerate()
+            .map(|(index, item)| (I::from_index(index), item))
     }
 
     pub fn values(&self) -> std::slice::Iter<'_, T> {
@@ -93,13 +96,19 @@ impl<I: DenseId, T> IdVec<I, T> {
 
 impl<I, T> Default for IdVec<I, T> {
     fn default() -> Self {
-        Self { items: Vec::new(), id: PhantomData }
+        Self {
+            items: Vec::new(),
+            id: PhantomData,
+        }
     }
 }
 
 impl<I, T> FromIterator<T> for IdVec<I, T> {
     fn from_iter<It: IntoIterator<Item = T>>(items: It) -> Self {
-        Self { items: items.into_iter().collect(), id: PhantomData }
+        Self {
+            items: items.into_iter().collect(),
+            id: PhantomData,
+        }
     }
 }
 

@@ -84,7 +84,10 @@ pub struct Names {
 
 impl Names {
     pub fn new() -> Self {
-        let mut names = Self { shared: Arc::default(), own: Table::default() };
+        let mut names = Self {
+            shared: Arc::default(),
+            own: Table::default(),
+        };
         for text in WELL_KNOWN {
             names.intern(text);
         }
@@ -98,7 +101,10 @@ impl Names {
     /// Interns formatted text, which is written straight into the table.
     pub fn intern_fmt(&mut self, text: fmt::Arguments<'_>) -> Name {
         let start = self.own.text.len();
-        self.own.text.write_fmt(text).expect("writing to a String cannot fail");
+        self.own
+            .text
+            .write_fmt(text)
+            .expect("writing to a String cannot fail");
         self.intern_tail(start)
     }
 
@@ -110,7 +116,10 @@ impl Names {
             None => self.own.text.push_str(self.shared.text(name.0 as usize)),
             Some(index) => self.own.text.extend_from_within(self.own.range(index)),
         }
-        self.own.text.write_fmt(suffix).expect("writing to a String cannot fail");
+        self.own
+            .text
+            .write_fmt(suffix)
+            .expect("writing to a String cannot fail");
         self.intern_tail(start)
     }
 
@@ -185,7 +194,9 @@ struct Entry {
 
 impl Table {
     fn range(&self, index: usize) -> std::ops::Range<usize> {
-        let start = index.checked_sub(1).map_or(0, |before| self.entries[before].end);
+        let start = index
+            .checked_sub(1)
+            .map_or(0, |before| self.entries[before].end);
         start..self.entries[index].end
     }
 
@@ -194,14 +205,20 @@ impl Table {
     }
 
     fn find(&self, text: &str, hash: u64) -> Option<u32> {
-        self.by_hash.find(hash, |&index| self.text(index as usize) == text).copied()
+        self.by_hash
+            .find(hash, |&index| self.text(index as usize) == text)
+            .copied()
     }
 
     /// Makes an entry of the text written since the last one.
     fn close_entry(&mut self, hash: u64) -> u32 {
         let index = self.entries.len() as u32;
-        self.entries.push(Entry { end: self.text.len(), hash });
-        self.by_hash.insert_unique(hash, index, |&other| self.entries[other as usize].hash);
+        self.entries.push(Entry {
+            end: self.text.len(),
+            hash,
+        });
+        self.by_hash
+            .insert_unique(hash, index, |&other| self.entries[other as usize].hash);
         index
     }
 }

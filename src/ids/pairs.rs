@@ -34,23 +34,32 @@ impl<T> PairMap<T> {
 
     pub fn get(&self, pair: Pair) -> Option<&T> {
         let row = self.by_volume.get(pair.volume)?;
-        row.binary_search_by_key(&pair.node, |entry| entry.0).ok().map(|index| &row[index].1)
+        row.binary_search_by_key(&pair.node, |entry| entry.0)
+            .ok()
+            .map(|index| &row[index].1)
     }
 
     pub fn get_mut(&mut self, pair: Pair) -> Option<&mut T> {
         let row = self.by_volume.slot(pair.volume);
-        row.binary_search_by_key(&pair.node, |entry| entry.0).ok().map(|index| &mut row[index].1)
+        row.binary_search_by_key(&pair.node, |entry| entry.0)
+            .ok()
+            .map(|index| &mut row[index].1)
     }
 
     pub fn get_or_insert_with(&mut self, pair: Pair, make: impl FnOnce() -> T) -> &mut T {
         let row = self.by_volume.slot(pair.volume);
-        let index = row.binary_search_by_key(&pair.node, |entry| entry.0).unwrap_or_else(|index| {
-            row.insert(index, (pair.node, make()));
-            let volumes = self.by_node.slot(pair.node);
-            volumes.insert(volumes.partition_point(|&other| other < pair.volume), pair.volume);
-            self.len += 1;
-            index
-        });
+        let index = row
+            .binary_search_by_key(&pair.node, |entry| entry.0)
+            .unwrap_or_else(|index| {
+                row.insert(index, (pair.node, make()));
+                let volumes = self.by_node.slot(pair.node);
+                volumes.insert(
+                    volumes.partition_point(|&other| other < pair.volume),
+                    pair.volume,
+                );
+                self.len += 1;
+                index
+            });
         &mut row[index].1
     }
 
@@ -72,7 +81,11 @@ impl<T> PairMap<T> {
     }
 
     pub fn of_volume(&self, volume: VolumeId) -> impl Iterator<Item = (NodeId, &T)> {
-        self.by_volume.get(volume).into_iter().flatten().map(|(node, value)| (*node, value))
+        self.by_volume
+            .get(volume)
+            .into_iter()
+            .flatten()
+            .map(|(node, value)| (*node, value))
     }
 
     pub fn on_node(&self, node: NodeId) -> &[VolumeId] {
@@ -81,21 +94,29 @@ impl<T> PairMap<T> {
 
     pub fn iter(&self) -> impl Iterator<Item = (Pair, &T)> {
         self.by_volume.ids().flat_map(|volume| {
-            self.of_volume(volume).map(move |(node, value)| (Pair { volume, node }, value))
+            self.of_volume(volume)
+                .map(move |(node, value)| (Pair { volume, node }, value))
         })
     }
 
     /// The lowest pair above `cursor`.
     pub fn first_after(&self, cursor: Option<Pair>) -> Option<Pair> {
-        let volumes = (cursor.map_or(0, |pair| pair.volume.0)..self.by_volume.len() as u32).map(VolumeId);
-        let mut pairs =
-            volumes.flat_map(|volume| self.of_volume(volume).map(move |(node, _)| Pair { volume, node }));
+        let volumes =
+            (cursor.map_or(0, |pair| pair.volume.0)..self.by_volume.len() as u32).map(VolumeId);
+        let mut pairs = volumes.flat_map(|volume| {
+            self.of_volume(volume)
+                .map(move |(node, _)| Pair { volume, node })
+        });
         pairs.find(|&pair| Some(pair) > cursor)
     }
 }
 
 impl<T> Default for PairMap<T> {
     fn default() -> Self {
-        Self { by_volume: IdVec::default(), by_node: IdVec::default(), len: 0 }
+        Self {
+            by_volume: IdVec::default(),
+            by_node: IdVec::default(),
+            len: 0,
+        }
     }
 }

@@ -14,7 +14,10 @@ pub struct Path(SmallVec<[Name; 12]>);
 impl Path {
     /// Splits `text` at its slashes. `.` and `..` stay, since only a lookup can resolve them.
     pub fn parse(text: &str, names: &mut Names) -> Self {
-        text.split('/').filter(|part| !part.is_empty()).map(|part| names.intern(part)).collect()
+        text.split('/')
+            .filter(|part| !part.is_empty())
+            .map(|part| names.intern(part))
+            .collect()
     }
 
     pub fn join(&self, name: Name) -> Self {
@@ -46,7 +49,8 @@ impl Path {
             if self.is_empty() {
                 return f.write_str("/");
             }
-            self.iter().try_for_each(|&name| write!(f, "/{}", names.text(name)))
+            self.iter()
+                .try_for_each(|&name| write!(f, "/{}", names.text(name)))
         })
     }
 }

@@ -56,7 +56,14 @@ impl Kubelet {
                     }
                 })
         };
-        for pod in cx.machine.cgroups.iter().copied().filter(is_over).collect::<Vec<_>>() {
+        for pod in cx
+            .machine
+            .cgroups
+            .iter()
+            .copied()
+            .filter(is_over)
+            .collect::<Vec<_>>()
+        {
             if !self.settings.populator.keeps_terminated && self.volumes_exist(cx, pod)? {
                 is_any_left |= self.complain(cx, pod, OrphanProblem::Cgroup);
             } else {
@@ -74,7 +81,8 @@ impl Kubelet {
     }
 
     fn forget_finished_workers(&mut self, cx: &mut Context) {
-        let (desired, owns_termination) = (&self.desired, self.settings.pod.worker_owns_termination);
+        let (desired, owns_termination) =
+            (&self.desired, self.settings.pod.worker_owns_termination);
         self.workers.retain(|&pod, worker| {
             worker.is_known
                 || !matches!(worker.activity, Activity::Idle)
@@ -86,7 +94,10 @@ impl Kubelet {
 
     /// The containers of pods that went while the kubelet was down.
     fn stop_unknown_containers(&mut self, cx: &mut Context) {
-        let unknown = cx.machine.sandboxes().filter(|(pod, _)| !self.workers.contains_key(pod));
+        let unknown = cx
+            .machine
+            .sandboxes()
+            .filter(|(pod, _)| !self.workers.contains_key(pod));
         for (pod, grace) in unknown
             .map(|(pod, sandbox)| (pod, sandbox.is_undisturbed().then_some(sandbox.spec.grace)))
             .collect::<Vec<_>>()
@@ -98,7 +109,11 @@ impl Kubelet {
             if self.settings.events.on_orphan_killed {
                 self.announce_killing(cx, pod, cause);
             }
-            let grace = if self.settings.pod.worker_owns_termination { ORPHAN_GRACE } else { grace };
+            let grace = if self.settings.pod.worker_owns_termination {
+                ORPHAN_GRACE
+            } else {
+                grace
+            };
             cx.machine.stop_containers(cx.env, pod, grace, cause);
         }
     }
@@ -118,17 +133,26 @@ impl Kubelet {
             OrphanVolumes::Block if !cx.host().volume_directories(pod).is_empty() => {
                 return Ok(self.complain(cx, pod, OrphanProblem::VolumePaths));
             }
-            OrphanVolumes::Block if settings.orphans.checks_sub_paths && cx.host().exists(&sub_paths)? => {
+            OrphanVolumes::Block
+                if settings.orphans.checks_sub_paths && cx.host().exists(&sub_paths)? =>
+            {
                 return Ok(self.complain(cx, pod, OrphanProblem::SubPaths));
             }
             OrphanVolumes::Remove => self.remove_volume_directories(cx, pod),
             _ => Ok(()),
         };
-        match cleared.and_then(|()| cx.host().remove_all(pod, &directory, settings.orphans.stops_at_mounts)) {
+        match cleared.and_then(|()| {
+            cx.host()
+                .remove_all(pod, &directory, settings.orphans.stops_at_mounts)
+        }) {
             Err(error) if error.is_blocked() => Err(error),
             Err(error) => Ok(self.complain(cx, pod, OrphanProblem::Failed { error })),
             Ok(()) => {
-                cx.env.emit(Record::new(Source::Kubelet, What::PodDirectoryRemoved, self.subject(pod)));
+                cx.env.emit(Record::new(
+                    Source::Kubelet,
+                    What::PodDirectoryRemoved,
+                    self.subject(pod),
+                ));
                 cx.env.random.forget(cx.env.catalog.pods[pod].address);
                 Ok(false)
             }
@@ -149,7 +173,9 @@ impl Kubelet {
                 .collect::<Vec<_>>()
         };
         if self.settings.orphans.checks_sub_paths {
-            for path in (0..3).fold(vec![host.sub_paths_dir(pod)], |paths, _| below(&host, paths)) {
+            for path in (0..3).fold(vec![host.sub_paths_dir(pod)], |paths, _| {
+                below(&host, paths)
+            }) {
                 errors.extend(host.remove(&path).err());
             }
         }

@@ -29,7 +29,9 @@ impl Kubelet {
         }
         match work {
             Work::Pod(pod) => self.update_pod(cx, *pod, true),
-            Work::PodGone(pod) if self.workers.contains_key(&pod.id) => self.update_pod(cx, *pod, false),
+            Work::PodGone(pod) if self.workers.contains_key(&pod.id) => {
+                self.update_pod(cx, *pod, false)
+            }
             Work::PodGone(_) => {}
             Work::Resync(pod) => self.request_sync(cx, pod),
             Work::Relist(pod) => self.handle_relist(cx, pod),
@@ -44,22 +46,32 @@ impl Kubelet {
 
     /// A container started or exited. A worker that is stopping its pod sees that at once; otherwise
     /// the next reading of container states does.
-    pub(super) fn container_changed(&mut self, cx: &mut Context, pod: PodId, exit: Option<RecordId>) {
+    pub(super) fn container_changed(
+        &mut self,
+        cx: &mut Context,
+        pod: PodId,
+        exit: Option<RecordId>,
+    ) {
         if exit.is_some() {
             self.wake_housekeeping(cx);
             self.mark_pod(cx, pod);
         }
         self.unsettle(cx.env, pod);
-        let Some(worker) = self.workers.get_mut(&pod) else { return };
+        let Some(worker) = self.workers.get_mut(&pod) else {
+            return;
+        };
         worker.cause = exit.or(worker.cause);
         if !std::mem::replace(&mut worker.awaits_relist, true) {
-            self.timers.at(self.relist.after(cx.env.now()), Event::Relist(pod));
+            self.timers
+                .at(self.relist.after(cx.env.now()), Event::Relist(pod));
         }
         self.notice_stop(cx, pod);
     }
 
     fn handle_relist(&mut self, cx: &mut Context, pod: PodId) {
-        let Some(worker) = self.workers.get_mut(&pod) else { return };
+        let Some(worker) = self.workers.get_mut(&pod) else {
+            return;
+        };
         worker.awaits_relist = false;
         let events = 1 + u8::from(std::mem::take(&mut worker.has_sandbox_event));
         if !self.skips_worker(cx, pod) {

@@ -14,8 +14,8 @@ use std::sync::Arc;
 pub use plugins::Host;
 pub use pods::{Activity, Life, Worker};
 pub use volumes::{
-    ActualMount, ActualState, ActualVolume, Belief, DesiredState, DesiredVolume, Operation, OperationId,
-    Step, VolumeKey, Wanted,
+    ActualMount, ActualState, ActualVolume, Belief, DesiredState, DesiredVolume, Operation,
+    OperationId, Step, VolumeKey, Wanted,
 };
 
 use crate::api::{Api, Change, Fate, Node, PodSpec, Topic};
@@ -42,7 +42,10 @@ pub struct Context<'a> {
 
 impl Context<'_> {
     pub fn host(&mut self) -> Host<'_> {
-        Host { env: self.env, machine: self.machine }
+        Host {
+            env: self.env,
+            machine: self.machine,
+        }
     }
 }
 
@@ -121,8 +124,11 @@ pub struct Kubelet {
 impl Kubelet {
     pub fn start(cx: &mut Context, start: Start) -> Self {
         let (node, settings, now) = (cx.machine.id, cx.machine.settings.clone(), cx.env.now());
-        let (address, periods, mut timers) =
-            (cx.env.node_address(node), &settings.kubelet, Timers::default());
+        let (address, periods, mut timers) = (
+            cx.env.node_address(node),
+            &settings.kubelet,
+            Timers::default(),
+        );
         let mut ticker = |purpose, kind: LoopKind, event, period, is_on_demand| {
             let rank = kind.rank(Process::Kubelet(node), 0);
             if is_on_demand {
@@ -175,7 +181,10 @@ impl Kubelet {
             node_status: node_status::NodeStatus::default(),
             main_loop: main_loop::MainLoop::default(),
             started: start.record,
-            registration: Node { managed: settings.attach.owner == AttachOwner::Controller, ..start.node },
+            registration: Node {
+                managed: settings.attach.owner == AttachOwner::Controller,
+                ..start.node
+            },
             cached_node: None,
             operations_started: 0,
             foreign_writes: cx.machine.foreign_writes,
@@ -183,8 +192,12 @@ impl Kubelet {
             reconciler: volumes::Reconciler::new(now, reconciler),
             housekeeping,
             status_batch,
-            relist: cx.env.grid(Purpose::new("relist"), address, periods.relist_period),
-            sync_tick: cx.env.grid(Purpose::new("sync tick"), address, periods.sync_tick),
+            relist: cx
+                .env
+                .grid(Purpose::new("relist"), address, periods.relist_period),
+            sync_tick: cx
+                .env
+                .grid(Purpose::new("sync tick"), address, periods.sync_tick),
             shutdown: None,
             settings,
         };
@@ -197,7 +210,9 @@ impl Kubelet {
             kubelet.register_node(cx);
             kubelet.timers.at(now, Event::Connect);
         } else {
-            let at = cx.env.after(START_TIME, address, kubelet.settings.kubelet.start_time);
+            let at = cx
+                .env
+                .after(START_TIME, address, kubelet.settings.kubelet.start_time);
             kubelet.timers.at(at, Event::Connect);
             kubelet.look_for_driver(cx);
         }
@@ -207,8 +222,14 @@ impl Kubelet {
     /// The process dies. Mounts, files and containers stay, and calls in flight go on.
     pub fn stop(mut self, cx: &mut Context) {
         let operations = self.operations.values().map(|operation| operation.attempt);
-        let activities = self.workers.values().filter_map(|worker| worker.activity.attempt());
-        for attempt in operations.chain(activities).chain(self.node_status.attempt()) {
+        let activities = self
+            .workers
+            .values()
+            .filter_map(|worker| worker.activity.attempt());
+        for attempt in operations
+            .chain(activities)
+            .chain(self.node_status.attempt())
+        {
             cx.env.emit(attempt.interrupted());
         }
         self.settle_costs(cx.env);
@@ -217,12 +238,17 @@ impl Kubelet {
     }
 
     pub fn handle(&mut self, cx: &mut Context, event: Event) {
-        let (is_managed, clock, timers) = (self.has_volume_manager(), &cx.env.clock, &mut self.timers);
+        let (is_managed, clock, timers) =
+            (self.has_volume_manager(), &cx.env.clock, &mut self.timers);
         match event {
-            Event::PopulatorTick if self.populator.ticker.take_tick(clock, timers) && is_managed => {
+            Event::PopulatorTick
+                if self.populator.ticker.take_tick(clock, timers) && is_managed =>
+            {
                 self.populator_pass(cx);
             }
-            Event::ReconcilerTick if self.reconciler.ticker.take_tick(clock, timers) && is_managed => {
+            Event::ReconcilerTick
+                if self.reconciler.ticker.take_tick(clock, timers) && is_managed =>
+            {
                 self.reconciler_pass(cx);
             }
             Event::HousekeepingTick if self.housekeeping.take_tick(clock, timers) => {
@@ -290,7 +316,9 @@ impl Kubelet {
     pub fn handle_notice(&mut self, cx: &mut Context, notice: Notice) {
         match notice {
             Notice::ContainerStarted { pod, .. } => self.container_changed(cx, pod, None),
-            Notice::ContainerExited { pod, record } => self.container_changed(cx, pod, Some(record)),
+            Notice::ContainerExited { pod, record } => {
+                self.container_changed(cx, pod, Some(record))
+            }
             Notice::TornDown { pod, .. } => self.pod_volumes_changed(cx, pod),
             Notice::Mounted { .. } => self.wake_housekeeping(cx),
             Notice::Disturbed { .. } => self.retry_blocked(cx),
@@ -318,9 +346,13 @@ impl Kubelet {
     }
 
     /// The positions of the volumes that a pod needs before it can start.
-    pub fn expected_positions<'a>(&self, spec: &'a PodSpec) -> impl Iterator<Item = usize> + use<'a> {
+    pub fn expected_positions<'a>(
+        &self,
+        spec: &'a PodSpec,
+    ) -> impl Iterator<Item = usize> + use<'a> {
         let skips_unused = self.settings.populator.skips_unused;
-        (0..spec.volumes.len()).filter(move |&position| spec.volumes[position].used || !skips_unused)
+        (0..spec.volumes.len())
+            .filter(move |&position| spec.volumes[position].used || !skips_unused)
     }
 
     fn is_controller_managed(&self) -> bool {
@@ -341,7 +373,8 @@ impl Kubelet {
     }
 
     fn after_input(&mut self, cx: &mut Context) {
-        if std::mem::replace(&mut self.foreign_writes, cx.machine.foreign_writes) != cx.machine.foreign_writes
+        if std::mem::replace(&mut self.foreign_writes, cx.machine.foreign_writes)
+            != cx.machine.foreign_writes
         {
             self.rouse_all(cx.env);
         }
@@ -349,19 +382,27 @@ impl Kubelet {
             self.continue_shutdown(cx);
         }
         if self.has_volume_manager() {
-            let (now, wanted, costs) = (cx.env.now(), self.desired.mount_count(), &mut cx.env.costs);
-            self.populator.meter.resize(costs, now, self.workers.len() + wanted);
-            self.reconciler.meter.resize(costs, now, wanted + self.actual.entry_count());
+            let (now, wanted, costs) =
+                (cx.env.now(), self.desired.mount_count(), &mut cx.env.costs);
+            self.populator
+                .meter
+                .resize(costs, now, self.workers.len() + wanted);
+            self.reconciler
+                .meter
+                .resize(costs, now, wanted + self.actual.entry_count());
         }
     }
 
     fn register_node(&mut self, cx: &mut Context) {
-        cx.api.add_node(cx.env, self.node, self.registration.clone(), self.started);
+        cx.api
+            .add_node(cx.env, self.node, self.registration.clone(), self.started);
     }
 
     fn connect(&mut self, cx: &mut Context) {
         if !cx.api.is_reachable(self.process()) {
-            return self.timers.after(&cx.env.clock, CONNECT_RETRY, Event::Connect);
+            return self
+                .timers
+                .after(&cx.env.clock, CONNECT_RETRY, Event::Connect);
         }
         if self.started.is_some() {
             self.register_node(cx);
@@ -369,7 +410,8 @@ impl Kubelet {
         // Watches that this kubelet would ignore are left closed.
         let settings = &self.settings;
         let expedites = settings.backoff.reset_on_new_cause;
-        let watches_attachments = settings.csi.wait_for_attach_watches || !self.is_controller_managed();
+        let watches_attachments =
+            settings.csi.wait_for_attach_watches || !self.is_controller_managed();
         for (topic, is_open) in Topic::ALL.into_iter().zip([
             true,
             settings.verify.precheck || expedites,
@@ -402,15 +444,26 @@ impl Kubelet {
     }
 
     fn register_driver(&mut self, cx: &mut Context) {
-        if cx.machine.is_plugin_running() && !std::mem::replace(&mut self.is_driver_registered, true) {
-            cx.env.emit(Record::new(Source::Kubelet, What::DriverRegistered, Subject::node(self.node)));
-            self.expedite(cx, |wanted| wanted.volume.plugin == crate::record::Plugin::Csi);
+        if cx.machine.is_plugin_running()
+            && !std::mem::replace(&mut self.is_driver_registered, true)
+        {
+            cx.env.emit(Record::new(
+                Source::Kubelet,
+                What::DriverRegistered,
+                Subject::node(self.node),
+            ));
+            self.expedite(cx, |wanted| {
+                wanted.volume.plugin == crate::record::Plugin::Csi
+            });
         }
     }
 
     /// Ends the backoff of the wanted volumes whose cause of failure may have gone.
     fn expedite(&mut self, cx: &Context, applies: impl Fn(&Wanted) -> bool) {
-        let keys = self.desired.iter().filter(|(_, volume)| volume.pods.iter().any(&applies));
+        let keys = self
+            .desired
+            .iter()
+            .filter(|(_, volume)| volume.pods.iter().any(&applies));
         for key in keys.map(|(key, _)| key).collect::<Vec<_>>() {
             if self.table.expedite(key) {
                 self.mark_volume(cx, key);

@@ -48,18 +48,31 @@ impl Kubelet {
 
     /// A kubelet that has been running is somewhere in its period. One that just started reports now.
     pub(super) fn begin_node_status(&mut self, cx: &mut Context) {
-        let grid = cx.env.grid(PHASE, cx.env.node_address(self.node), self.settings.node_status.period.min);
-        self.plan_round(if self.started.is_some() { cx.env.now() } else { grid.first });
+        let grid = cx.env.grid(
+            PHASE,
+            cx.env.node_address(self.node),
+            self.settings.node_status.period.min,
+        );
+        self.plan_round(if self.started.is_some() {
+            cx.env.now()
+        } else {
+            grid.first
+        });
     }
 
     pub(super) fn in_use_may_have_changed(&mut self, cx: &mut Context) {
         self.node_status.is_current = false;
-        let is_stale = |listed: &[VolumeId]| self.volumes_in_use().is_some_and(|in_use| in_use != listed);
-        let has_unreported =
-            || self.desired.iter().any(|(_, volume)| volume.attachable && !volume.reported_in_use);
+        let is_stale =
+            |listed: &[VolumeId]| self.volumes_in_use().is_some_and(|in_use| in_use != listed);
+        let has_unreported = || {
+            self.desired
+                .iter()
+                .any(|(_, volume)| volume.attachable && !volume.reported_in_use)
+        };
         if self.settings.node_status.on_change
             && cx.api.node(self.node).is_some_and(|node| {
-                is_stale(&node.volumes_in_use) || (self.volumes_in_use().is_some() && has_unreported())
+                is_stale(&node.volumes_in_use)
+                    || (self.volumes_in_use().is_some() && has_unreported())
             })
         {
             self.hurry_node_status(cx);
@@ -71,19 +84,25 @@ impl Kubelet {
         if now != self.node_status.next_round || self.node_status.write.is_some() {
             return;
         }
-        let (is_reachable, report_period) =
-            (cx.api.is_reachable(self.process()), self.settings.node_status.report_period);
+        let (is_reachable, report_period) = (
+            cx.api.is_reachable(self.process()),
+            self.settings.node_status.report_period,
+        );
         // Where every round writes, that write is the heartbeat. Otherwise a lease is.
         if is_reachable && !report_period.is_zero() {
             cx.api.heartbeat(now, self.node);
         }
-        let Some(node) = cx.api.node(self.node) else { return self.plan_next_round(cx) };
+        let Some(node) = cx.api.node(self.node) else {
+            return self.plan_next_round(cx);
+        };
         let is_report_due =
             node.ready != self.readiness() || now >= self.node_status.last_write + report_period;
         if self.node_status.is_current && !is_report_due && !cx.env.clock.is_polling() {
             return self.plan_next_round(cx);
         }
-        let in_use = self.volumes_in_use().unwrap_or_else(|| node.volumes_in_use.clone());
+        let in_use = self
+            .volumes_in_use()
+            .unwrap_or_else(|| node.volumes_in_use.clone());
         let change = Detail::node_status(&node.volumes_in_use, &in_use);
         if change.is_none() && !is_report_due {
             self.node_status.is_current = is_reachable && self.reconstruction.is_done;
@@ -94,30 +113,48 @@ impl Kubelet {
         }
         let attempt = change.map(|detail| {
             let added = in_use.iter().find(|&&volume| !node.uses(volume));
-            let wanted = added.and_then(|&volume| self.desired.get(super::VolumeKey::Shared(volume)));
-            let cause =
-                wanted.map(|volume| volume.pods[0].cause).or(self.node_status.cause.max(self.started));
-            let record = Record::new(Source::Kubelet, What::NodeStatusUpdate, Subject::node(self.node));
-            (cx.env.begin(record.detail(detail.clone()).because(cause)), detail)
+            let wanted =
+                added.and_then(|&volume| self.desired.get(super::VolumeKey::Shared(volume)));
+            let cause = wanted
+                .map(|volume| volume.pods[0].cause)
+                .or(self.node_status.cause.max(self.started));
+            let record = Record::new(
+                Source::Kubelet,
+                What::NodeStatusUpdate,
+                Subject::node(self.node),
+            );
+            (
+                cx.env.begin(record.detail(detail.clone()).because(cause)),
+                detail,
+            )
         });
-        let request = Request::about_node(cx.env, self.process(), Call::UpdateNodeStatus, self.node);
+        let request =
+            Request::about_node(cx.env, self.process(), Call::UpdateNodeStatus, self.node);
         let (at, fate) = cx.api.send(cx.env, request);
         self.timers.at(at, Event::NodeStatusWritten(fate));
-        (self.node_status.write, self.node_status.is_current) = (Some(Write { in_use, attempt }), false);
+        (self.node_status.write, self.node_status.is_current) =
+            (Some(Write { in_use, attempt }), false);
     }
 
     pub(super) fn node_status_written(&mut self, cx: &mut Context, fate: Fate) {
         let Write { in_use, attempt } = self.node_status.write.take().expect("a write was sent");
-        let problem = fate.problem.or(cx.api.node(self.node).is_none().then_some(ApiProblem::NodeMissing));
+        let problem = fate.problem.or(cx
+            .api
+            .node(self.node)
+            .is_none()
+            .then_some(ApiProblem::NodeMissing));
         let record = attempt.map(|(attempt, detail)| match problem {
             None => cx.env.emit(attempt.ok().detail(detail)),
             Some(problem) => cx.env.emit(attempt.failed(Failure::Api { problem })),
         });
         if fate.applies {
             cx.api.heartbeat(cx.env.now(), self.node);
-            cx.api.update_node(cx.env, self.node, record, |node| node.volumes_in_use.clone_from(&in_use));
+            cx.api.update_node(cx.env, self.node, record, |node| {
+                node.volumes_in_use.clone_from(&in_use)
+            });
             let cause = self.node_status.not_ready.or(self.started);
-            cx.api.set_ready(cx.env, self.node, self.readiness(), Source::Kubelet, cause);
+            cx.api
+                .set_ready(cx.env, self.node, self.readiness(), Source::Kubelet, cause);
         }
         self.plan_next_round(cx);
         if problem.is_none() {
@@ -136,7 +173,11 @@ impl Kubelet {
         let actual = self.actual.shared().filter(|(_, volume)| {
             volume.attachable && (handshake.in_use_includes_attached || volume.device.is_some())
         });
-        let mut in_use: Vec<_> = self.desired.attachable().chain(actual.map(|(id, _)| id)).collect();
+        let mut in_use: Vec<_> = self
+            .desired
+            .attachable()
+            .chain(actual.map(|(id, _)| id))
+            .collect();
         in_use.sort_unstable();
         in_use.dedup();
         Some(in_use)
@@ -152,18 +193,31 @@ impl Kubelet {
     }
 
     fn readiness(&self) -> Readiness {
-        if self.node_status.not_ready.is_some() { Readiness::False } else { Readiness::True }
+        if self.node_status.not_ready.is_some() {
+            Readiness::False
+        } else {
+            Readiness::True
+        }
     }
 
     fn hurry_node_status(&mut self, cx: &Context) {
-        if self.has_pods && self.node_status.write.is_none() && self.node_status.next_round > cx.env.now() {
+        if self.has_pods
+            && self.node_status.write.is_none()
+            && self.node_status.next_round > cx.env.now()
+        {
             self.plan_round(cx.env.now());
         }
     }
 
     fn plan_next_round(&mut self, cx: &mut Context) {
-        let (address, period) = (cx.env.node_address(self.node), self.settings.node_status.period);
-        let wait = cx.env.random.counted_latency(PERIOD, address, &mut cx.machine.status_draws, period);
+        let (address, period) = (
+            cx.env.node_address(self.node),
+            self.settings.node_status.period,
+        );
+        let wait =
+            cx.env
+                .random
+                .counted_latency(PERIOD, address, &mut cx.machine.status_draws, period);
         self.plan_round(cx.env.now() + wait);
     }
 

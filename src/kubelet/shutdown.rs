@@ -20,7 +20,12 @@ pub struct Shutdown {
 impl Kubelet {
     pub fn begin_shutdown(&mut self, cx: &mut Context, grace: Span, cause: RecordId) {
         if self.shutdown.is_none() {
-            self.shutdown = Some(Shutdown { grace, cause, group: None, is_released: false });
+            self.shutdown = Some(Shutdown {
+                grace,
+                cause,
+                group: None,
+                is_released: false,
+            });
             self.set_not_ready(cx, Some(cause));
             self.begin_group(cx, false);
             self.continue_shutdown(cx);
@@ -29,22 +34,35 @@ impl Kubelet {
 
     /// Gives the record that began a shutdown, once, when the kubelet no longer holds that up.
     pub fn release_shutdown(&mut self) -> Option<RecordId> {
-        let shutdown = self.shutdown.as_mut().filter(|shutdown| shutdown.group.is_none())?;
+        let shutdown = self
+            .shutdown
+            .as_mut()
+            .filter(|shutdown| shutdown.group.is_none())?;
         (!std::mem::replace(&mut shutdown.is_released, true)).then_some(shutdown.cause)
     }
 
     pub(super) fn continue_shutdown(&mut self, cx: &mut Context) {
         let is_done = |pod: &PodId| {
-            let has_stopped = self.workers.get(pod).is_none_or(|worker| worker.life >= Life::Terminated);
+            let has_stopped = self
+                .workers
+                .get(pod)
+                .is_none_or(|worker| worker.life >= Life::Terminated);
             match self.settings.shutdown.group_ends {
                 GroupEnd::Time => false,
                 GroupEnd::Containers => has_stopped,
                 GroupEnd::Unmounts => {
-                    has_stopped && self.actual.of_pod(*pod).all(|(_, mount)| mount.belief != Belief::Mounted)
+                    has_stopped
+                        && self
+                            .actual
+                            .of_pod(*pod)
+                            .all(|(_, mount)| mount.belief != Belief::Mounted)
                 }
             }
         };
-        if let Some((critical, pods)) = self.shutdown.as_ref().and_then(|shutdown| shutdown.group.as_ref())
+        if let Some((critical, pods)) = self
+            .shutdown
+            .as_ref()
+            .and_then(|shutdown| shutdown.group.as_ref())
             && pods.iter().all(is_done)
         {
             self.end_shutdown_group(cx, *critical);
@@ -52,8 +70,10 @@ impl Kubelet {
     }
 
     pub(super) fn end_shutdown_group(&mut self, cx: &mut Context, critical: bool) {
-        let ended =
-            self.shutdown.as_mut().and_then(|shutdown| shutdown.group.take_if(|group| group.0 == critical));
+        let ended = self
+            .shutdown
+            .as_mut()
+            .and_then(|shutdown| shutdown.group.take_if(|group| group.0 == critical));
         if ended.is_some() && !critical {
             self.begin_group(cx, true);
             self.continue_shutdown(cx);
@@ -61,20 +81,28 @@ impl Kubelet {
     }
 
     fn begin_group(&mut self, cx: &mut Context, critical: bool) {
-        let Some(shutdown) = &mut self.shutdown else { return };
-        let reserved = shutdown.grace.percent(self.settings.shutdown.critical_percent);
-        let share = if critical { reserved } else { shutdown.grace - reserved };
-        let members = self
-            .workers
-            .values_mut()
-            .filter(|worker| worker.life < Life::Terminated && worker.pod.spec.critical == critical);
+        let Some(shutdown) = &mut self.shutdown else {
+            return;
+        };
+        let reserved = shutdown
+            .grace
+            .percent(self.settings.shutdown.critical_percent);
+        let share = if critical {
+            reserved
+        } else {
+            shutdown.grace - reserved
+        };
+        let members = self.workers.values_mut().filter(|worker| {
+            worker.life < Life::Terminated && worker.pod.spec.critical == critical
+        });
         let mut pods = Vec::new();
         for worker in members {
             (worker.eviction, worker.cause) = (Some(share), Some(shutdown.cause));
             pods.push(worker.pod.id);
         }
         shutdown.group = Some((critical, pods.clone()));
-        self.timers.after(&cx.env.clock, share, Event::ShutdownGroupOver { critical });
+        self.timers
+            .after(&cx.env.clock, share, Event::ShutdownGroupOver { critical });
         for pod in pods {
             self.request_sync(cx, pod);
         }

@@ -24,7 +24,10 @@ impl Linux {
                 Ok(_) => return Err(Errno::NotDirectory),
                 Err(Errno::Blocked) => return Err(Errno::Blocked),
                 Err(_) if name == Name::DOT_DOT => return Err(Errno::Exists),
-                Err(_) => Place { file: self.make_in(at, name, Body::directory())?, ..at },
+                Err(_) => Place {
+                    file: self.make_in(at, name, Body::directory())?,
+                    ..at
+                },
             };
         }
         Ok(())
@@ -40,7 +43,9 @@ impl Linux {
         let mut walk = self.start_walk(ns)?;
         let mut entry = self.walk_to_parent(walk.root, path, &mut walk)?;
         loop {
-            let (directory, Last::Name(name)) = entry else { return Err(Errno::IsDirectory) };
+            let (directory, Last::Name(name)) = entry else {
+                return Err(Errno::IsDirectory);
+            };
             let Some(file) = self.files.child(directory.file, name) else {
                 return self.make_in(directory, name, Body::File(content)).map(drop);
             };
@@ -49,7 +54,11 @@ impl Linux {
             match &self.files[place.file].body {
                 Body::Directory(_) => return Err(Errno::IsDirectory),
                 Body::Symlink(link) => {
-                    entry = self.walk_to_parent(walk.enter_link(directory, link)?, &link.path, &mut walk)?;
+                    entry = self.walk_to_parent(
+                        walk.enter_link(directory, link)?,
+                        &link.path,
+                        &mut walk,
+                    )?;
                 }
                 Body::File(_) => {
                     self.check_writable(place)?;
@@ -60,11 +69,19 @@ impl Linux {
         }
     }
 
-    pub fn symlink(&mut self, ns: NamespaceId, path: &[Name], target: LinkTarget) -> Result<(), Errno> {
+    pub fn symlink(
+        &mut self,
+        ns: NamespaceId,
+        path: &[Name],
+        target: LinkTarget,
+    ) -> Result<(), Errno> {
         if !target.absolute && target.path.is_empty() {
             return Err(Errno::NoEntry);
         }
-        let link = Link { absolute: target.absolute, path: SmallVec::from_slice(&target.path) };
+        let link = Link {
+            absolute: target.absolute,
+            path: SmallVec::from_slice(&target.path),
+        };
         self.make(ns, path, Body::Symlink(Box::new(link)))
     }
 
@@ -72,7 +89,10 @@ impl Linux {
         let Body::Symlink(link) = &self.files[self.lstat(ns, path)?.file].body else {
             return Err(Errno::Invalid);
         };
-        Ok(LinkTarget { absolute: link.absolute, path: Path::from(&link.path[..]) })
+        Ok(LinkTarget {
+            absolute: link.absolute,
+            path: Path::from(&link.path[..]),
+        })
     }
 
     pub fn unlink(&mut self, ns: NamespaceId, path: &[Name]) -> Result<(), Errno> {
@@ -99,8 +119,16 @@ impl Linux {
 
     /// Go's `os.Remove`: `unlink`, then `rmdir`, whose error wins unless it is `ENOTDIR`.
     pub fn remove(&mut self, ns: NamespaceId, path: &[Name]) -> Result<(), Errno> {
-        let Err(unlink_error) = self.unlink(ns, path) else { return Ok(()) };
-        self.rmdir(ns, path).map_err(|error| if error == Errno::NotDirectory { unlink_error } else { error })
+        let Err(unlink_error) = self.unlink(ns, path) else {
+            return Ok(());
+        };
+        self.rmdir(ns, path).map_err(|error| {
+            if error == Errno::NotDirectory {
+                unlink_error
+            } else {
+                error
+            }
+        })
     }
 
     /// The system call, which replaces an empty directory. Go's `os.Rename` refuses to, from Go 1.8.
@@ -148,7 +176,11 @@ impl Linux {
     pub fn list(&self, ns: NamespaceId, path: &[Name]) -> Result<Vec<Name>, Errno> {
         let directory = self.resolve(ns, path)?;
         self.search(directory)?;
-        Ok(self.files.children(directory.file).map(|file| self.files[file].name).collect())
+        Ok(self
+            .files
+            .children(directory.file)
+            .map(|file| self.files[file].name)
+            .collect())
     }
 
     /// Go's `filepath.EvalSymlinks`.
@@ -189,12 +221,18 @@ impl Linux {
             fs: mount.fs,
             mount: place.mount,
             is_mount_root: place.file == mount.root,
-            content: if let Body::File(content) = file.body { content } else { 0 },
+            content: if let Body::File(content) = file.body {
+                content
+            } else {
+                0
+            },
         })
     }
 
     fn make(&mut self, ns: NamespaceId, path: &[Name], body: Body) -> Result<(), Errno> {
-        let (directory, Last::Name(name)) = self.resolve_parent(ns, path)? else { return Err(Errno::Exists) };
+        let (directory, Last::Name(name)) = self.resolve_parent(ns, path)? else {
+            return Err(Errno::Exists);
+        };
         self.make_in(directory, name, body).map(drop)
     }
 
@@ -216,13 +254,26 @@ impl Linux {
 
     fn check_writable(&self, place: Place) -> Result<(), Errno> {
         let mount = &self.mounts[place.mount];
-        if mount.read_only || self.filesystems[mount.fs].read_only { Err(Errno::ReadOnly) } else { Ok(()) }
+        if mount.read_only || self.filesystems[mount.fs].read_only {
+            Err(Errno::ReadOnly)
+        } else {
+            Ok(())
+        }
     }
 
-    fn check_removable(&self, ns: NamespaceId, file: FileId, as_directory: bool) -> Result<(), Errno> {
+    fn check_removable(
+        &self,
+        ns: NamespaceId,
+        file: FileId,
+        as_directory: bool,
+    ) -> Result<(), Errno> {
         self.check_kind(file, as_directory)?;
         self.check_not_mount_point(ns, file)?;
-        if self.files[file].entries().is_empty() { Ok(()) } else { Err(Errno::NotEmpty) }
+        if self.files[file].entries().is_empty() {
+            Ok(())
+        } else {
+            Err(Errno::NotEmpty)
+        }
     }
 
     fn check_kind(&self, file: FileId, as_directory: bool) -> Result<(), Errno> {

@@ -43,13 +43,22 @@ impl Linux {
 
     /// A filesystem that is gone counts as healthy, since nothing can wait on it.
     pub fn health(&self, fs: FsId) -> Health {
-        self.filesystems.get(fs).map_or(Health::Healthy, |filesystem| filesystem.health)
+        self.filesystems
+            .get(fs)
+            .map_or(Health::Healthy, |filesystem| filesystem.health)
     }
 
     pub(super) fn add_filesystem(&mut self, info: FsInfo, outlives_mounts: bool) -> FsId {
         let root = self.files.add_root();
         let (health, mounts) = (Health::Healthy, List::default());
-        self.filesystems.insert(Filesystem { info, root, health, mounts, read_only: false, outlives_mounts })
+        self.filesystems.insert(Filesystem {
+            info,
+            root,
+            health,
+            mounts,
+            read_only: false,
+            outlives_mounts,
+        })
     }
 
     pub(super) fn collect_filesystem(&mut self, fs: FsId) {
@@ -62,8 +71,15 @@ impl Linux {
 
     /// What the kernel does when a process unmounts its own root. A removed file in use prevents it.
     pub(super) fn remount_read_only(&mut self, fs: FsId) -> Result<(), Errno> {
-        let roots = self.filesystems[fs].mounts.iter(&self.mounts).map(|mount| self.root_of(mount));
-        let open = self.handles.values().copied().filter(|place| self.mounts[place.mount].fs == fs);
+        let roots = self.filesystems[fs]
+            .mounts
+            .iter(&self.mounts)
+            .map(|mount| self.root_of(mount));
+        let open = self
+            .handles
+            .values()
+            .copied()
+            .filter(|place| self.mounts[place.mount].fs == fs);
         if roots.chain(open).any(|place| !self.is_linked(place.file)) {
             return Err(Errno::Busy);
         }

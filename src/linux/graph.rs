@@ -45,10 +45,16 @@ enum Edge {
 impl Linux {
     /// Every namespace's mounts. They are labelled `host`, `namespace 1` and so on.
     pub fn graph(&self, names: &Names) -> MountGraph {
-        let label =
-            |position| if position == 0 { "host".to_owned() } else { format!("namespace {position}") };
+        let label = |position| {
+            if position == 0 {
+                "host".to_owned()
+            } else {
+                format!("namespace {position}")
+            }
+        };
         let tables = self.namespaces().enumerate();
-        let mut graph = MountGraph::new(tables.map(|(index, ns)| (label(index), self.mount_rows(ns, names))));
+        let mut graph =
+            MountGraph::new(tables.map(|(index, ns)| (label(index), self.mount_rows(ns, names))));
         for (table, ns) in graph.namespaces.iter_mut().zip(self.namespaces()) {
             table.id = Some(ns);
         }
@@ -71,21 +77,32 @@ impl MountGraph {
 
     /// Names a namespace of the machine that the graph was made from.
     pub fn set_label(&mut self, ns: NamespaceId, label: impl Into<String>) {
-        if let Some(table) = self.namespaces.iter_mut().find(|table| table.id == Some(ns)) {
+        if let Some(table) = self
+            .namespaces
+            .iter_mut()
+            .find(|table| table.id == Some(ns))
+        {
             table.label = label.into();
         }
     }
 
     /// Each namespace as an indented tree, in the manner of `findmnt`.
     pub fn to_tree(&self) -> String {
-        fmt::from_fn(|f| self.namespaces.iter().try_for_each(|table| self.write_tree(f, table))).to_string()
+        fmt::from_fn(|f| {
+            self.namespaces
+                .iter()
+                .try_for_each(|table| self.write_tree(f, table))
+        })
+        .to_string()
     }
 
     /// Each namespace's label, and its mounts with their depths, each parent just before its children.
     pub fn outline(&self) -> impl Iterator<Item = (&str, Vec<(usize, &MountRow)>)> {
         self.tables().map(|(label, nodes)| {
-            let mut pending: Vec<_> =
-                nodes.filter(|&node| self.parent(node).is_none()).map(|root| (0, root)).collect();
+            let mut pending: Vec<_> = nodes
+                .filter(|&node| self.parent(node).is_none())
+                .map(|root| (0, root))
+                .collect();
             pending.reverse();
             let mut rows = Vec::new();
             while let Some((depth, node)) = pending.pop() {
@@ -117,20 +134,29 @@ impl MountGraph {
                 self.graph.add_edge(parent, child, Edge::Child);
             }
         }
-        self.namespaces.push(Table { id: None, label, nodes });
+        self.namespaces.push(Table {
+            id: None,
+            label,
+            nodes,
+        });
     }
 
     fn add_propagation(&mut self) {
         let mut leaders = BTreeMap::new();
         for node in self.graph.node_indices() {
-            let Some(group) = self.graph[node].shared else { continue };
+            let Some(group) = self.graph[node].shared else {
+                continue;
+            };
             let leader = *leaders.entry(group).or_insert(node);
             if leader != node {
                 self.graph.add_edge(leader, node, Edge::Peer);
             }
         }
         for node in self.graph.node_indices() {
-            if let Some(&leader) = self.graph[node].master.and_then(|group| leaders.get(&group)) {
+            if let Some(&leader) = self.graph[node]
+                .master
+                .and_then(|group| leaders.get(&group))
+            {
                 self.graph.add_edge(leader, node, Edge::Slave);
             }
         }
@@ -138,8 +164,17 @@ impl MountGraph {
 
     /// Parents or children, the last added first.
     fn relatives(&self, node: NodeIndex, direction: Direction) -> impl Iterator<Item = NodeIndex> {
-        let edges = self.graph.edges_directed(node, direction).filter(|edge| *edge.weight() == Edge::Child);
-        edges.map(move |edge| if direction == Direction::Outgoing { edge.target() } else { edge.source() })
+        let edges = self
+            .graph
+            .edges_directed(node, direction)
+            .filter(|edge| *edge.weight() == Edge::Child);
+        edges.map(move |edge| {
+            if direction == Direction::Outgoing {
+                edge.target()
+            } else {
+                edge.source()
+            }
+        })
     }
 
     pub(super) fn parent(&self, node: NodeIndex) -> Option<NodeIndex> {
@@ -156,21 +191,48 @@ impl MountGraph {
 
     /// Each namespace's label and mounts.
     pub(super) fn tables(&self) -> impl Iterator<Item = (&str, impl Iterator<Item = NodeIndex>)> {
-        self.namespaces.iter().map(|table| (&*table.label, table.nodes.clone().map(NodeIndex::new)))
+        self.namespaces
+            .iter()
+            .map(|table| (&*table.label, table.nodes.clone().map(NodeIndex::new)))
     }
 
     fn write_tree(&self, f: &mut fmt::Formatter<'_>, table: &Table) -> fmt::Result {
         let count = table.nodes.len();
-        writeln!(f, "{} ({count} mount{})", printable(&table.label), if count == 1 { "" } else { "s" })?;
-        let roots = table.nodes.clone().rev().map(NodeIndex::new).filter(|&node| self.parent(node).is_none());
-        let mut pending: Vec<_> = roots.enumerate().map(|(index, node)| (node, 0, index == 0)).collect();
+        writeln!(
+            f,
+            "{} ({count} mount{})",
+            printable(&table.label),
+            if count == 1 { "" } else { "s" }
+        )?;
+        let roots = table
+            .nodes
+            .clone()
+            .rev()
+            .map(NodeIndex::new)
+            .filter(|&node| self.parent(node).is_none());
+        let mut pending: Vec<_> = roots
+            .enumerate()
+            .map(|(index, node)| (node, 0, index == 0))
+            .collect();
         let mut margin = Vec::new();
         while let Some((node, depth, is_last)) = pending.pop() {
             margin.truncate(depth);
-            margin.iter().take(INDENT_MAX).try_for_each(|&rail| f.write_str(rail))?;
-            let (branch, rail) = if is_last { ("└─", "  ") } else { ("├─", "│ ") };
+            margin
+                .iter()
+                .take(INDENT_MAX)
+                .try_for_each(|&rail| f.write_str(rail))?;
+            let (branch, rail) = if is_last {
+                ("└─", "  ")
+            } else {
+                ("├─", "│ ")
+            };
             let row = &self.graph[node];
-            writeln!(f, "{branch}{}  {}", printable(&row.mount_point), printable(&details(row)))?;
+            writeln!(
+                f,
+                "{branch}{}  {}",
+                printable(&row.mount_point),
+                printable(&details(row))
+            )?;
             margin.push(rail);
             let children = self.children(node).enumerate();
             pending.extend(children.map(|(index, child)| (child, depth + 1, index == 0)));
@@ -181,7 +243,11 @@ impl MountGraph {
     fn write_dot(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "digraph mounts {{\n  rankdir=LR;\n  node [shape=box];")?;
         for (position, table) in self.namespaces.iter().enumerate() {
-            writeln!(f, "  subgraph cluster_{position} {{\n    label=\"{}\";", dot_text(&table.label))?;
+            writeln!(
+                f,
+                "  subgraph cluster_{position} {{\n    label=\"{}\";",
+                dot_text(&table.label)
+            )?;
             for node in table.nodes.clone() {
                 let row = &self.graph[NodeIndex::new(node)];
                 let (path, details) = (dot_text(&row.mount_point), dot_text(&details(row)));
@@ -195,7 +261,12 @@ impl MountGraph {
                 Edge::Peer => " [label=peer, style=dashed, dir=both, constraint=false]",
                 Edge::Slave => " [label=slave, style=dotted, constraint=false]",
             };
-            writeln!(f, "  m{} -> m{}{style};", edge.source().index(), edge.target().index())?;
+            writeln!(
+                f,
+                "  m{} -> m{}{style};",
+                edge.source().index(),
+                edge.target().index()
+            )?;
         }
         writeln!(f, "}}")
     }
@@ -205,7 +276,11 @@ impl MountGraph {
 fn details(row: &MountRow) -> String {
     let mut text = format!("{} {}", row.fs_type, row.source);
     if row.root != "/" || row.is_root_deleted {
-        text += &format!("[{}{}]", row.root, if row.is_root_deleted { DELETED } else { "" });
+        text += &format!(
+            "[{}{}]",
+            row.root,
+            if row.is_root_deleted { DELETED } else { "" }
+        );
     }
     if row.read_only {
         text += " ro";
@@ -234,5 +309,9 @@ pub fn printable(text: &str) -> impl fmt::Display {
 
 /// Graphviz reads backslash sequences and HTML entities even inside a quoted string.
 fn dot_text(text: &str) -> String {
-    printable(text).to_string().replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+    printable(text)
+        .to_string()
+        .replace('\\', "\\\\")
+        .replace('"', "\\\"")
+        .replace('&', "&amp;")
 }

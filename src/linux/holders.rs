@@ -33,31 +33,61 @@ impl MountGraph {
     /// Finds what holds `path`, an absolute path without symlinks in the first namespace.
     pub fn holders<'a>(&'a self, path: &'a str) -> Holders<'a> {
         let names = components(path);
-        let own: Vec<_> = self.tables().next().into_iter().flat_map(|(_, nodes)| nodes).collect();
+        let own: Vec<_> = self
+            .tables()
+            .next()
+            .into_iter()
+            .flat_map(|(_, nodes)| nodes)
+            .collect();
         // Mount ids are unique on a machine, so another file that has these is of the same namespace.
-        let key = |node| (self.row(node).id, self.row(node).device, &self.row(node).mount_point);
+        let key = |node| {
+            (
+                self.row(node).id,
+                self.row(node).device,
+                &self.row(node).mount_point,
+            )
+        };
         let own_keys: BTreeSet<_> = own.iter().copied().map(key).collect();
         let directory = &names[..names.len().saturating_sub(1)];
-        let entry = self.visible_mount(&own, directory).and_then(|mount| identity(self.row(mount), &names));
+        let entry = self
+            .visible_mount(&own, directory)
+            .and_then(|mount| identity(self.row(mount), &names));
         let mut on_entry = Vec::new();
         for node in self.tables().flat_map(|(_, nodes)| nodes) {
             let is_at = |node, path: &[&str]| components(&self.row(node).mount_point) == path;
-            if let Some(path) = entry.as_ref().and_then(|entry| path_through(self.row(node), entry)) {
+            if let Some(path) = entry
+                .as_ref()
+                .and_then(|entry| path_through(self.row(node), entry))
+            {
                 on_entry.extend(self.children(node).filter(|&child| is_at(child, &path)));
             }
             // A table that was cut short leaves only the text to go by, and every table has its own `/`.
             let is_unplaced = entry.is_none() || self.parent(node).is_none();
-            if is_unplaced && is_at(node, &names) && (!names.is_empty() || own_keys.contains(&key(node))) {
+            if is_unplaced
+                && is_at(node, &names)
+                && (!names.is_empty() || own_keys.contains(&key(node)))
+            {
                 on_entry.push(node);
             }
         }
         let on_entry = self.with_stacks(on_entry);
-        let mounted: BTreeSet<_> = on_entry.iter().map(|&node| root_identity(self.row(node))).collect();
+        let mounted: BTreeSet<_> = on_entry
+            .iter()
+            .map(|&node| root_identity(self.row(node)))
+            .collect();
         let hold = |node| {
             let is_own = own_keys.contains(&key(node));
             if on_entry.contains(&node) {
-                Some(if is_own { Hold::OwnMountPoint } else { Hold::ForeignMountPoint })
-            } else if is_own && self.parent(node).is_some_and(|parent| on_entry.contains(&parent)) {
+                Some(if is_own {
+                    Hold::OwnMountPoint
+                } else {
+                    Hold::ForeignMountPoint
+                })
+            } else if is_own
+                && self
+                    .parent(node)
+                    .is_some_and(|parent| on_entry.contains(&parent))
+            {
                 Some(Hold::Inside)
             } else {
                 is_within_any(root_identity(self.row(node)), &mounted).then_some(Hold::Copy)
@@ -65,7 +95,9 @@ impl MountGraph {
         };
         let mut namespaces = Vec::new();
         for (label, nodes) in self.tables() {
-            let holds: Vec<_> = nodes.filter_map(|node| Some((hold(node)?, self.row(node)))).collect();
+            let holds: Vec<_> = nodes
+                .filter_map(|node| Some((hold(node)?, self.row(node))))
+                .collect();
             namespaces.extend((!holds.is_empty()).then_some((label, holds)));
         }
         Holders { path, namespaces }
@@ -77,7 +109,10 @@ impl MountGraph {
         while let Some(node) = pending.pop() {
             if found.insert(node) {
                 let point = &self.row(node).mount_point;
-                pending.extend(self.children(node).filter(|&child| self.row(child).mount_point == *point));
+                pending.extend(
+                    self.children(node)
+                        .filter(|&child| self.row(child).mount_point == *point),
+                );
             }
         }
         found
@@ -90,16 +125,22 @@ impl MountGraph {
             let point = components(&self.row(node).mount_point);
             path.starts_with(&point).then_some((point.len(), node))
         };
-        let roots = nodes.iter().copied().filter(|&node| self.parent(node).is_none());
+        let roots = nodes
+            .iter()
+            .copied()
+            .filter(|&node| self.parent(node).is_none());
         let root = roots.filter_map(depth_on_path).max();
-        let descent =
-            std::iter::successors(root, |&(_, node)| self.children(node).filter_map(depth_on_path).min());
+        let descent = std::iter::successors(root, |&(_, node)| {
+            self.children(node).filter_map(depth_on_path).min()
+        });
         descent.last().map(|(_, node)| node)
     }
 }
 
 fn components(path: &str) -> Vec<&str> {
-    path.split('/').filter(|name| !matches!(*name, "" | ".")).collect()
+    path.split('/')
+        .filter(|name| !matches!(*name, "" | "."))
+        .collect()
 }
 
 /// The file that `path` names, if it lies in `mount`.
@@ -110,7 +151,9 @@ fn identity<'a>(mount: &'a MountRow, path: &[&'a str]) -> Option<Identity<'a>> {
 
 /// The path by which `mount` shows `file`, if it does.
 fn path_through<'a>(mount: &'a MountRow, (device, file): &Identity<'a>) -> Option<Vec<&'a str>> {
-    let below = file.strip_prefix(&components(&mount.root)[..]).filter(|_| *device == mount.device)?;
+    let below = file
+        .strip_prefix(&components(&mount.root)[..])
+        .filter(|_| *device == mount.device)?;
     Some([&components(&mount.mount_point), below].concat())
 }
 
@@ -145,7 +188,9 @@ impl Hold {
     fn remedy(self) -> &'static str {
         match self {
             Self::Inside => "umount fails with EBUSY. Unmount these first, or use `umount -R`.",
-            Self::OwnMountPoint => "rmdir, unlink and rename fail with EBUSY on every kernel. Unmount these.",
+            Self::OwnMountPoint => {
+                "rmdir, unlink and rename fail with EBUSY on every kernel. Unmount these."
+            }
             Self::ForeignMountPoint => {
                 "rmdir, unlink and rename fail with EBUSY before Linux 3.18, and on RHEL 7 unless\n  \
                  fs.may_detach_mounts=1. Run `nsenter -t PID -m umount MOUNT_POINT`, or stop that process."
@@ -167,7 +212,10 @@ impl fmt::Display for Holders<'_> {
                 f,
                 "Check that the path has no symlinks, and that every namespace has a file (`lsns -t mnt`)."
             )?;
-            return writeln!(f, "Open files are not in mountinfo: look for them with `fuser -vm`.");
+            return writeln!(
+                f,
+                "Open files are not in mountinfo: look for them with `fuser -vm`."
+            );
         }
         writeln!(f, "{path} is held by:")?;
         let mut kinds = BTreeSet::new();
@@ -175,12 +223,19 @@ impl fmt::Display for Holders<'_> {
             writeln!(f, "{}", printable(label))?;
             for &(hold, row) in holds {
                 let (point, source) = (printable(&row.mount_point), printable(&row.source));
-                writeln!(f, "  {}: {point} (mount {}, {source})", hold.label(), row.id)?;
+                writeln!(
+                    f,
+                    "  {}: {point} (mount {}, {source})",
+                    hold.label(),
+                    row.id
+                )?;
                 kinds.insert(hold);
             }
         }
         writeln!(f)?;
-        kinds.into_iter().try_for_each(|hold| writeln!(f, "{}: {}", hold.label(), hold.remedy()))
+        kinds
+            .into_iter()
+            .try_for_each(|hold| writeln!(f, "{}: {}", hold.label(), hold.remedy()))
     }
 }
 
@@ -200,25 +255,40 @@ mod tests {
 
     /// Each hold as the position of its file, its kind and its mount id.
     fn holds(tables: &[&str], path: &str) -> Vec<(usize, Hold, u64)> {
-        let parse =
-            |(index, text): (usize, &&str)| (index.to_string(), parse_mountinfo(text.as_bytes()).unwrap());
+        let parse = |(index, text): (usize, &&str)| {
+            (index.to_string(), parse_mountinfo(text.as_bytes()).unwrap())
+        };
         let graph = MountGraph::new(tables.iter().enumerate().map(parse));
         let mut found = Vec::new();
         for (label, holds) in graph.holders(path).namespaces {
-            found.extend(holds.iter().map(|&(hold, row)| (label.parse().unwrap(), hold, row.id)));
+            found.extend(
+                holds
+                    .iter()
+                    .map(|&(hold, row)| (label.parse().unwrap(), hold, row.id)),
+            );
         }
         found
     }
 
     #[test]
     fn an_entry_is_found_under_another_path_and_a_namesake_is_not() {
-        let expected = [(0, Hold::OwnMountPoint, 2), (1, Hold::ForeignMountPoint, 12), (2, Hold::Copy, 21)];
-        assert_eq!(holds(&[&format!("{ROOT}{VOLUME}"), AGENT, APP], "/var/lib/vol/"), expected);
+        let expected = [
+            (0, Hold::OwnMountPoint, 2),
+            (1, Hold::ForeignMountPoint, 12),
+            (2, Hold::Copy, 21),
+        ];
+        assert_eq!(
+            holds(&[&format!("{ROOT}{VOLUME}"), AGENT, APP], "/var/lib/vol/"),
+            expected
+        );
     }
 
     #[test]
     fn a_leak_is_found_after_the_host_has_unmounted() {
-        assert_eq!(holds(&[ROOT, AGENT], "/var/lib/vol"), [(1, Hold::ForeignMountPoint, 12)]);
+        assert_eq!(
+            holds(&[ROOT, AGENT], "/var/lib/vol"),
+            [(1, Hold::ForeignMountPoint, 12)]
+        );
         assert_eq!(holds(&[ROOT, AGENT], "/var/lib/volume"), []);
     }
 
@@ -228,7 +298,10 @@ mod tests {
             5 4 0:9 / /var/lib/vol/sub rw - tmpfs t rw";
         let own = Hold::OwnMountPoint;
         let expected = [(0, own, 2), (0, own, 3), (0, own, 4), (0, Hold::Inside, 5)];
-        assert_eq!(holds(&[&format!("{ROOT}{VOLUME}{above}")], "/var/lib/vol"), expected);
+        assert_eq!(
+            holds(&[&format!("{ROOT}{VOLUME}{above}")], "/var/lib/vol"),
+            expected
+        );
     }
 
     #[test]
@@ -240,11 +313,17 @@ mod tests {
     #[test]
     fn a_second_process_of_the_first_namespace_is_not_foreign() {
         let host = format!("{ROOT}{VOLUME}");
-        assert_eq!(holds(&[&host, &host], "/var/lib/vol")[1], (1, Hold::OwnMountPoint, 2));
+        assert_eq!(
+            holds(&[&host, &host], "/var/lib/vol")[1],
+            (1, Hold::OwnMountPoint, 2)
+        );
     }
 
     #[test]
     fn a_table_without_parents_is_matched_by_text() {
-        assert_eq!(holds(&[VOLUME], "/var/lib/vol"), [(0, Hold::OwnMountPoint, 2)]);
+        assert_eq!(
+            holds(&[VOLUME], "/var/lib/vol"),
+            [(0, Hold::OwnMountPoint, 2)]
+        );
     }
 }

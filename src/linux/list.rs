@@ -42,7 +42,9 @@ impl<K: Key, const SLOT: usize> List<K, SLOT> {
     /// The list with `key` at its end.
     pub fn with<V: Linked<K>>(self, arena: &mut SlotMap<K, V>, key: K) -> Self {
         let next = self.first.unwrap_or(key);
-        let previous = self.first.map_or(key, |first| arena[first].links()[SLOT].previous);
+        let previous = self
+            .first
+            .map_or(key, |first| arena[first].links()[SLOT].previous);
         arena[key].links_mut()[SLOT] = Links { previous, next };
         arena[previous].links_mut()[SLOT].next = key;
         arena[next].links_mut()[SLOT].previous = key;
@@ -54,6 +56,12 @@ impl<K: Key, const SLOT: usize> List<K, SLOT> {
         let Links { previous, next } = arena[key].links()[SLOT];
         arena[previous].links_mut()[SLOT].next = next;
         arena[next].links_mut()[SLOT].previous = previous;
-        if self.first == Some(key) { Self { first: (next != key).then_some(next) } } else { self }
+        if self.first == Some(key) {
+            Self {
+                first: (next != key).then_some(next),
+            }
+        } else {
+            self
+        }
     }
 }

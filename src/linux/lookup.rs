@@ -44,7 +44,10 @@ impl Linux {
     /// Starts at the top of the stack on the namespace's root, as a process does after `setns`.
     pub(super) fn start_walk(&self, ns: NamespaceId) -> Result<Walk, Errno> {
         let namespace = self.namespaces.get(ns).ok_or(Errno::Invalid)?;
-        Ok(Walk { root: self.top(self.root_of(namespace.root)), links: 0 })
+        Ok(Walk {
+            root: self.top(self.root_of(namespace.root)),
+            links: 0,
+        })
     }
 
     /// Follows every symlink and crosses every mount. The filesystem at the end is not touched.
@@ -56,13 +59,19 @@ impl Linux {
     /// Like [`resolve`](Self::resolve), but a symlink at the end is the result.
     pub(super) fn resolve_link(&self, ns: NamespaceId, path: &[Name]) -> Result<Place, Errno> {
         let mut walk = self.start_walk(ns)?;
-        let Some((&last, leading)) = path.split_last() else { return Ok(walk.root) };
+        let Some((&last, leading)) = path.split_last() else {
+            return Ok(walk.root);
+        };
         let directory = self.walk(walk.root, leading, &mut walk)?;
         self.step(directory, last, &walk)
     }
 
     /// The directory that holds, or would hold, the last component.
-    pub(super) fn resolve_parent(&self, ns: NamespaceId, path: &[Name]) -> Result<(Place, Last), Errno> {
+    pub(super) fn resolve_parent(
+        &self,
+        ns: NamespaceId,
+        path: &[Name],
+    ) -> Result<(Place, Last), Errno> {
         let mut walk = self.start_walk(ns)?;
         self.walk_to_parent(walk.root, path, &mut walk)
     }
@@ -73,7 +82,9 @@ impl Linux {
         path: &[Name],
         walk: &mut Walk,
     ) -> Result<(Place, Last), Errno> {
-        let Some((&last, leading)) = path.split_last() else { return Ok((from, Last::Root)) };
+        let Some((&last, leading)) = path.split_last() else {
+            return Ok((from, Last::Root));
+        };
         let directory = self.walk(from, leading, walk)?;
         self.search(directory)?;
         let last = match last {
@@ -84,7 +95,12 @@ impl Linux {
         Ok((directory, last))
     }
 
-    pub(super) fn walk(&self, mut at: Place, path: &[Name], walk: &mut Walk) -> Result<Place, Errno> {
+    pub(super) fn walk(
+        &self,
+        mut at: Place,
+        path: &[Name],
+        walk: &mut Walk,
+    ) -> Result<Place, Errno> {
         for &name in path {
             let next = self.step(at, name, walk)?;
             at = match &self.files[next.file].body {
@@ -120,7 +136,10 @@ impl Linux {
         let next = match name {
             Name::DOT => at,
             Name::DOT_DOT => self.step_up(at, walk.root)?,
-            _ => Place { file: self.files.child(at.file, name).ok_or(Errno::NoEntry)?, ..at },
+            _ => Place {
+                file: self.files.child(at.file, name).ok_or(Errno::NoEntry)?,
+                ..at
+            },
         };
         Ok(self.top(next))
     }
@@ -132,6 +151,9 @@ impl Linux {
         if at == root {
             return Ok(root);
         }
-        Ok(Place { file: self.files[at.file].parent.ok_or(Errno::NoEntry)?, ..at })
+        Ok(Place {
+            file: self.files[at.file].parent.ok_or(Errno::NoEntry)?,
+            ..at
+        })
     }
 }

@@ -42,8 +42,8 @@ pub use parse::parse_mountinfo;
 pub use program::Program;
 pub use session::{OpError, Session};
 pub use types::{
-    BusyRule, FileId, FileKind, FsId, FsInfo, HandleId, Health, LinkTarget, MountId, MountView, NamespaceId,
-    Propagation, Stat,
+    BusyRule, FileId, FileKind, FsId, FsInfo, HandleId, Health, LinkTarget, MountId, MountView,
+    NamespaceId, Propagation, Stat,
 };
 
 /// The kernel of one machine.

@@ -49,7 +49,10 @@ impl Linux {
         if self.mounts[place.mount].fs == fs && place == self.root_of(place.mount) {
             return Err(Errno::Busy);
         }
-        let shape = Shape { root, branches: SmallVec::new() };
+        let shape = Shape {
+            root,
+            branches: SmallVec::new(),
+        };
         let destinations = self.destinations(ns, place, &shape)?;
         let mount = self.add_mount(ns, fs, root);
         Ok(self.graft(Mounts::from_slice(&[mount]), &shape, destinations))
@@ -107,7 +110,10 @@ impl Linux {
     /// The mounts that a bind of `source` copies, and how they hang together.
     pub(super) fn survey(&self, source: Place, recursive: bool) -> (Mounts, Shape) {
         let mut originals = Mounts::from_slice(&[source.mount]);
-        let mut shape = Shape { root: source.file, branches: SmallVec::new() };
+        let mut shape = Shape {
+            root: source.file,
+            branches: SmallVec::new(),
+        };
         // A volume has a few files, while the host's root has a child mount for each volume of the node.
         let recursive = recursive
             && !(self.files[source.file].mounts.is_empty()
@@ -138,18 +144,44 @@ impl Linux {
         copies.push(self.copy_mount(ns, originals[0], shape.root, kinship));
         for (&original, &(parent, file)) in originals[1..].iter().zip(&shape.branches) {
             let copy = self.copy_mount(ns, original, self.mounts[original].root, kinship);
-            self.attach(copy, Place { mount: copies[parent], file });
+            self.attach(
+                copy,
+                Place {
+                    mount: copies[parent],
+                    file,
+                },
+            );
             copies.push(copy);
         }
         copies
     }
 
-    fn copy_mount(&mut self, ns: NamespaceId, original: MountId, root: FileId, kinship: Kinship) -> MountId {
-        let Mount { fs, group, master, owner, read_only, .. } = self.mounts[original];
+    fn copy_mount(
+        &mut self,
+        ns: NamespaceId,
+        original: MountId,
+        root: FileId,
+        kinship: Kinship,
+    ) -> MountId {
+        let Mount {
+            fs,
+            group,
+            master,
+            owner,
+            read_only,
+            ..
+        } = self.mounts[original];
         let copy = self.add_mount(ns, fs, root);
         self.mounts[copy].owner = owner;
         self.mounts[copy].read_only = read_only;
-        self.set_master(copy, if kinship == Kinship::Peer { master } else { group });
+        self.set_master(
+            copy,
+            if kinship == Kinship::Peer {
+                master
+            } else {
+                group
+            },
+        );
         match (kinship, group) {
             (Kinship::Peer, Some(group)) => self.join(copy, group),
             (Kinship::SharedSlave, _) => self.make_shared(copy),
@@ -165,23 +197,36 @@ impl Linux {
     }
 
     fn check_linked(&self, file: FileId) -> Result<(), Errno> {
-        if self.files[file].is_linked { Ok(()) } else { Err(Errno::NoEntry) }
+        if self.files[file].is_linked {
+            Ok(())
+        } else {
+            Err(Errno::NoEntry)
+        }
     }
 
     /// Makes every remaining check, so that a mount happens everywhere or nowhere.
-    fn destinations(&self, ns: NamespaceId, place: Place, shape: &Shape) -> Result<Destinations, Errno> {
+    fn destinations(
+        &self,
+        ns: NamespaceId,
+        place: Place,
+        shape: &Shape,
+    ) -> Result<Destinations, Errno> {
         if self.files[place.file].is_directory() != self.files[shape.root].is_directory() {
             return Err(Errno::NotDirectory);
         }
         self.check_linked(shape.root)?;
-        let shows_point =
-            |&peer: &MountId| peer != place.mount && self.files.is_within(place.file, self.mounts[peer].root);
+        let shows_point = |&peer: &MountId| {
+            peer != place.mount && self.files.is_within(place.file, self.mounts[peer].root)
+        };
         let with_parents = |audience: Audience| {
             let parents = self.peers(audience.member).filter(shows_point).collect();
             (audience, parents)
         };
-        let echoes =
-            self.audiences(place.mount, &mut BTreeSet::new()).into_iter().map(with_parents).collect();
+        let echoes = self
+            .audiences(place.mount, &mut BTreeSet::new())
+            .into_iter()
+            .map(with_parents)
+            .collect();
         let destinations = Destinations { ns, place, echoes };
         self.check_room(&destinations, shape.branches.len() + 1)?;
         Ok(destinations)
@@ -199,7 +244,11 @@ impl Linux {
         let has_room = fits(destinations.ns, own)
             && others.iter().all(|(&ns, &added)| fits(ns, added))
             && self.mounts.len() + own + others.values().sum::<usize>() <= MACHINE_MOUNTS_MAX;
-        if has_room { Ok(()) } else { Err(Errno::NoSpace) }
+        if has_room {
+            Ok(())
+        } else {
+            Err(Errno::NoSpace)
+        }
     }
 
     /// Attaches a new tree and its echoes, and returns its first mount.
@@ -221,8 +270,15 @@ impl Linux {
                 Some(master) => (tree_of_audience[master], Kinship::Slave),
             };
             for parent in parents {
-                let copies = self.copy_tree(self.namespace_of(parent), &trees[source], shape, kinship);
-                self.tuck(copies[0], Place { mount: parent, file: place.file });
+                let copies =
+                    self.copy_tree(self.namespace_of(parent), &trees[source], shape, kinship);
+                self.tuck(
+                    copies[0],
+                    Place {
+                        mount: parent,
+                        file: place.file,
+                    },
+                );
                 if kinship == Kinship::SharedSlave {
                     (source, kinship) = (trees.len(), Kinship::Peer);
                     trees.push(copies);
@@ -243,6 +299,8 @@ impl Linux {
     }
 
     fn namespace_of(&self, mount: MountId) -> NamespaceId {
-        self.mounts[mount].namespace.expect("a detached mount is private")
+        self.mounts[mount]
+            .namespace
+            .expect("a detached mount is private")
     }
 }

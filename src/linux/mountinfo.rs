@@ -34,13 +34,18 @@ pub struct MountRow {
 impl Linux {
     /// What a process in `ns` reads from `/proc/self/mountinfo`.
     pub fn mountinfo(&self, ns: NamespaceId, names: &Names) -> String {
-        self.mount_rows(ns, names).iter().map(|row| format!("{row}\n")).collect()
+        self.mount_rows(ns, names)
+            .iter()
+            .map(|row| format!("{row}\n"))
+            .collect()
     }
 
     /// The lines of [`mountinfo`](Self::mountinfo), oldest mount first.
     pub fn mount_rows(&self, ns: NamespaceId, names: &Names) -> Vec<MountRow> {
         let paths = self.mount_paths(ns);
-        self.mounts(ns).filter_map(|mount| Some(self.mount_row(mount, paths.get(&mount)?, names))).collect()
+        self.mounts(ns)
+            .filter_map(|mount| Some(self.mount_row(mount, paths.get(&mount)?, names)))
+            .collect()
     }
 
     /// The number that mountinfo knows a mount by.
@@ -51,12 +56,16 @@ impl Linux {
     /// The path of each mount that the table lists. It works downwards, since climbing from each mount of a tall stack would take quadratic time.
     pub fn mount_paths(&self, ns: NamespaceId) -> BTreeMap<MountId, Path> {
         let mut paths = BTreeMap::new();
-        let Ok(walk) = self.start_walk(ns) else { return paths };
+        let Ok(walk) = self.start_walk(ns) else {
+            return paths;
+        };
         paths.insert(walk.root.mount, Path::default());
         for &mount in &self.subtree(walk.root.mount)[1..] {
             let place = self.place_of(mount);
             if let Some(above) = paths.get(&place.mount)
-                && let Some(below) = self.files.path_from(self.mounts[place.mount].root, place.file)
+                && let Some(below) = self
+                    .files
+                    .path_from(self.mounts[place.mount].root, place.file)
             {
                 paths.insert(mount, above.join_all(&below));
             }
@@ -67,7 +76,10 @@ impl Linux {
     fn mount_row(&self, id: MountId, path: &Path, names: &Names) -> MountRow {
         let mount = &self.mounts[id];
         let filesystem = &self.filesystems[mount.fs];
-        let root = self.files.path_from(filesystem.root, mount.root).expect("a file lies in its filesystem");
+        let root = self
+            .files
+            .path_from(filesystem.root, mount.root)
+            .expect("a file lies in its filesystem");
         MountRow {
             id: number(id).into(),
             parent: number(mount.place.map_or(id, |place| place.mount)).into(),
@@ -91,17 +103,31 @@ fn number(key: impl Key) -> u32 {
 
 impl fmt::Display for MountRow {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { id, parent, device: (major, minor), .. } = self;
+        let Self {
+            id,
+            parent,
+            device: (major, minor),
+            ..
+        } = self;
         let deleted = if self.is_root_deleted { DELETED } else { "" };
         let access = if self.read_only { "ro" } else { "rw" };
-        write!(f, "{id} {parent} {major}:{minor} {}{deleted}", escaped(&self.root))?;
+        write!(
+            f,
+            "{id} {parent} {major}:{minor} {}{deleted}",
+            escaped(&self.root)
+        )?;
         write!(f, " {} {access}", escaped(&self.mount_point))?;
         for (tag, group) in [("shared", self.shared), ("master", self.master)] {
             if let Some(group) = group {
                 write!(f, " {tag}:{group}")?;
             }
         }
-        write!(f, " - {} {} rw", escaped(&self.fs_type), escaped(&self.source))
+        write!(
+            f,
+            " - {} {} rw",
+            escaped(&self.fs_type),
+            escaped(&self.source)
+        )
     }
 }
 

@@ -25,7 +25,9 @@ impl Linux {
     ///
     /// The copy of a namespace that has ended has ended too.
     pub fn unshare(&mut self, ns: NamespaceId) -> NamespaceId {
-        let Some(original) = self.namespaces.get(ns) else { return ns };
+        let Some(original) = self.namespaces.get(ns) else {
+            return ns;
+        };
         let (originals, shape) = self.survey(self.root_of(original.root), true);
         let copy = self.namespaces.insert(Namespace::default());
         self.namespaces[copy].root = self.copy_tree(copy, &originals, &shape, Kinship::Peer)[0];
@@ -42,7 +44,12 @@ impl Linux {
 
     /// Leaves only the host's root mount, and the files of filesystems that outlive their mounts.
     pub fn reboot(&mut self) {
-        for place in self.handles.drain().map(|(_, place)| place).collect::<Vec<_>>() {
+        for place in self
+            .handles
+            .drain()
+            .map(|(_, place)| place)
+            .collect::<Vec<_>>()
+        {
             self.release(place);
         }
         for ns in self.namespaces().collect::<Vec<_>>() {

@@ -67,7 +67,13 @@ pub enum OpKind {
 
 impl OpKind {
     /// The name that a file uses, the fields that the call needs, and those that it may also have.
-    fn signature(self) -> (&'static str, &'static [&'static str], &'static [&'static str]) {
+    fn signature(
+        self,
+    ) -> (
+        &'static str,
+        &'static [&'static str],
+        &'static [&'static str],
+    ) {
         match self {
             Self::Mkdir => ("mkdir", &["path"], &[]),
             Self::Rmdir => ("rmdir", &["path"], &[]),
@@ -115,19 +121,26 @@ impl Op {
             }
             if is_given && !required.contains(&field) && !optional.contains(&field) {
                 let known = [&["ns"], required, optional].concat().join("`, `");
-                return Err(format!("`{name}` takes no `{field}`: remove it (its fields are `{known}`)"));
+                return Err(format!(
+                    "`{name}` takes no `{field}`: remove it (its fields are `{known}`)"
+                ));
             }
         }
-        let paths =
-            [("path", &self.path), ("source", &self.source), ("to", &self.to), ("target", &self.target)];
+        let paths = [
+            ("path", &self.path),
+            ("source", &self.source),
+            ("to", &self.to),
+            ("target", &self.target),
+        ];
         for (field, text) in paths {
-            text.as_deref().map_or(Ok(()), |text| validate_path(field, text))?;
+            text.as_deref()
+                .map_or(Ok(()), |text| validate_path(field, text))?;
         }
         match self.op {
-            OpKind::Exit if self.ns == 0 => {
-                Err("namespace 0 is the host's and never ends: set `ns` to one that `unshare` made"
-                    .to_owned())
-            }
+            OpKind::Exit if self.ns == 0 => Err(
+                "namespace 0 is the host's and never ends: set `ns` to one that `unshare` made"
+                    .to_owned(),
+            ),
             OpKind::Unshare if self.new == Some(0) => {
                 Err("namespace 0 is the host's: set `new` to another number".to_owned())
             }
@@ -169,10 +182,14 @@ fn validate_path(field: &str, text: &str) -> Result<(), String> {
         ));
     }
     if text.contains('\0') {
-        return Err(format!("`{field}` holds a NUL character, which no path can: remove it"));
+        return Err(format!(
+            "`{field}` holds a NUL character, which no path can: remove it"
+        ));
     }
     if field != "target" && !text.starts_with('/') {
-        return Err(format!("`{field}` is {text:?}, which is not absolute: start it with `/`"));
+        return Err(format!(
+            "`{field}` is {text:?}, which is not absolute: start it with `/`"
+        ));
     }
     Ok(())
 }
@@ -189,18 +206,24 @@ impl fmt::Display for Op {
             (OpKind::Bind, _) => write!(f, "mount --{r}bind"),
             (OpKind::Propagation, Some(Propagation::Shared)) => write!(f, "mount --make-{r}shared"),
             (OpKind::Propagation, Some(Propagation::Slave)) => write!(f, "mount --make-{r}slave"),
-            (OpKind::Propagation, Some(Propagation::Private)) => write!(f, "mount --make-{r}private"),
+            (OpKind::Propagation, Some(Propagation::Private)) => {
+                write!(f, "mount --make-{r}private")
+            }
             (OpKind::Umount, _) if self.lazy => f.write_str("umount -l"),
             (kind, _) => f.write_str(kind.signature().0),
         }?;
-        for text in [&self.source, &self.target, &self.path, &self.to].into_iter().flatten() {
+        for text in [&self.source, &self.target, &self.path, &self.to]
+            .into_iter()
+            .flatten()
+        {
             if text.is_empty() || text.contains([' ', '"', '\\']) {
                 write!(f, " {text:?}")?;
             } else {
                 write!(f, " {}", printable(text))?;
             }
         }
-        self.handle.map_or(Ok(()), |handle| write!(f, " (handle {handle})"))?;
+        self.handle
+            .map_or(Ok(()), |handle| write!(f, " (handle {handle})"))?;
         self.new.map_or(Ok(()), |new| write!(f, " (new ns {new})"))
     }
 }

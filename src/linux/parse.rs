@@ -17,13 +17,20 @@ pub fn parse_mountinfo(bytes: &[u8]) -> Result<Vec<MountRow>, InputError> {
     let end = if bytes.contains(&b'\n') { b'\n' } else { b'\r' };
     for (line, text) in (1..).zip(bytes.split(|&byte| byte == end).map(<[u8]>::trim_ascii)) {
         if !text.is_empty() {
-            let locate = |problem| InputError { line, message: format!("{problem}: {REMEDY}") };
+            let locate = |problem| InputError {
+                line,
+                message: format!("{problem}: {REMEDY}"),
+            };
             rows.push(parse_row(text).map_err(locate)?);
         }
     }
     if rows.is_empty() {
-        let message = "there are no mounts: copy /proc/PID/mountinfo with `cat`, since its size reads as 0";
-        return Err(InputError { line: 1, message: message.to_owned() });
+        let message =
+            "there are no mounts: copy /proc/PID/mountinfo with `cat`, since its size reads as 0";
+        return Err(InputError {
+            line: 1,
+            message: message.to_owned(),
+        });
     }
     Ok(rows)
 }
@@ -31,20 +38,28 @@ pub fn parse_mountinfo(bytes: &[u8]) -> Result<Vec<MountRow>, InputError> {
 fn parse_row(line: &[u8]) -> Result<MountRow, String> {
     let mut fields = line.split(|&byte| byte == b' ');
     let mut next = |what: &str| {
-        fields.find(|field| !field.is_empty()).ok_or_else(|| format!("the line ends before its {what}"))
+        fields
+            .find(|field| !field.is_empty())
+            .ok_or_else(|| format!("the line ends before its {what}"))
     };
     let id = number(next("mount id")?, "mount id")?;
     let parent = number(next("parent id")?, "parent id")?;
     let device = next("device")?;
-    let (major, minor) = split_at_colon(device).ok_or_else(|| unexpected(device, "device", "MAJOR:MINOR"))?;
-    let device = (number(major, "major number")?, number(minor, "minor number")?);
+    let (major, minor) =
+        split_at_colon(device).ok_or_else(|| unexpected(device, "device", "MAJOR:MINOR"))?;
+    let device = (
+        number(major, "major number")?,
+        number(minor, "minor number")?,
+    );
     let root = next("root")?;
     let living_root = root.strip_suffix(DELETED.as_bytes());
     let mount_point = next("mount point")?;
     if !mount_point.starts_with(b"/") {
         return Err(unexpected(mount_point, "mount point", "an absolute path"));
     }
-    let read_only = next("options")?.split(|&byte| byte == b',').any(|option| option == b"ro");
+    let read_only = next("options")?
+        .split(|&byte| byte == b',')
+        .any(|option| option == b"ro");
     let (mut shared, mut master) = (None, None);
     while let field = next("separator `-`")?
         && field != b"-"
@@ -79,7 +94,9 @@ fn split_at_colon(field: &[u8]) -> Option<(&[u8], &[u8])> {
 }
 
 fn number<T: FromStr>(field: &[u8], what: &str) -> Result<T, String> {
-    let parsed = str::from_utf8(field).ok().and_then(|text| text.parse().ok());
+    let parsed = str::from_utf8(field)
+        .ok()
+        .and_then(|text| text.parse().ok());
     parsed.ok_or_else(|| unexpected(field, what, "a number in range"))
 }
 
@@ -94,9 +111,13 @@ fn unescape(mut field: &[u8]) -> String {
     let mut bytes = Vec::with_capacity(field.len());
     loop {
         let (byte, rest) = match field {
-            [b'\\', high @ b'0'..=b'3', middle @ b'0'..=b'7', low @ b'0'..=b'7', rest @ ..] => {
-                ((high & 7) << 6 | (middle & 7) << 3 | (low & 7), rest)
-            }
+            [
+                b'\\',
+                high @ b'0'..=b'3',
+                middle @ b'0'..=b'7',
+                low @ b'0'..=b'7',
+                rest @ ..,
+            ] => ((high & 7) << 6 | (middle & 7) << 3 | (low & 7), rest),
             [byte, rest @ ..] => (*byte, rest),
             [] => return path_text(&bytes),
         };
@@ -128,32 +149,49 @@ mod tests {
     #[test]
     fn every_field_is_read() {
         let row = &parse_mountinfo(SAMPLE.as_bytes()).unwrap()[1];
-        assert_eq!((&*row.root, &*row.mount_point, &*row.source), ("/old", "/my disk", ""));
-        assert_eq!(row.to_string(), "22 21 0:5 /old//deleted /my\\040disk ro shared:2 master:1 - tmpfs  rw");
+        assert_eq!(
+            (&*row.root, &*row.mount_point, &*row.source),
+            ("/old", "/my disk", "")
+        );
+        assert_eq!(
+            row.to_string(),
+            "22 21 0:5 /old//deleted /my\\040disk ro shared:2 master:1 - tmpfs  rw"
+        );
     }
 
     #[test]
     fn a_byte_order_mark_and_crlf_change_nothing() {
         let windows = format!("\u{feff}{}\r\n", SAMPLE.replace('\n', "\r\n"));
-        assert_eq!(parse_mountinfo(windows.as_bytes()), parse_mountinfo(SAMPLE.as_bytes()));
+        assert_eq!(
+            parse_mountinfo(windows.as_bytes()),
+            parse_mountinfo(SAMPLE.as_bytes())
+        );
     }
 
     #[test]
     fn odd_bytes_are_spelled_out() {
         let line = b"1 0 0:1 / /a\xff\\012\x1b[2J\\9 rw - tmpfs t rw";
-        assert_eq!(tree(line), "file (1 mount)\n└─/a\\xff\\n\\u{1b}[2J\\9  tmpfs t\n");
+        assert_eq!(
+            tree(line),
+            "file (1 mount)\n└─/a\\xff\\n\\u{1b}[2J\\9  tmpfs t\n"
+        );
     }
 
     #[test]
     fn mounts_in_a_cycle_or_without_a_parent_are_drawn_once() {
         let lines = b"1 2 0:1 / /a rw - t s rw\n2 1 0:1 / /b rw - t s rw\n3 9 0:1 / /c rw - t s rw";
-        assert_eq!(tree(lines), "file (3 mounts)\n├─/b  t s\n│ └─/a  t s\n└─/c  t s\n");
+        assert_eq!(
+            tree(lines),
+            "file (3 mounts)\n├─/b  t s\n│ └─/a  t s\n└─/c  t s\n"
+        );
     }
 
     #[test]
     fn other_formats_are_refused_with_a_remedy() {
         let error = |bytes: &[u8]| parse_mountinfo(bytes).unwrap_err().to_string();
-        assert!(error(b"\n/dev/sda1 / ext4 rw 0 0").starts_with("line 2: the mount id is `/dev/sda1`"));
+        assert!(
+            error(b"\n/dev/sda1 / ext4 rw 0 0").starts_with("line 2: the mount id is `/dev/sda1`")
+        );
         assert!(error(b"1 0 8:1 / / rw shared:1").contains("ends before its separator"));
         assert!(error(b"\xff\xfe1\0").contains("iconv"));
         assert!(error(b"").contains("`cat`"));

@@ -25,7 +25,10 @@ impl Program {
         let Document { ops } = serde_json::from_slice(bytes).map_err(explain)?;
         let steps: Vec<_> = step_lines(bytes).into_iter().zip(ops).collect();
         for (line, op) in &steps {
-            op.validate().map_err(|message| InputError { line: *line, message })?;
+            op.validate().map_err(|message| InputError {
+                line: *line,
+                message,
+            })?;
         }
         Ok(Self { steps })
     }
@@ -37,12 +40,20 @@ impl Program {
 
 fn explain(error: serde_json::Error) -> InputError {
     let text = error.to_string();
-    let problem = text.rsplit_once(" at line ").map_or(&*text, |(problem, _)| problem);
-    let remedy =
-        if error.classify() == Category::Data { "write the program as" } else { "write JSON such as" };
+    let problem = text
+        .rsplit_once(" at line ")
+        .map_or(&*text, |(problem, _)| problem);
+    let remedy = if error.classify() == Category::Data {
+        "write the program as"
+    } else {
+        "write JSON such as"
+    };
     let example = r#"{"ops": [{"op": "mkdir", "path": "/a"}]}"#;
     let message = format!("{problem} (column {}): {remedy} {example}", error.column());
-    InputError { line: error.line().max(1), message }
+    InputError {
+        line: error.line().max(1),
+        message,
+    }
 }
 
 /// The line of each bracket that opens at the third level of valid JSON, which serde does not tell.
@@ -94,7 +105,10 @@ mod tests {
     #[test]
     fn steps_know_their_lines_and_print_as_commands() {
         let program = Program::parse(SAMPLE.as_bytes()).unwrap();
-        let steps: Vec<_> = program.steps().map(|(line, op)| format!("{line} {op}")).collect();
+        let steps: Vec<_> = program
+            .steps()
+            .map(|(line, op)| format!("{line} {op}"))
+            .collect();
         let expected = [
             r#"2 mkdir "/a{\"[""#,
             r#"3 mount -t tmpfs tmpfs "/a{\"[""#,
@@ -110,11 +124,22 @@ mod tests {
     #[test]
     fn mistakes_name_the_line_and_the_remedy() {
         let step = |text: &str| error(&format!("{{\"ops\": [\n{text}\n]}}"));
-        assert_eq!(step(r#"{"op": "bind", "path": "/a"}"#), "line 2: `bind` needs `source`: add it");
-        assert!(step(r#"{"op": "exit", "ns": 1, "lazy": true}"#).contains("takes no `lazy`: remove it"));
+        assert_eq!(
+            step(r#"{"op": "bind", "path": "/a"}"#),
+            "line 2: `bind` needs `source`: add it"
+        );
+        assert!(
+            step(r#"{"op": "exit", "ns": 1, "lazy": true}"#).contains("takes no `lazy`: remove it")
+        );
         assert!(step(r#"{"op": "mkdir", "path": "a"}"#).ends_with("start it with `/`"));
         assert!(step(r#"{"op": "mkdir", "path": "/\u0000"}"#).contains("NUL"));
-        assert!(step(&format!(r#"{{"op": "mkdir", "path": "/{}"}}"#, "n".repeat(256))).contains("too long"));
+        assert!(
+            step(&format!(
+                r#"{{"op": "mkdir", "path": "/{}"}}"#,
+                "n".repeat(256)
+            ))
+            .contains("too long")
+        );
         assert!(step(r#"{"op": "exit"}"#).contains("never ends"));
         assert!(step(r#"{"op": "mount"}"#).starts_with("line 2: unknown variant `mount`"));
         assert!(error("").starts_with("line 1: EOF"));
@@ -123,8 +148,11 @@ mod tests {
     #[test]
     fn mapping_paths_keeps_the_other_fields() {
         let op: Op =
-            serde_json::from_str(r#"{"op":"bind","path":"$a","source":"$b","recursive":true}"#).unwrap();
-        let mapped = op.map_paths(|text| Ok::<_, ()>(text.replace('$', "/"))).unwrap();
+            serde_json::from_str(r#"{"op":"bind","path":"$a","source":"$b","recursive":true}"#)
+                .unwrap();
+        let mapped = op
+            .map_paths(|text| Ok::<_, ()>(text.replace('$', "/")))
+            .unwrap();
         let json = r#"{"op":"bind","ns":0,"path":"/a","source":"/b","recursive":true}"#;
         assert_eq!(serde_json::to_string(&mapped).unwrap(), json);
     }

@@ -45,10 +45,18 @@ impl Linux {
 
     /// Does nothing to a mount that is detached or gone.
     pub fn set_mount_propagation(&mut self, mount: MountId, mode: Propagation, recursive: bool) {
-        if self.mounts.get(mount).is_none_or(|mount| mount.namespace.is_none()) {
+        if self
+            .mounts
+            .get(mount)
+            .is_none_or(|mount| mount.namespace.is_none())
+        {
             return;
         }
-        let mounts = if recursive { self.subtree(mount) } else { [mount].into_iter().collect() };
+        let mounts = if recursive {
+            self.subtree(mount)
+        } else {
+            [mount].into_iter().collect()
+        };
         for mount in mounts {
             match mode {
                 Propagation::Shared => self.make_shared(mount),
@@ -72,7 +80,9 @@ impl Linux {
 
     /// A mount with peers becomes their slave. The last of a group hands its slaves to its own master.
     fn make_slave(&mut self, mount: MountId) {
-        let Some(group) = self.mounts[mount].group.take() else { return };
+        let Some(group) = self.mounts[mount].group.take() else {
+            return;
+        };
         self.groups[group].peers = self.groups[group].peers.without(&mut self.mounts, mount);
         if !self.groups[group].peers.is_empty() {
             return self.set_master(mount, Some(group));
@@ -101,17 +111,26 @@ impl Linux {
     ///
     /// Groups in `told` are left out, with their slaves, and the others are added to it.
     pub(super) fn audiences(&self, sender: MountId, told: &mut BTreeSet<GroupId>) -> Vec<Audience> {
-        let Some(group) = self.mounts[sender].group else { return Vec::new() };
+        let Some(group) = self.mounts[sender].group else {
+            return Vec::new();
+        };
         if self.is_alone(group) || !told.insert(group) {
             return Vec::new();
         }
-        let mut audiences = vec![Audience { member: sender, master: None }];
+        let mut audiences = vec![Audience {
+            member: sender,
+            master: None,
+        }];
         let mut position = 0;
         while let Some(audience) = audiences.get(position) {
             if let Some(group) = self.mounts[audience.member].group {
                 let slaves = self.groups[group].slaves.iter(&self.mounts);
-                let new = slaves.filter(|&slave| self.mounts[slave].group.is_none_or(|own| told.insert(own)));
-                audiences.extend(new.map(|member| Audience { member, master: Some(position) }));
+                let new = slaves
+                    .filter(|&slave| self.mounts[slave].group.is_none_or(|own| told.insert(own)));
+                audiences.extend(new.map(|member| Audience {
+                    member,
+                    master: Some(position),
+                }));
             }
             position += 1;
         }
@@ -121,12 +140,17 @@ impl Linux {
     /// `mount` and its peers.
     pub(super) fn peers(&self, mount: MountId) -> impl Iterator<Item = MountId> {
         let group = self.mounts[mount].group;
-        let peers = group.map(|group| self.groups[group].peers).unwrap_or_default();
-        peers.iter(&self.mounts).chain(group.is_none().then_some(mount))
+        let peers = group
+            .map(|group| self.groups[group].peers)
+            .unwrap_or_default();
+        peers
+            .iter(&self.mounts)
+            .chain(group.is_none().then_some(mount))
     }
 
     /// Whether the group is one mount without slaves, as most are.
     fn is_alone(&self, group: GroupId) -> bool {
-        self.groups[group].slaves.is_empty() && self.groups[group].peers.iter(&self.mounts).nth(1).is_none()
+        self.groups[group].slaves.is_empty()
+            && self.groups[group].peers.iter(&self.mounts).nth(1).is_none()
     }
 }

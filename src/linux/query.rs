@@ -33,11 +33,17 @@ impl Linux {
 
     /// A namespace's mounts, oldest first.
     pub fn mounts(&self, ns: NamespaceId) -> impl Iterator<Item = MountId> {
-        self.namespaces.get(ns).map(|namespace| namespace.mounts).unwrap_or_default().iter(&self.mounts)
+        self.namespaces
+            .get(ns)
+            .map(|namespace| namespace.mounts)
+            .unwrap_or_default()
+            .iter(&self.mounts)
     }
 
     pub fn mount_count(&self, ns: NamespaceId) -> usize {
-        self.namespaces.get(ns).map_or(0, |namespace| namespace.mount_count)
+        self.namespaces
+            .get(ns)
+            .map_or(0, |namespace| namespace.mount_count)
     }
 
     /// How many mounts the machine holds, detached ones included.
@@ -52,30 +58,46 @@ impl Linux {
 
     /// A filesystem's mounts in all namespaces, oldest first.
     pub fn mounts_of(&self, fs: FsId) -> impl Iterator<Item = MountId> {
-        let mounts = self.filesystems.get(fs).map(|filesystem| filesystem.mounts).unwrap_or_default();
-        mounts.iter(&self.mounts).filter(|&mount| self.mounts[mount].namespace.is_some())
+        let mounts = self
+            .filesystems
+            .get(fs)
+            .map(|filesystem| filesystem.mounts)
+            .unwrap_or_default();
+        mounts
+            .iter(&self.mounts)
+            .filter(|&mount| self.mounts[mount].namespace.is_some())
     }
 
     /// Whether a filesystem is mounted anywhere, or has a file open.
     pub fn is_fs_in_use(&self, fs: FsId) -> bool {
-        self.filesystems.get(fs).is_some_and(|filesystem| !filesystem.mounts.is_empty())
+        self.filesystems
+            .get(fs)
+            .is_some_and(|filesystem| !filesystem.mounts.is_empty())
     }
 
     /// The mounts, in any namespace, whose mount point is `file`.
     pub fn mounts_on(&self, file: FileId) -> impl Iterator<Item = MountId> {
-        self.files.get(file).map(|file| file.mounts).unwrap_or_default().iter(&self.mounts)
+        self.files
+            .get(file)
+            .map(|file| file.mounts)
+            .unwrap_or_default()
+            .iter(&self.mounts)
     }
 
     /// The directory entry that `rmdir` would act on: the last component is neither followed nor crossed.
     pub fn entry(&self, ns: NamespaceId, path: &[Name]) -> Result<FileId, Errno> {
         match self.resolve_parent(ns, path)? {
-            (directory, Last::Name(name)) => self.files.child(directory.file, name).ok_or(Errno::NoEntry),
+            (directory, Last::Name(name)) => {
+                self.files.child(directory.file, name).ok_or(Errno::NoEntry)
+            }
             _ => Ok(self.resolve(ns, path)?.file),
         }
     }
 
     pub fn handles_on(&self, mount: MountId) -> usize {
-        self.mounts.get(mount).map_or(0, |mount| mount.handles as usize)
+        self.mounts
+            .get(mount)
+            .map_or(0, |mount| mount.handles as usize)
     }
 
     /// The mount through which a handle was opened, while it is open.
@@ -84,7 +106,11 @@ impl Linux {
     }
 
     pub fn children(&self, mount: MountId) -> impl Iterator<Item = MountId> {
-        self.mounts.get(mount).map(|mount| mount.children).unwrap_or_default().iter(&self.mounts)
+        self.mounts
+            .get(mount)
+            .map(|mount| mount.children)
+            .unwrap_or_default()
+            .iter(&self.mounts)
     }
 
     /// Whether a file has not been removed.

@@ -21,7 +21,9 @@ pub enum OpError {
     /// [`Op::validate`] refused the step.
     #[error("{0}")]
     Malformed(String),
-    #[error("there is no namespace {0}: make it with `unshare` first, and do not use it after `exit`")]
+    #[error(
+        "there is no namespace {0}: make it with `unshare` first, and do not use it after `exit`"
+    )]
     UnknownNamespace(u32),
     #[error("handle {0} is not open: `close` it once, after an `open` that succeeded")]
     UnknownHandle(u32),
@@ -34,13 +36,19 @@ pub enum OpError {
 impl Session {
     /// A session in which `host` is namespace 0.
     pub fn new(host: NamespaceId) -> Self {
-        Self { namespaces: BTreeMap::from([(0, host)]), handles: BTreeMap::new() }
+        Self {
+            namespaces: BTreeMap::from([(0, host)]),
+            handles: BTreeMap::new(),
+        }
     }
 
     pub fn apply(&mut self, linux: &mut Linux, names: &mut Names, op: &Op) -> Result<(), OpError> {
         op.validate().map_err(OpError::Malformed)?;
-        let ns = self.namespace(linux, op.ns).ok_or(OpError::UnknownNamespace(op.ns))?;
-        let mut parse = |text: &Option<String>| Path::parse(text.as_deref().unwrap_or_default(), names);
+        let ns = self
+            .namespace(linux, op.ns)
+            .ok_or(OpError::UnknownNamespace(op.ns))?;
+        let mut parse =
+            |text: &Option<String>| Path::parse(text.as_deref().unwrap_or_default(), names);
         let path = parse(&op.path);
         match op.op {
             OpKind::Mkdir => linux.mkdir(ns, &path)?,
@@ -48,13 +56,27 @@ impl Session {
             OpKind::Unlink => linux.unlink(ns, &path)?,
             OpKind::Create => linux.create(ns, &path)?,
             OpKind::Symlink => {
-                let absolute = op.target.as_ref().is_some_and(|target| target.starts_with('/'));
-                linux.symlink(ns, &path, LinkTarget { absolute, path: parse(&op.target) })?;
+                let absolute = op
+                    .target
+                    .as_ref()
+                    .is_some_and(|target| target.starts_with('/'));
+                linux.symlink(
+                    ns,
+                    &path,
+                    LinkTarget {
+                        absolute,
+                        path: parse(&op.target),
+                    },
+                )?;
             }
             OpKind::Rename => linux.rename(ns, &path, &parse(&op.to))?,
             OpKind::Tmpfs => linux.mount_tmpfs(ns, &path).map(drop)?,
-            OpKind::Bind => linux.bind(ns, &parse(&op.source), &path, op.recursive).map(drop)?,
-            OpKind::Propagation => linux.set_propagation(ns, &path, op.mode.expect(VALID), op.recursive)?,
+            OpKind::Bind => linux
+                .bind(ns, &parse(&op.source), &path, op.recursive)
+                .map(drop)?,
+            OpKind::Propagation => {
+                linux.set_propagation(ns, &path, op.mode.expect(VALID), op.recursive)?
+            }
             OpKind::Umount => linux.umount(ns, &path, op.lazy)?,
             OpKind::Open => self.open(linux, ns, &path, op.handle.expect(VALID))?,
             OpKind::Close => self.close(linux, op.handle.expect(VALID))?,
@@ -69,7 +91,9 @@ impl Session {
 
     /// The number by which the program knows a namespace.
     pub fn namespace_number(&self, ns: NamespaceId) -> Option<u32> {
-        self.namespaces().find(|&(_, id)| id == ns).map(|(number, _)| number)
+        self.namespaces()
+            .find(|&(_, id)| id == ns)
+            .map(|(number, _)| number)
     }
 
     /// The namespaces that the program has not ended, by rising number.
@@ -79,11 +103,24 @@ impl Session {
 
     /// A reboot ends namespaces behind the session's back, so the machine has the last word.
     fn namespace(&self, linux: &Linux, number: u32) -> Option<NamespaceId> {
-        self.namespaces.get(&number).copied().filter(|&ns| linux.has_namespace(ns))
+        self.namespaces
+            .get(&number)
+            .copied()
+            .filter(|&ns| linux.has_namespace(ns))
     }
 
-    fn open(&mut self, linux: &mut Linux, ns: NamespaceId, path: &Path, number: u32) -> Result<(), OpError> {
-        if self.handles.get(&number).is_some_and(|&handle| linux.handle_mount(handle).is_some()) {
+    fn open(
+        &mut self,
+        linux: &mut Linux,
+        ns: NamespaceId,
+        path: &Path,
+        number: u32,
+    ) -> Result<(), OpError> {
+        if self
+            .handles
+            .get(&number)
+            .is_some_and(|&handle| linux.handle_mount(handle).is_some())
+        {
             return Err(OpError::HandleInUse(number));
         }
         self.handles.insert(number, linux.open(ns, path)?);
@@ -91,7 +128,10 @@ impl Session {
     }
 
     fn close(&mut self, linux: &mut Linux, number: u32) -> Result<(), OpError> {
-        let closed = self.handles.remove(&number).and_then(|handle| linux.close(handle).ok());
+        let closed = self
+            .handles
+            .remove(&number)
+            .and_then(|handle| linux.close(handle).ok());
         closed.ok_or(OpError::UnknownHandle(number))
     }
 

@@ -72,20 +72,31 @@ impl Linux {
         if place == self.root_of(place.mount) {
             self.mounts[place.mount].overmount = Some(mount);
         }
-        self.mounts[place.mount].children = self.mounts[place.mount].children.with(&mut self.mounts, mount);
+        self.mounts[place.mount].children = self.mounts[place.mount]
+            .children
+            .with(&mut self.mounts, mount);
         self.files[place.file].mounts = self.files[place.file].mounts.with(&mut self.mounts, mount);
         let rehash = |&mount: &MountId| place_hash(self.mounts[mount].place);
-        self.mounts_by_place.insert_unique(place_hash(Some(place)), mount, rehash);
+        self.mounts_by_place
+            .insert_unique(place_hash(Some(place)), mount, rehash);
     }
 
     /// Takes `mount`, with what is mounted in it, off its parent.
     pub(super) fn lift(&mut self, mount: MountId) {
-        let Some(place) = self.mounts[mount].place.take() else { return };
-        self.mounts[place.mount].overmount.take_if(|over| *over == mount);
+        let Some(place) = self.mounts[mount].place.take() else {
+            return;
+        };
+        self.mounts[place.mount]
+            .overmount
+            .take_if(|over| *over == mount);
         let siblings = self.mounts[place.mount].children;
         self.mounts[place.mount].children = siblings.without(&mut self.mounts, mount);
-        self.files[place.file].mounts = self.files[place.file].mounts.without(&mut self.mounts, mount);
-        let indexed = self.mounts_by_place.find_entry(place_hash(Some(place)), |&other| other == mount);
+        self.files[place.file].mounts = self.files[place.file]
+            .mounts
+            .without(&mut self.mounts, mount);
+        let indexed = self
+            .mounts_by_place
+            .find_entry(place_hash(Some(place)), |&other| other == mount);
         indexed.expect("an attached mount is indexed").remove();
     }
 
@@ -95,9 +106,15 @@ impl Linux {
             self.lift(mount);
         }
         for &mount in mounts {
-            assert!(self.mounts[mount].children.is_empty(), "a mount outlived its parent");
+            assert!(
+                self.mounts[mount].children.is_empty(),
+                "a mount outlived its parent"
+            );
             self.make_private(mount);
-            let ns = self.mounts[mount].namespace.take().expect("a mount is retired once");
+            let ns = self.mounts[mount]
+                .namespace
+                .take()
+                .expect("a mount is retired once");
             let namespace = &mut self.namespaces[ns];
             namespace.mounts = namespace.mounts.without(&mut self.mounts, mount);
             namespace.mount_count -= 1;
@@ -107,7 +124,16 @@ impl Linux {
 
     /// Frees `mount` if neither a namespace nor an open file holds it.
     pub(super) fn collect_mount(&mut self, mount: MountId) {
-        let Mount { namespace: None, handles: 0, fs, root, .. } = self.mounts[mount] else { return };
+        let Mount {
+            namespace: None,
+            handles: 0,
+            fs,
+            root,
+            ..
+        } = self.mounts[mount]
+        else {
+            return;
+        };
         self.filesystems[fs].mounts = self.filesystems[fs].mounts.without(&mut self.mounts, mount);
         self.mounts.remove(mount);
         self.files.unpin(root);
@@ -117,7 +143,9 @@ impl Linux {
     /// The lowest mount of the stack at `place`.
     pub(super) fn mount_on(&self, place: Place) -> Option<MountId> {
         let is_match = |&mount: &MountId| self.mounts[mount].place == Some(place);
-        self.mounts_by_place.find(place_hash(Some(place)), is_match).copied()
+        self.mounts_by_place
+            .find(place_hash(Some(place)), is_match)
+            .copied()
     }
 
     /// The mount that covers the whole of `mount`.
@@ -126,12 +154,17 @@ impl Linux {
     }
 
     pub(super) fn root_of(&self, mount: MountId) -> Place {
-        Place { mount, file: self.mounts[mount].root }
+        Place {
+            mount,
+            file: self.mounts[mount].root,
+        }
     }
 
     /// Where a mount that is known to have a parent is attached.
     pub(super) fn place_of(&self, mount: MountId) -> Place {
-        self.mounts[mount].place.expect("only a namespace's root has no parent")
+        self.mounts[mount]
+            .place
+            .expect("only a namespace's root has no parent")
     }
 
     /// `mount` and all mounts below it, parents first.

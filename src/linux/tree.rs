@@ -103,8 +103,11 @@ impl Tree {
     }
 
     fn indexed_child(&self, directory: FileId, name: Name) -> Option<FileId> {
-        let is_match = |&file: &FileId| self[file].name == name && self[file].parent == Some(directory);
-        self.by_entry.find(entry_hash(Some(directory), name), is_match).copied()
+        let is_match =
+            |&file: &FileId| self[file].name == name && self[file].parent == Some(directory);
+        self.by_entry
+            .find(entry_hash(Some(directory), name), is_match)
+            .copied()
     }
 
     pub fn children(&self, directory: FileId) -> impl Iterator<Item = FileId> {
@@ -200,7 +203,11 @@ impl Tree {
 
     fn collect(&mut self, mut file: FileId) {
         while !self[file].is_linked && self[file].pins == 0 {
-            file = self.files.remove(file).and_then(|file| file.parent).expect("a root is never unlinked");
+            file = self
+                .files
+                .remove(file)
+                .and_then(|file| file.parent)
+                .expect("a root is never unlinked");
             self[file].pins -= 1;
         }
     }
@@ -210,20 +217,27 @@ impl Tree {
         self[file].name = name;
         let is_late = self.children(directory).nth(SCAN_MAX - 1).is_some();
         self[file].is_indexed = is_late;
-        self[directory].body = Body::Directory(self[directory].entries().with(&mut self.files, file));
+        self[directory].body =
+            Body::Directory(self[directory].entries().with(&mut self.files, file));
         if self[file].is_indexed {
-            let rehash = |&file: &FileId| entry_hash(self.files[file].parent, self.files[file].name);
-            self.by_entry.insert_unique(entry_hash(Some(directory), name), file, rehash);
+            let rehash =
+                |&file: &FileId| entry_hash(self.files[file].parent, self.files[file].name);
+            self.by_entry
+                .insert_unique(entry_hash(Some(directory), name), file, rehash);
         }
     }
 
     /// Returns the directory that held `file`.
     fn leave(&mut self, file: FileId) -> FileId {
         let directory = self[file].parent.expect("a root is in no directory");
-        self[directory].body = Body::Directory(self[directory].entries().without(&mut self.files, file));
+        self[directory].body =
+            Body::Directory(self[directory].entries().without(&mut self.files, file));
         if self[file].is_indexed {
             let hash = entry_hash(Some(directory), self[file].name);
-            self.by_entry.find_entry(hash, |&other| other == file).expect("it is indexed").remove();
+            self.by_entry
+                .find_entry(hash, |&other| other == file)
+                .expect("it is indexed")
+                .remove();
         }
         directory
     }

@@ -86,7 +86,11 @@ pub struct FsInfo {
 }
 
 impl FsInfo {
-    pub const TMPFS: Self = Self { fs_type: Name::TMPFS, source: Name::TMPFS, tag: None };
+    pub const TMPFS: Self = Self {
+        fs_type: Name::TMPFS,
+        source: Name::TMPFS,
+        tag: None,
+    };
 }
 
 /// One mount's place and contents.

@@ -49,7 +49,8 @@ impl Linux {
         while let Some(mount) = self.files[file].mounts.first() {
             let doomed = self.subtree(mount);
             let mounts = doomed.iter().map(|&mount| &self.mounts[mount]);
-            self.detached.extend(mounts.filter_map(|mount| Some((mount.namespace?, mount.owner))));
+            self.detached
+                .extend(mounts.filter_map(|mount| Some((mount.namespace?, mount.owner))));
             self.retire(&doomed);
         }
     }
@@ -57,7 +58,11 @@ impl Linux {
     /// The mount whose root `path` names.
     pub(super) fn resolve_mount(&self, ns: NamespaceId, path: &[Name]) -> Result<MountId, Errno> {
         let place = self.resolve(ns, path)?;
-        if place == self.root_of(place.mount) { Ok(place.mount) } else { Err(Errno::Invalid) }
+        if place == self.root_of(place.mount) {
+            Ok(place.mount)
+        } else {
+            Err(Errno::Invalid)
+        }
     }
 
     /// The other mounts on the same mount points, under parents that hear from these mounts' parents.
@@ -66,14 +71,19 @@ impl Linux {
         // Each group is asked once about each mount point, or a tree of peers would take quadratic time.
         let mut told = BTreeMap::<FileId, BTreeSet<_>>::new();
         let mut seen = None;
-        for Place { mount: parent, file } in doomed.iter().map(|&mount| self.place_of(mount)) {
+        for Place {
+            mount: parent,
+            file,
+        } in doomed.iter().map(|&mount| self.place_of(mount))
+        {
             if self.files[file].mounts.iter(&self.mounts).nth(1).is_none() {
                 continue;
             }
             let seen = seen.get_or_insert_with(|| doomed.iter().copied().collect::<BTreeSet<_>>());
             for audience in self.audiences(parent, told.entry(file).or_default()) {
-                let others =
-                    self.peers(audience.member).filter_map(|mount| self.mount_on(Place { mount, file }));
+                let others = self
+                    .peers(audience.member)
+                    .filter_map(|mount| self.mount_on(Place { mount, file }));
                 found.extend(others.filter(|&other| seen.insert(other)));
             }
         }
@@ -84,7 +94,9 @@ impl Linux {
     fn free_to_leave(&self, mut candidates: Mounts, target: MountId) -> Mounts {
         let all: BTreeSet<_> = candidates.iter().copied().collect();
         let (mut staying, mut climbed) = (BTreeSet::new(), BTreeSet::new());
-        let children = candidates.iter().flat_map(|&candidate| self.children(candidate));
+        let children = candidates
+            .iter()
+            .flat_map(|&candidate| self.children(candidate));
         for mut mount in children.filter(|child| *child != target && !all.contains(child)) {
             while let Some(place) = self.mounts[mount].place
                 && all.contains(&place.mount)
@@ -104,7 +116,10 @@ impl Linux {
     fn lower_overmounts(&mut self, leaving: &[MountId]) {
         let is_leaving: BTreeSet<_> = leaving.iter().copied().collect();
         for &mount in leaving {
-            let Some(survivor) = self.overmount(mount).filter(|over| !is_leaving.contains(over)) else {
+            let Some(survivor) = self
+                .overmount(mount)
+                .filter(|over| !is_leaving.contains(over))
+            else {
                 continue;
             };
             let mut lowest = mount;

@@ -9,13 +9,15 @@ use crate::settings::ServedBy;
 impl Machine {
     /// Whether any namespace, or a lazily detached mount, still holds the volume's working filesystem.
     pub fn holds(&self, env: &Env, volume: VolumeId) -> bool {
-        self.filesystem(env, volume).is_some_and(|fs| self.linux.is_fs_in_use(fs))
+        self.filesystem(env, volume)
+            .is_some_and(|fs| self.linux.is_fs_in_use(fs))
     }
 
     /// The same, but a filesystem whose device is already gone counts too.
     pub fn has_mounted(&self, env: &Env, volume: VolumeId) -> bool {
-        let is_its =
-            |&fs: &FsId| self.volume_of(fs) == Some(env.filesystem_of(volume)) && self.linux.is_fs_in_use(fs);
+        let is_its = |&fs: &FsId| {
+            self.volume_of(fs) == Some(env.filesystem_of(volume)) && self.linux.is_fs_in_use(fs)
+        };
         self.holds(env, volume) || self.severed.iter().any(is_its)
     }
 
@@ -36,7 +38,9 @@ impl Machine {
 
     /// The device is gone. Its mounts stay, and a later attach repairs none of them.
     pub fn sever(&mut self, env: &Env, volume: VolumeId, cause: RecordId) {
-        let Some(fs) = self.filesystems.remove(&env.filesystem_of(volume)) else { return };
+        let Some(fs) = self.filesystems.remove(&env.filesystem_of(volume)) else {
+            return;
+        };
         if self.linux.is_fs_in_use(fs) {
             self.severed.push(fs);
             self.disturb(env, Some(cause));
@@ -45,7 +49,13 @@ impl Machine {
     }
 
     /// The server behind a volume hangs, fails or comes back.
-    pub fn set_server_health(&mut self, env: &Env, volume: VolumeId, health: Health, cause: RecordId) {
+    pub fn set_server_health(
+        &mut self,
+        env: &Env,
+        volume: VolumeId,
+        health: Health,
+        cause: RecordId,
+    ) {
         self.server_health.insert(env.filesystem_of(volume), health);
         if let Some(fs) = self.filesystem(env, volume) {
             self.linux.set_health(fs, health);
@@ -61,9 +71,20 @@ impl Machine {
             Some(Health::Broken(errno)) => return Err(*errno),
             _ => self.notices.push(Notice::Mounted { volume }),
         }
-        let fs_type = if env.volumes[volume].is_attachable() { Name::EXT4 } else { Name::NFS };
-        let info = FsInfo { fs_type, source: env.volumes[shared].label.handle, tag: Some(shared.0) };
-        Ok(*self.filesystems.entry(shared).or_insert_with(|| self.linux.new_filesystem(info)))
+        let fs_type = if env.volumes[volume].is_attachable() {
+            Name::EXT4
+        } else {
+            Name::NFS
+        };
+        let info = FsInfo {
+            fs_type,
+            source: env.volumes[shared].label.handle,
+            tag: Some(shared.0),
+        };
+        Ok(*self
+            .filesystems
+            .entry(shared)
+            .or_insert_with(|| self.linux.new_filesystem(info)))
     }
 
     /// Ends the FUSE process of one volume, or of all.
@@ -72,9 +93,13 @@ impl Machine {
             env.volumes[volume].storage.served_by == ServedBy::Plugin
                 && only.is_none_or(|only| env.filesystem_of(only) == volume)
         };
-        let ended: Vec<_> = self.filesystems.extract_if(.., |&volume, _| ends(volume)).collect();
+        let ended: Vec<_> = self
+            .filesystems
+            .extract_if(.., |&volume, _| ends(volume))
+            .collect();
         for &(_, fs) in &ended {
-            self.linux.set_health(fs, Health::Broken(Errno::NotConnected));
+            self.linux
+                .set_health(fs, Health::Broken(Errno::NotConnected));
             self.linux.release_filesystem(fs);
         }
         if !ended.is_empty() {

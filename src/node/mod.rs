@@ -10,13 +10,16 @@ use std::sync::Arc;
 
 pub use driver::{NodeCall, NodeWork};
 pub use origin::{Maker, Origin};
-pub use runtime::{CODE_POWER_LOST, CODE_START_FAILED, Container, ContainerState, Given, HostMount, Sandbox};
+pub use runtime::{
+    CODE_POWER_LOST, CODE_START_FAILED, Container, ContainerState, Given, HostMount, Sandbox,
+};
 
 use crate::engine::{Purpose, Timers};
 use crate::env::Env;
 use crate::ids::{Name, NodeId, Path, PodId, RecordId, VolumeId};
 use crate::linux::{
-    BusyRule, Errno, FsId, FsInfo, Health, LinkTarget, Linux, NamespaceId, Op, OpError, Propagation, Session,
+    BusyRule, Errno, FsId, FsInfo, Health, LinkTarget, Linux, NamespaceId, Op, OpError,
+    Propagation, Session,
 };
 use crate::record::VolumeRef;
 use crate::settings::{Containerized, Settings};
@@ -122,7 +125,14 @@ impl Machine {
         } else {
             BusyRule::OwnNamespace
         };
-        let linux = Linux::new(rule, FsInfo { fs_type: Name::EXT4, source: Name::ROOT_DEVICE, tag: None });
+        let linux = Linux::new(
+            rule,
+            FsInfo {
+                fs_type: Name::EXT4,
+                source: Name::ROOT_DEVICE,
+                tag: None,
+            },
+        );
         let mut machine = Self {
             id,
             settings,
@@ -154,9 +164,12 @@ impl Machine {
 
     pub fn handle(&mut self, env: &mut Env, storage: &mut Backend, event: Event) {
         match event {
-            Event::Exit { pod, container, start, code } => {
-                self.handle_exit(env, pod, container.into(), start, code)
-            }
+            Event::Exit {
+                pod,
+                container,
+                start,
+                code,
+            } => self.handle_exit(env, pod, container.into(), start, code),
             Event::PluginStart => self.set_plugin_running(env, true),
             Event::Call(event) => self.handle_call(env, storage, event),
         }
@@ -174,11 +187,15 @@ impl Machine {
         self.cgroups.clear();
         storage.drop_clients(self.id);
         for (volume, &health) in &self.server_health {
-            self.filesystems.get(volume).into_iter().for_each(|&fs| self.linux.set_health(fs, health));
+            self.filesystems
+                .get(volume)
+                .into_iter()
+                .for_each(|&fs| self.linux.set_health(fs, health));
         }
         (self.powered, self.plugin_running) = (false, false);
         (self.boots, self.foreign_writes) = (self.boots + 1, self.foreign_writes + 1);
-        (self.session, self.kubelet_namespace) = (Session::new(self.linux.host()), self.linux.host());
+        (self.session, self.kubelet_namespace) =
+            (Session::new(self.linux.host()), self.linux.host());
     }
 
     pub fn power_on(&mut self, env: &mut Env) {
@@ -186,7 +203,11 @@ impl Machine {
         let _ = self.mount_binds();
         if !self.plugin_is_pod {
             let kubelet_up = self.settings.kubelet.start_time.max;
-            let at = env.after(PLUGIN_START, env.node_address(self.id), self.settings.csi.plugin_start_time);
+            let at = env.after(
+                PLUGIN_START,
+                env.node_address(self.id),
+                self.settings.csi.plugin_start_time,
+            );
             self.timers.at(at + kubelet_up, Event::PluginStart);
         }
     }
@@ -207,11 +228,14 @@ impl Machine {
         self.label(env, Maker::Kubelet, env.last_record());
         let (host, own) = (self.linux.host(), self.linux.new_namespace(runtime::IMAGE));
         let root = self.root_dir.clone();
-        for (source, target, mode) in
-            [(&[][..], &[Name::ROOTFS][..], view), (&root, &root, Propagation::Slave)]
-        {
+        for (source, target, mode) in [
+            (&[][..], &[Name::ROOTFS][..], view),
+            (&root, &root, Propagation::Slave),
+        ] {
             let made = self.linux.mkdir_all(own, target);
-            if let Ok(mount) = made.and_then(|()| self.linux.bind_across(host, source, own, target, true)) {
+            if let Ok(mount) =
+                made.and_then(|()| self.linux.bind_across(host, source, own, target, true))
+            {
                 self.linux.set_mount_propagation(mount, mode, true);
             }
         }
@@ -228,7 +252,9 @@ impl Machine {
     /// Runs one op of a `host` step.
     pub fn run_op(&mut self, env: &mut Env, op: &Op, step: RecordId) -> Result<(), OpError> {
         self.label(env, Maker::Operator, Some(step));
-        let result = self.session.apply(&mut self.linux, &mut env.catalog.names, op);
+        let result = self
+            .session
+            .apply(&mut self.linux, &mut env.catalog.names, op);
         self.disturb(env, Some(step));
         result
     }
@@ -246,7 +272,8 @@ impl Machine {
 
     fn lay_out(&mut self, symlinks: &[(Path, Path)]) -> Result<(), Errno> {
         let host = self.linux.host();
-        self.linux.set_propagation(host, &[], Propagation::Shared, false)?;
+        self.linux
+            .set_propagation(host, &[], Propagation::Shared, false)?;
         // Links first, and shallow ones first: a link or a target may lie behind another link.
         let mut links: Vec<_> = symlinks.iter().collect();
         links.sort_by_key(|(link, _)| link.len());
@@ -255,9 +282,18 @@ impl Machine {
                 self.linux.mkdir_all(host, target)?;
             }
             self.linux.mkdir_all(host, &link.parent())?;
-            self.linux.symlink(host, link, LinkTarget { absolute: true, path: target.clone() })?;
+            self.linux.symlink(
+                host,
+                link,
+                LinkTarget {
+                    absolute: true,
+                    path: target.clone(),
+                },
+            )?;
         }
-        links.iter().try_for_each(|(_, target)| self.linux.mkdir_all(host, target))?;
+        links
+            .iter()
+            .try_for_each(|(_, target)| self.linux.mkdir_all(host, target))?;
         self.mount_binds()?;
         self.linux.mkdir_all(host, &self.root_dir.join(Name::PODS))
     }

@@ -43,14 +43,22 @@ pub enum Maker {
 }
 
 impl Origin {
-    pub(super) const MACHINE: Self = Self { maker: Maker::Machine, at: Time::START, record: None };
+    pub(super) const MACHINE: Self = Self {
+        maker: Maker::Machine,
+        at: Time::START,
+        record: None,
+    };
 }
 
 impl Machine {
     /// Says who makes the mounts that follow.
     pub fn label(&mut self, env: &Env, maker: Maker, record: Option<RecordId>) {
         self.linux.set_owner(self.origins.len() as u32);
-        self.origins.push(Origin { maker, at: env.now(), record });
+        self.origins.push(Origin {
+            maker,
+            at: env.now(),
+            record,
+        });
     }
 
     pub fn origin(&self, mount: MountId) -> Option<Origin> {

@@ -12,7 +12,11 @@ use crate::ids::{Name, Path, PodId, RecordId};
 use crate::linux::{Errno, FileKind, FsInfo, LinkTarget, MountId, NamespaceId, Propagation};
 use crate::record::{Detail, Error, Failure, Plugin, Record, Source, Subject, VolumeRef, What};
 
-pub(super) const IMAGE: FsInfo = FsInfo { fs_type: Name::OVERLAY, source: Name::OVERLAY, tag: None };
+pub(super) const IMAGE: FsInfo = FsInfo {
+    fs_type: Name::OVERLAY,
+    source: Name::OVERLAY,
+    tag: None,
+};
 
 const RUN_TIME: Purpose = Purpose::new("container run time");
 const STOP_TIME: Purpose = Purpose::new("container stop time");
@@ -88,9 +92,12 @@ impl Sandbox {
 
     /// Whether a container runs that has not been told to stop.
     pub fn is_undisturbed(&self) -> bool {
-        self.containers
-            .iter()
-            .any(|container| matches!(container.state, ContainerState::Running { stopping: None, .. }))
+        self.containers.iter().any(|container| {
+            matches!(
+                container.state,
+                ContainerState::Running { stopping: None, .. }
+            )
+        })
     }
 }
 
@@ -128,17 +135,39 @@ impl Machine {
         cause: RecordId,
     ) -> Result<(), Error> {
         let container_spec = &spec.containers[index];
-        self.label(env, Maker::Container { pod, container: container_spec.name }, Some(cause));
+        self.label(
+            env,
+            Maker::Container {
+                pod,
+                container: container_spec.name,
+            },
+            Some(cause),
+        );
         let namespace = self.linux.new_namespace(IMAGE);
         let before = self.linux.mount_count(self.linux.host()) as u32;
         let given = self.fill(namespace, container_spec, mounts);
         let total = self.linux.mount_count(self.linux.host()) as u32;
         if total > before {
-            let record = Record::new(Source::Node, What::MountsSpread, Subject::node(self.id).pod(pod));
-            env.emit(record.detail(Detail::Mounts { added: total - before, total }).because(cause));
+            let record = Record::new(
+                Source::Node,
+                What::MountsSpread,
+                Subject::node(self.id).pod(pod),
+            );
+            env.emit(
+                record
+                    .detail(Detail::Mounts {
+                        added: total - before,
+                        total,
+                    })
+                    .because(cause),
+            );
         }
         // Only through a host path can it make a mount point in another pod's volume.
-        self.foreign_writes += u64::from(mounts.iter().any(|mount| mount.volume.plugin == Plugin::HostPath));
+        self.foreign_writes += u64::from(
+            mounts
+                .iter()
+                .any(|mount| mount.volume.plugin == Plugin::HostPath),
+        );
         if let Err(error) = &given {
             self.linux.exit(namespace);
             if error.is_blocked() {
@@ -147,20 +176,45 @@ impl Machine {
         }
         let new = || Sandbox {
             spec: spec.clone(),
-            containers: spec.containers.iter().map(|_| Container::default()).collect(),
+            containers: spec
+                .containers
+                .iter()
+                .map(|_| Container::default())
+                .collect(),
         };
         let container = &mut self.sandboxes.entry(pod).or_insert_with(new).containers[index];
-        assert!(!container.is_running(), "a running container was started again");
+        assert!(
+            !container.is_running(),
+            "a running container was started again"
+        );
         (container.starts, container.started_at) = (container.starts + 1, env.now());
-        container.state = ContainerState::Exited { at: env.now(), code: CODE_START_FAILED };
-        container.state = ContainerState::Running { namespace, given: given?, stopping: None };
+        container.state = ContainerState::Exited {
+            at: env.now(),
+            code: CODE_START_FAILED,
+        };
+        container.state = ContainerState::Running {
+            namespace,
+            given: given?,
+            stopping: None,
+        };
 
         if let Some(run_time) = container_spec.run_time {
             let at = env.after(RUN_TIME, env.catalog.pods[pod].address, run_time);
             let code = container_spec.exit_code.min(255) as u8;
-            self.timers.at(at, Event::Exit { pod, container: index as u16, start: container.starts, code });
+            self.timers.at(
+                at,
+                Event::Exit {
+                    pod,
+                    container: index as u16,
+                    start: container.starts,
+                    code,
+                },
+            );
         }
-        self.notices.push(Notice::ContainerStarted { pod, container: index });
+        self.notices.push(Notice::ContainerStarted {
+            pod,
+            container: index,
+        });
         if spec.is_csi_plugin {
             self.set_plugin_running(env, true);
         }
@@ -169,26 +223,49 @@ impl Machine {
 
     /// Signals the pod's running containers, and kills those that outlast the grace period.
     pub fn stop_containers(&mut self, env: &mut Env, pod: PodId, grace: Span, cause: RecordId) {
-        let Some(sandbox) = self.sandboxes.get_mut(&pod) else { return };
-        for (index, (container, spec)) in
-            sandbox.containers.iter_mut().zip(&sandbox.spec.containers).enumerate()
+        let Some(sandbox) = self.sandboxes.get_mut(&pod) else {
+            return;
+        };
+        for (index, (container, spec)) in sandbox
+            .containers
+            .iter_mut()
+            .zip(&sandbox.spec.containers)
+            .enumerate()
         {
-            let ContainerState::Running { stopping, .. } = &mut container.state else { continue };
+            let ContainerState::Running { stopping, .. } = &mut container.state else {
+                continue;
+            };
             *stopping = Some(cause);
             let latency = spec.stop_time.unwrap_or(self.settings.container.stop_time);
-            let takes = env.random.latency(STOP_TIME, env.catalog.pods[pod].address, latency);
-            let (takes, code) =
-                if takes > grace.max(GRACE_MIN) { (grace.max(GRACE_MIN), CODE_KILLED) } else { (takes, 0) };
+            let takes = env
+                .random
+                .latency(STOP_TIME, env.catalog.pods[pod].address, latency);
+            let (takes, code) = if takes > grace.max(GRACE_MIN) {
+                (grace.max(GRACE_MIN), CODE_KILLED)
+            } else {
+                (takes, 0)
+            };
             self.timers.after(
                 &env.clock,
                 takes,
-                Event::Exit { pod, container: index as u16, start: container.starts, code },
+                Event::Exit {
+                    pod,
+                    container: index as u16,
+                    start: container.starts,
+                    code,
+                },
             );
         }
     }
 
     /// Kills one container at once. It is false if the container does not run.
-    pub fn crash_container(&mut self, env: &mut Env, pod: PodId, index: usize, cause: RecordId) -> bool {
+    pub fn crash_container(
+        &mut self,
+        env: &mut Env,
+        pod: PodId,
+        index: usize,
+        cause: RecordId,
+    ) -> bool {
         self.exit(env, pod, index, CODE_KILLED, Some(cause))
     }
 
@@ -199,31 +276,77 @@ impl Machine {
         }
     }
 
-    pub(super) fn handle_exit(&mut self, env: &mut Env, pod: PodId, index: usize, start: u32, code: u8) {
-        if self.sandbox(pod).is_some_and(|sandbox| sandbox.containers[index].starts == start) {
+    pub(super) fn handle_exit(
+        &mut self,
+        env: &mut Env,
+        pod: PodId,
+        index: usize,
+        start: u32,
+        code: u8,
+    ) {
+        if self
+            .sandbox(pod)
+            .is_some_and(|sandbox| sandbox.containers[index].starts == start)
+        {
             self.exit(env, pod, index, code, None);
         }
     }
 
     pub(super) fn kill_containers(&mut self, at: Time) {
-        let containers = self.sandboxes.values_mut().flat_map(|sandbox| &mut sandbox.containers);
+        let containers = self
+            .sandboxes
+            .values_mut()
+            .flat_map(|sandbox| &mut sandbox.containers);
         for container in containers.filter(|container| container.is_running()) {
-            container.state = ContainerState::Exited { at, code: CODE_POWER_LOST };
+            container.state = ContainerState::Exited {
+                at,
+                code: CODE_POWER_LOST,
+            };
         }
     }
 
-    fn exit(&mut self, env: &mut Env, pod: PodId, index: usize, code: u8, cause: Option<RecordId>) -> bool {
-        let Some(sandbox) = self.sandboxes.get_mut(&pod) else { return false };
+    fn exit(
+        &mut self,
+        env: &mut Env,
+        pod: PodId,
+        index: usize,
+        code: u8,
+        cause: Option<RecordId>,
+    ) -> bool {
+        let Some(sandbox) = self.sandboxes.get_mut(&pod) else {
+            return false;
+        };
         let container = &mut sandbox.containers[index];
-        let ContainerState::Running { namespace, stopping, .. } = container.state else { return false };
-        container.state = ContainerState::Exited { at: env.now(), code };
-        let detail = Detail::Exited { name: sandbox.spec.containers[index].name, code: code.into() };
+        let ContainerState::Running {
+            namespace,
+            stopping,
+            ..
+        } = container.state
+        else {
+            return false;
+        };
+        container.state = ContainerState::Exited {
+            at: env.now(),
+            code,
+        };
+        let detail = Detail::Exited {
+            name: sandbox.spec.containers[index].name,
+            code: code.into(),
+        };
         let was_plugin = sandbox.spec.is_csi_plugin;
         self.linux.exit(namespace);
-        let record = Record::new(Source::Node, What::ContainerExited, Subject::node(self.id).pod(pod));
+        let record = Record::new(
+            Source::Node,
+            What::ContainerExited,
+            Subject::node(self.id).pod(pod),
+        );
         let record = env.emit(record.detail(detail).because(cause.or(stopping)));
         self.notices.push(Notice::ContainerExited { pod, record });
-        if was_plugin && !self.sandboxes.values().any(|other| other.spec.is_csi_plugin && other.is_running())
+        if was_plugin
+            && !self
+                .sandboxes
+                .values()
+                .any(|other| other.spec.is_csi_plugin && other.is_running())
         {
             self.set_plugin_running(env, false);
         }
@@ -240,17 +363,30 @@ impl Machine {
         for (link, target) in &spec.image_symlinks {
             let _ = self.linux.mkdir_all(namespace, target);
             let _ = self.linux.mkdir_all(namespace, &link.parent());
-            let _ = self.linux.symlink(namespace, link, LinkTarget { absolute: true, path: target.clone() });
+            let _ = self.linux.symlink(
+                namespace,
+                link,
+                LinkTarget {
+                    absolute: true,
+                    path: target.clone(),
+                },
+            );
         }
         let mut order: SmallVec<[_; 4]> = spec.mounts.iter().zip(mounts).collect();
         order.sort_by_key(|(wanted, _)| wanted.path.len());
         let place = |(wanted, host): (&VolumeMount, &HostMount)| {
-            let mount = self.place(namespace, wanted, host).map_err(|errno| Failure::Runtime {
-                source: host.source.clone(),
-                destination: wanted.path.clone(),
-                errno,
-            })?;
-            Ok(Given { mount, volume: host.volume, is_sub_path: !wanted.sub_path.is_empty() })
+            let mount = self
+                .place(namespace, wanted, host)
+                .map_err(|errno| Failure::Runtime {
+                    source: host.source.clone(),
+                    destination: wanted.path.clone(),
+                    errno,
+                })?;
+            Ok(Given {
+                mount,
+                volume: host.volume,
+                is_sub_path: !wanted.sub_path.is_empty(),
+            })
         };
         order.into_iter().map(place).collect()
     }
@@ -261,7 +397,8 @@ impl Machine {
         wanted: &VolumeMount,
         host: &HostMount,
     ) -> Result<MountId, Errno> {
-        let is_directory = self.linux.stat(self.linux.host(), &host.source)?.kind == FileKind::Directory;
+        let is_directory =
+            self.linux.stat(self.linux.host(), &host.source)?.kind == FileKind::Directory;
         // Inside another volume, a missing destination appears in that volume's directory on the host.
         if is_directory {
             self.linux.mkdir_all(namespace, &wanted.path)?;
@@ -269,7 +406,13 @@ impl Machine {
             self.linux.mkdir_all(namespace, &wanted.path.parent())?;
             self.linux.create(namespace, &wanted.path)?;
         }
-        let mount = self.linux.bind_across(self.linux.host(), &host.source, namespace, &wanted.path, true)?;
+        let mount = self.linux.bind_across(
+            self.linux.host(),
+            &host.source,
+            namespace,
+            &wanted.path,
+            true,
+        )?;
         let default = if self.settings.container.slave_by_default {
             MountPropagation::HostToContainer
         } else {
@@ -286,7 +429,11 @@ impl Machine {
         }
         // The application's data: a file that names the volume that it is meant for.
         if let Some(volume) = host.volume.id.filter(|_| is_directory && !host.read_only) {
-            let _ = self.linux.write(namespace, &wanted.path.join(Name::USER_DATA), u64::from(volume.0) + 1);
+            let _ = self.linux.write(
+                namespace,
+                &wanted.path.join(Name::USER_DATA),
+                u64::from(volume.0) + 1,
+            );
         }
         Ok(mount)
     }

@@ -33,8 +33,14 @@ impl Backoff {
     ) -> Self {
         let cause_changed = previous.is_some_and(|previous| !previous.error.is_like(&error));
         let kept = previous.filter(|_| !(cause_changed && settings.reset_on_new_cause));
-        let base = kept.map_or(settings.initial, |previous| previous.base * 2).min(settings.cap);
-        let upstream = env.random.latency(JITTER, address, Latency::jittered(base, settings.jitter_percent));
+        let base = kept
+            .map_or(settings.initial, |previous| previous.base * 2)
+            .min(settings.cap);
+        let upstream = env.random.latency(
+            JITTER,
+            address,
+            Latency::jittered(base, settings.jitter_percent),
+        );
         let failures = previous.map_or(1, |previous| previous.failures.saturating_add(1));
         let question = RetryQuestion {
             operation: operation.name(),
@@ -45,6 +51,12 @@ impl Backoff {
         };
         let delay = Span::from(env.policies.retry_delay(&question)).max(Span::from_millis(1));
         // A retry needs strictly more than the delay to have passed.
-        Self { delay, retry_at: env.now() + delay + Span::INSTANT, failures, error, base }
+        Self {
+            delay,
+            retry_at: env.now() + delay + Span::INSTANT,
+            failures,
+            error,
+            base,
+        }
     }
 }

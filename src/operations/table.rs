@@ -52,7 +52,11 @@ pub struct OperationTable<V> {
 impl<V: Copy + Eq> Key<V> {
     /// The key that excludes every other operation on the volume.
     pub fn whole(volume: V) -> Self {
-        Self { volume, pod: None, node: None }
+        Self {
+            volume,
+            pod: None,
+            node: None,
+        }
     }
 
     pub fn matches(&self, other: &Self) -> bool {
@@ -65,15 +69,25 @@ impl<V: Copy + Eq> Key<V> {
 
 impl<V: Copy + Eq + Hash> OperationTable<V> {
     pub fn new(settings: &Settings) -> Self {
-        let (backoff, running_first) = (settings.backoff.clone(), settings.operations.running_first);
-        Self { entries: Vec::new(), positions: FxHashMap::default(), backoff, running_first }
+        let (backoff, running_first) =
+            (settings.backoff.clone(), settings.operations.running_first);
+        Self {
+            entries: Vec::new(),
+            positions: FxHashMap::default(),
+            backoff,
+            running_first,
+        }
     }
 
     pub fn admission(&self, now: Time, key: Key<V>, name: What) -> Admission {
         match self.lookup(key) {
             Some(entry) if entry.running => Admission::Running,
-            Some(Entry { name: stored, backoff: Some(backoff), .. })
-                if now < backoff.retry_at && (*stored == name || !self.backoff.reset_on_new_operation) =>
+            Some(Entry {
+                name: stored,
+                backoff: Some(backoff),
+                ..
+            }) if now < backoff.retry_at
+                && (*stored == name || !self.backoff.reset_on_new_operation) =>
             {
                 Admission::Backoff(backoff.retry_at)
             }
@@ -89,12 +103,24 @@ impl<V: Copy + Eq + Hash> OperationTable<V> {
     pub fn start(&mut self, now: Time, key: Key<V>, name: What) {
         debug_assert_eq!(self.admission(now, key, name), Admission::Free);
         let Some(position) = self.position(key, self.of_volume(key.volume)) else {
-            self.positions.entry(key.volume).or_default().push(self.entries.len() as u32);
-            return self.entries.push(Entry { key, name, running: true, backoff: None });
+            self.positions
+                .entry(key.volume)
+                .or_default()
+                .push(self.entries.len() as u32);
+            return self.entries.push(Entry {
+                key,
+                name,
+                running: true,
+                backoff: None,
+            });
         };
         let entry = &mut self.entries[position];
         // Once the delay is over, another operation inherits both the delay and the old name.
-        if entry.backoff.take_if(|backoff| now < backoff.retry_at).is_some() {
+        if entry
+            .backoff
+            .take_if(|backoff| now < backoff.retry_at)
+            .is_some()
+        {
             entry.name = name;
         }
         (entry.key, entry.running) = (key, true);
@@ -136,8 +162,12 @@ impl<V: Copy + Eq + Hash> OperationTable<V> {
     /// It is true if there was one.
     pub fn expedite(&mut self, volume: V) -> bool {
         let mut cleared = false;
-        for &position in
-            self.positions.get(&volume).filter(|_| self.backoff.reset_on_new_cause).into_iter().flatten()
+        for &position in self
+            .positions
+            .get(&volume)
+            .filter(|_| self.backoff.reset_on_new_cause)
+            .into_iter()
+            .flatten()
         {
             let entry = &mut self.entries[position as usize];
             cleared |= entry.backoff.take_if(|_| !entry.running).is_some();
@@ -146,12 +176,14 @@ impl<V: Copy + Eq + Hash> OperationTable<V> {
     }
 
     pub fn lookup(&self, key: Key<V>) -> Option<&Entry<V>> {
-        self.position(key, self.of_volume(key.volume)).map(|position| &self.entries[position])
+        self.position(key, self.of_volume(key.volume))
+            .map(|position| &self.entries[position])
     }
 
     /// The same as [`lookup`](Self::lookup), by upstream's scan of the whole list.
     pub fn lookup_by_scan(&self, key: Key<V>) -> Option<&Entry<V>> {
-        self.position(key, 0..self.entries.len()).map(|position| &self.entries[position])
+        self.position(key, 0..self.entries.len())
+            .map(|position| &self.entries[position])
     }
 
     pub fn entries(&self) -> &[Entry<V>] {
@@ -159,7 +191,11 @@ impl<V: Copy + Eq + Hash> OperationTable<V> {
     }
 
     fn of_volume(&self, volume: V) -> impl Iterator<Item = usize> {
-        self.positions.get(&volume).into_iter().flatten().map(|&position| position as usize)
+        self.positions
+            .get(&volume)
+            .into_iter()
+            .flatten()
+            .map(|&position| position as usize)
     }
 
     fn position(&self, key: Key<V>, candidates: impl Iterator<Item = usize>) -> Option<usize> {
@@ -179,7 +215,8 @@ impl<V: Copy + Eq + Hash> OperationTable<V> {
     /// The first entry with exactly this key. Without `operations.runningFirst` two entries can come
     /// to share a key, and then this finds the wrong one, as upstream did (kubernetes#109047).
     fn exact(&self, key: Key<V>) -> Option<usize> {
-        self.of_volume(key.volume).find(|&position| self.entries[position].key == key)
+        self.of_volume(key.volume)
+            .find(|&position| self.entries[position].key == key)
     }
 }
 

@@ -70,14 +70,33 @@ pub struct Transfer {
 
 impl Transfer {
     pub fn new(pair: Pair, goal: Goal, asker: Asker, polls: bool) -> Self {
-        let Asker { caller, source, deadline: timeout, cause } = asker;
+        let Asker {
+            caller,
+            source,
+            deadline: timeout,
+            cause,
+        } = asker;
         let cause = cause.expect("a transfer is part of an operation that has a record");
-        Self { pair, goal, caller, source, cause, timeout, polls, deadline: None, interval: POLL_FIRST }
+        Self {
+            pair,
+            goal,
+            caller,
+            source,
+            cause,
+            timeout,
+            polls,
+            deadline: None,
+            interval: POLL_FIRST,
+        }
     }
 
     pub fn begin(&mut self, link: &mut Link) -> Next {
         if link.env.volumes[self.pair.volume].plugin() != Plugin::Csi {
-            let change = if self.goal == Goal::Detach { Change::Detach } else { Change::Attach };
+            let change = if self.goal == Goal::Detach {
+                Change::Detach
+            } else {
+                Change::Attach
+            };
             let asker = Asker {
                 caller: self.caller,
                 source: self.source,
@@ -99,7 +118,9 @@ impl Transfer {
         match wake {
             Wake::Written(fate) => self.written(link, fate),
             Wake::Read(fate) => self.read(link, fate),
-            Wake::Poll => self.judge(link.cached).map_or_else(|| self.next_poll(link.env), Next::Done),
+            Wake::Poll => self
+                .judge(link.cached)
+                .map_or_else(|| self.next_poll(link.env), Next::Done),
             Wake::Deadline => {
                 let volume = self.pair.volume;
                 let is_detach = self.goal == Goal::Detach;
@@ -118,7 +139,10 @@ impl Transfer {
         if self.polls || self.deadline.is_none() {
             return None;
         }
-        self.judge(seen).or_else(|| seen.is_none().then(|| Err(Failure::AttachmentDeleting.into())))
+        self.judge(seen).or_else(|| {
+            seen.is_none()
+                .then(|| Err(Failure::AttachmentDeleting.into()))
+        })
     }
 
     /// When the wait for the external attacher will time out.
@@ -130,8 +154,12 @@ impl Transfer {
         let was_missing = !link.api.attachments().contains(self.pair);
         match self.goal {
             _ if !fate.applies => {}
-            Goal::Detach => link.api.delete_attachment(link.env, self.pair, Some(self.cause)),
-            _ => link.api.create_attachment(link.env, self.pair, Some(self.cause)),
+            Goal::Detach => link
+                .api
+                .delete_attachment(link.env, self.pair, Some(self.cause)),
+            _ => link
+                .api
+                .create_attachment(link.env, self.pair, Some(self.cause)),
         }
         if fate.problem.is_some() || (self.goal == Goal::Detach && was_missing) {
             Next::Done(fate.result())
@@ -152,19 +180,29 @@ impl Transfer {
             _ if seen.is_none() && self.source == Source::Kubelet => {
                 Next::Done(Err(Failure::AttachmentForbidden { volume, node }.into()))
             }
-            _ if self.goal == (Goal::Confirm { once: true }) => Next::Done(Err(Failure::NotAttached.into())),
+            _ if self.goal == (Goal::Confirm { once: true }) => {
+                Next::Done(Err(Failure::NotAttached.into()))
+            }
             _ => self.start_waiting(link),
         }
     }
 
     fn start_waiting(&mut self, link: &mut Link) -> Next {
         let deadline = *self.deadline.insert(link.env.now() + self.timeout);
-        if self.polls { self.next_poll(link.env) } else { Next::Wake(deadline, Wake::Deadline) }
+        if self.polls {
+            self.next_poll(link.env)
+        } else {
+            Next::Wake(deadline, Wake::Deadline)
+        }
     }
 
     fn next_poll(&mut self, env: &mut Env) -> Next {
         let address = env.catalog.volumes[self.pair.volume].address;
-        let at = env.after(POLL, address, Latency::jittered(self.interval, POLL_JITTER_PERCENT));
+        let at = env.after(
+            POLL,
+            address,
+            Latency::jittered(self.interval, POLL_JITTER_PERCENT),
+        );
         self.interval = self.interval.percent(POLL_GROWTH_PERCENT).min(POLL_LONGEST);
         match self.deadline {
             Some(deadline) if deadline < at => Next::Wake(deadline, Wake::Deadline),

@@ -114,15 +114,21 @@ pub struct Policies {
 
 impl Policies {
     pub fn retry_delay(&self, question: &RetryQuestion) -> Duration {
-        self.retry.as_ref().map_or(question.upstream, |policy| policy.delay(question))
+        self.retry
+            .as_ref()
+            .map_or(question.upstream, |policy| policy.delay(question))
     }
 
     pub fn decide_detach(&self, question: &DetachQuestion) -> DetachDecision {
-        self.detach.as_ref().map_or(question.upstream, |policy| policy.decide(question))
+        self.detach
+            .as_ref()
+            .map_or(question.upstream, |policy| policy.decide(question))
     }
 
     pub fn decide_busy_unmount(&self, question: &BusyUnmountQuestion) -> BusyUnmountDecision {
-        self.busy_unmount.as_ref().map_or(question.upstream, |policy| policy.decide(question))
+        self.busy_unmount
+            .as_ref()
+            .map_or(question.upstream, |policy| policy.decide(question))
     }
 }
 

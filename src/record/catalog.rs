@@ -80,19 +80,39 @@ impl Catalog {
     /// The volume as the control plane knows it.
     pub fn volume_ref(&self, volume: VolumeId) -> VolumeRef {
         let VolumeLabel { name, plugin, .. } = self.volumes[volume];
-        VolumeRef { plugin, name, outer: name, id: Some(volume), shared: true }
+        VolumeRef {
+            plugin,
+            name,
+            outer: name,
+            id: Some(volume),
+            shared: true,
+        }
     }
 
     /// Upstream's unique volume name.
     pub fn unique_name(&self, volume: VolumeRef, pod: Option<PodId>) -> String {
         let plugin = volume.plugin.upstream_name();
-        match (volume.id.filter(|_| volume.shared).map(|id| self.volumes[id]), pod) {
+        match (
+            volume
+                .id
+                .filter(|_| volume.shared)
+                .map(|id| self.volumes[id]),
+            pod,
+        ) {
             (Some(label), _) if label.plugin == Plugin::Csi => {
-                format!("{plugin}/{}^{}", self.text(label.driver), self.text(label.handle))
+                format!(
+                    "{plugin}/{}^{}",
+                    self.text(label.driver),
+                    self.text(label.handle)
+                )
             }
             (Some(label), _) => format!("{plugin}/{}", self.text(label.handle)),
             (None, Some(pod)) => {
-                format!("{plugin}/{}-{}", self.text(self.pods[pod].uid), self.text(volume.name))
+                format!(
+                    "{plugin}/{}-{}",
+                    self.text(self.pods[pod].uid),
+                    self.text(volume.name)
+                )
             }
             (None, None) => format!("{plugin}/{}", self.text(volume.name)),
         }
@@ -100,7 +120,9 @@ impl Catalog {
 
     /// The name of a VolumeAttachment. Upstream's is a SHA-256; this one only has its shape.
     pub fn attachment_name(&self, volume: VolumeId, node: NodeId) -> String {
-        let address = self.volumes[volume].address.with(self.nodes[node].address.0);
+        let address = self.volumes[volume]
+            .address
+            .with(self.nodes[node].address.0);
         let words = [0, 1, 2, 3].map(|part| format!("{:016x}", address.with(part).0));
         format!("csi-{}", words.concat())
     }
@@ -128,16 +150,40 @@ pub enum Plugin {
 
 /// Each plugin with its directory under a pod's `volumes`, and its upstream name.
 const PLUGINS: [(Plugin, Name, &str); 15] = [
-    (Plugin::ConfigMap, Name::DIR_CONFIG_MAP, "kubernetes.io/configmap"),
+    (
+        Plugin::ConfigMap,
+        Name::DIR_CONFIG_MAP,
+        "kubernetes.io/configmap",
+    ),
     (Plugin::Secret, Name::DIR_SECRET, "kubernetes.io/secret"),
-    (Plugin::Projected, Name::DIR_PROJECTED, "kubernetes.io/projected"),
-    (Plugin::DownwardApi, Name::DIR_DOWNWARD_API, "kubernetes.io/downward-api"),
-    (Plugin::EmptyDir, Name::DIR_EMPTY_DIR, "kubernetes.io/empty-dir"),
-    (Plugin::HostPath, Name::DIR_HOST_PATH, "kubernetes.io/host-path"),
+    (
+        Plugin::Projected,
+        Name::DIR_PROJECTED,
+        "kubernetes.io/projected",
+    ),
+    (
+        Plugin::DownwardApi,
+        Name::DIR_DOWNWARD_API,
+        "kubernetes.io/downward-api",
+    ),
+    (
+        Plugin::EmptyDir,
+        Name::DIR_EMPTY_DIR,
+        "kubernetes.io/empty-dir",
+    ),
+    (
+        Plugin::HostPath,
+        Name::DIR_HOST_PATH,
+        "kubernetes.io/host-path",
+    ),
     (Plugin::Csi, Name::DIR_CSI, "kubernetes.io/csi"),
     (Plugin::AwsEbs, Name::DIR_AWS_EBS, "kubernetes.io/aws-ebs"),
     (Plugin::GcePd, Name::DIR_GCE_PD, "kubernetes.io/gce-pd"),
-    (Plugin::AzureDisk, Name::DIR_AZURE_DISK, "kubernetes.io/azure-disk"),
+    (
+        Plugin::AzureDisk,
+        Name::DIR_AZURE_DISK,
+        "kubernetes.io/azure-disk",
+    ),
     (Plugin::Cinder, Name::DIR_CINDER, "kubernetes.io/cinder"),
     (Plugin::Iscsi, Name::DIR_ISCSI, "kubernetes.io/iscsi"),
     (Plugin::Rbd, Name::DIR_RBD, "kubernetes.io/rbd"),
@@ -151,7 +197,10 @@ impl Plugin {
     }
 
     pub fn from_directory(directory: Name) -> Option<Self> {
-        PLUGINS.iter().find(|row| row.1 == directory).map(|row| row.0)
+        PLUGINS
+            .iter()
+            .find(|row| row.1 == directory)
+            .map(|row| row.0)
     }
 
     pub fn upstream_name(self) -> &'static str {
@@ -160,12 +209,18 @@ impl Plugin {
 
     /// Whether the atomic writer fills it from API objects.
     pub fn is_projection(self) -> bool {
-        matches!(self, Self::ConfigMap | Self::Secret | Self::Projected | Self::DownwardApi)
+        matches!(
+            self,
+            Self::ConfigMap | Self::Secret | Self::Projected | Self::DownwardApi
+        )
     }
 
     /// Whether it is an in-tree plugin for a disk that attaches.
     pub fn is_in_tree_disk(self) -> bool {
-        matches!(self, Self::AwsEbs | Self::GcePd | Self::AzureDisk | Self::Cinder | Self::Iscsi | Self::Rbd)
+        matches!(
+            self,
+            Self::AwsEbs | Self::GcePd | Self::AzureDisk | Self::Cinder | Self::Iscsi | Self::Rbd
+        )
     }
 }
 
@@ -178,7 +233,10 @@ mod tests {
         let names = Names::new();
         for (plugin, ..) in PLUGINS {
             assert_eq!(Plugin::from_directory(plugin.directory()), Some(plugin));
-            assert_eq!(names.text(plugin.directory()), plugin.upstream_name().replace('/', "~"));
+            assert_eq!(
+                names.text(plugin.directory()),
+                plugin.upstream_name().replace('/', "~")
+            );
         }
     }
 }

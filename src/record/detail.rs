@@ -88,8 +88,14 @@ impl Detail {
     /// What a write of one of a Node's lists changes, if anything. Both lists are in order.
     pub fn node_status(old: &[VolumeId], new: &[VolumeId]) -> Option<Self> {
         let missing = |from: &[VolumeId], of: &[VolumeId]| {
-            of.iter().copied().filter(|id| from.binary_search(id).is_err()).collect()
+            of.iter()
+                .copied()
+                .filter(|id| from.binary_search(id).is_err())
+                .collect()
         };
-        (old != new).then(|| Self::NodeStatus { added: missing(old, new), removed: missing(new, old) })
+        (old != new).then(|| Self::NodeStatus {
+            added: missing(old, new),
+            removed: missing(new, old),
+        })
     }
 }

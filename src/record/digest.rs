@@ -14,8 +14,19 @@ pub struct Digest(Address);
 
 impl Digest {
     pub fn add(&mut self, record: &Record, catalog: &Catalog) {
-        let Record { id: _, at, source, what, outcome, subject, retry_after, forced, reason, cause, detail } =
-            record;
+        let Record {
+            id: _,
+            at,
+            source,
+            what,
+            outcome,
+            subject,
+            retry_after,
+            forced,
+            reason,
+            cause,
+            detail,
+        } = record;
         at.feed(self, catalog);
         source.feed(self, catalog);
         what.feed(self, catalog);

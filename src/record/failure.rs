@@ -156,12 +156,19 @@ impl Code {
 
 impl Failure {
     pub fn syscall(call: Syscall, path: &[Name], errno: Errno) -> Error {
-        Arc::new(Self::Syscall { call, path: path.into(), errno })
+        Arc::new(Self::Syscall {
+            call,
+            path: path.into(),
+            errno,
+        })
     }
 
     /// This failure as a driver would answer it.
     pub fn rpc(self, code: Code) -> Error {
-        Arc::new(Self::Rpc { code, inner: Arc::new(self) })
+        Arc::new(Self::Rpc {
+            code,
+            inner: Arc::new(self),
+        })
     }
 
     /// The failure that this one wraps.
@@ -200,23 +207,38 @@ impl Failure {
     pub fn errno(&self) -> Option<(&Path, Errno)> {
         match self.root() {
             Self::Syscall { path, errno, .. }
-            | Self::Rename { from: path, errno, .. }
-            | Self::Mount { target: path, errno, .. }
+            | Self::Rename {
+                from: path, errno, ..
+            }
+            | Self::Mount {
+                target: path,
+                errno,
+                ..
+            }
             | Self::Unmount { path, errno, .. }
-            | Self::Runtime { source: path, errno, .. } => Some((path, *errno)),
+            | Self::Runtime {
+                source: path,
+                errno,
+                ..
+            } => Some((path, *errno)),
             _ => None,
         }
     }
 
     /// Whether this is no answer at all, but a file call that waits on a hung mount.
     pub fn is_blocked(&self) -> bool {
-        self.errno().is_some_and(|(_, errno)| errno == Errno::Blocked)
+        self.errno()
+            .is_some_and(|(_, errno)| errno == Errno::Blocked)
     }
 
     /// Whether two failures have the same kind of root, whatever paths and names they carry.
     pub fn is_like(&self, other: &Failure) -> bool {
         let kind = |failure: &Failure| {
-            (std::mem::discriminant(failure.root()), failure.code(), failure.errno().map(|(_, errno)| errno))
+            (
+                std::mem::discriminant(failure.root()),
+                failure.code(),
+                failure.errno().map(|(_, errno)| errno),
+            )
         };
         kind(self) == kind(other)
     }

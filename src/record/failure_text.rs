@@ -1,7 +1,8 @@
 //! Failures in upstream's words.
 
 use super::{
-    ApiProblem, Catalog, ClaimProblem, CsiStep, Failure, ObjectKind, Plugin, Syscall, WaitText, Wording,
+    ApiProblem, Catalog, ClaimProblem, CsiStep, Failure, ObjectKind, Plugin, Syscall, WaitText,
+    Wording,
 };
 use crate::ids::{Name, Path, PodId, VolumeId};
 use crate::linux::Errno;
@@ -17,25 +18,43 @@ pub(super) struct Speaker<'a> {
 impl Failure {
     /// The text that the control plane's release would print.
     pub fn text(&self, catalog: &Catalog) -> String {
-        Speaker { catalog, wording: catalog.wording, pod: None }.failure(self)
+        Speaker {
+            catalog,
+            wording: catalog.wording,
+            pod: None,
+        }
+        .failure(self)
     }
 }
 
 impl Speaker<'_> {
     pub fn failure(self, failure: &Failure) -> String {
         let text = |name: &Name| self.catalog.text(*name);
-        let inner = failure.inner().map(|inner| self.failure(inner)).unwrap_or_default();
+        let inner = failure
+            .inner()
+            .map(|inner| self.failure(inner))
+            .unwrap_or_default();
         match failure {
-            Failure::Syscall { call, path, errno } => format!("{} {}: {errno}", call.name(), self.path(path)),
+            Failure::Syscall { call, path, errno } => {
+                format!("{} {}: {errno}", call.name(), self.path(path))
+            }
             Failure::Rename { from, to, errno } => {
                 format!("rename {} {}: {errno}", self.path(from), self.path(to))
             }
-            Failure::Mount { source, target, errno } => format!(
+            Failure::Mount {
+                source,
+                target,
+                errno,
+            } => format!(
                 "mount failed: exit status 32\nMounting arguments: {} {}\nOutput: mount: {errno}",
                 self.path(source),
                 self.path(target)
             ),
-            Failure::Unmount { path, resolved, errno } => format!(
+            Failure::Unmount {
+                path,
+                resolved,
+                errno,
+            } => format!(
                 "unmount failed: exit status 32\nUnmounting arguments: {}\nOutput: umount: {}: {}.",
                 self.path(path),
                 self.path(resolved),
@@ -45,13 +64,17 @@ impl Speaker<'_> {
             Failure::NotMounted { path } => format!("volume at {} is not mounted", self.path(path)),
             // The name goes to a log line of its own; the operation returns the bare error.
             Failure::Prune { .. } => inner,
-            Failure::SubPathDelete { path, .. } => format!("error deleting {}: {inner}", self.path(path)),
+            Failure::SubPathDelete { path, .. } => {
+                format!("error deleting {}: {inner}", self.path(path))
+            }
             Failure::SubPathClean { path, .. } => format!(
                 "error processing {}: error cleaning subpath mount {}: {inner}",
                 self.path(&path.parent()),
                 self.path(path)
             ),
-            Failure::SubPathPrepare { volume, container, .. } => format!(
+            Failure::SubPathPrepare {
+                volume, container, ..
+            } => format!(
                 "failed to prepare subPath for volumeMount {:?} of container {:?}: {inner}",
                 text(volume),
                 text(container)
@@ -62,39 +85,84 @@ impl Speaker<'_> {
             Failure::MountReferences { path, references } => format!(
                 "the device mount path \"{}\" is still mounted by other references [{}]",
                 self.path(path),
-                references.iter().map(|path| self.path(path)).collect::<Vec<_>>().join(" ")
+                references
+                    .iter()
+                    .map(|path| self.path(path))
+                    .collect::<Vec<_>>()
+                    .join(" ")
             ),
-            Failure::DeviceOpen => "the device is in use when it was no longer expected to be in use".into(),
-            Failure::Runtime { source, destination, errno } => format!(
+            Failure::DeviceOpen => {
+                "the device is in use when it was no longer expected to be in use".into()
+            }
+            Failure::Runtime {
+                source,
+                destination,
+                errno,
+            } => format!(
                 "error mounting \"{}\" to rootfs at \"{}\": {errno}",
                 self.path(source),
                 self.path(destination)
             ),
             Failure::ImagePull { code } => format!("failed to pull the image: {}", code.name()),
             Failure::Api { problem } => api_text(*problem),
-            Failure::ObjectMissing { kind, name } => format!("{} {:?} not found", kind.name(), text(name)),
-            Failure::KeyMissing { kind: ObjectKind::ConfigMap, key } => {
-                format!("configmap references non-existent config key: {}", text(key))
+            Failure::ObjectMissing { kind, name } => {
+                format!("{} {:?} not found", kind.name(), text(name))
             }
-            Failure::KeyMissing { key, .. } => format!("references non-existent secret key: {}", text(key)),
+            Failure::KeyMissing {
+                kind: ObjectKind::ConfigMap,
+                key,
+            } => {
+                format!(
+                    "configmap references non-existent config key: {}",
+                    text(key)
+                )
+            }
+            Failure::KeyMissing { key, .. } => {
+                format!("references non-existent secret key: {}", text(key))
+            }
             Failure::NotRegistered { namespace, name } => {
-                format!("object {:?}/{:?} not registered", text(namespace), text(name))
+                format!(
+                    "object {:?}/{:?} not registered",
+                    text(namespace),
+                    text(name)
+                )
             }
-            Failure::Claim { namespace, name, problem } => {
-                format!("error processing PVC {}/{}: {}", text(namespace), text(name), claim_text(*problem))
+            Failure::Claim {
+                namespace,
+                name,
+                problem,
+            } => {
+                format!(
+                    "error processing PVC {}/{}: {}",
+                    text(namespace),
+                    text(name),
+                    claim_text(*problem)
+                )
             }
             Failure::OncePod => {
-                "volume uses the ReadWriteOncePod access mode and is already in use by another pod".into()
+                "volume uses the ReadWriteOncePod access mode and is already in use by another pod"
+                    .into()
             }
             Failure::NotReportedInUse => {
-                "Volume has not been added to the list of VolumesInUse in the node's volume status".into()
+                "Volume has not been added to the list of VolumesInUse in the node's volume status"
+                    .into()
             }
             Failure::NotAttached => "Volume not attached according to node status".into(),
-            Failure::StillInUse => "volume is still in use by node, according to Node status".into(),
-            Failure::Rpc { code, .. } => format!("rpc error: code = {} desc = {inner}", code.name()),
-            Failure::Csi { step, inner: wrapped } => self.csi(*step, wrapped, inner),
+            Failure::StillInUse => {
+                "volume is still in use by node, according to Node status".into()
+            }
+            Failure::Rpc { code, .. } => {
+                format!("rpc error: code = {} desc = {inner}", code.name())
+            }
+            Failure::Csi {
+                step,
+                inner: wrapped,
+            } => self.csi(*step, wrapped, inner),
             Failure::DriverMissing { driver } => {
-                format!("driver name {} not found in the list of registered CSI drivers", text(driver))
+                format!(
+                    "driver name {} not found in the list of registered CSI drivers",
+                    text(driver)
+                )
             }
             Failure::KubeletAttach => "attaching volumes from the kubelet is not supported".into(),
             Failure::AttachTimeout { volume } => self.attacher_timeout(*volume, "attach"),
@@ -106,11 +174,21 @@ impl Speaker<'_> {
                 self.catalog.attachment_name(*volume, *node),
                 self.catalog.node_name(*node)
             ),
-            Failure::MountWait { unmounted, unattached, unresolved, inner: cause } => {
-                self.mount_wait([unmounted, unattached, unresolved], cause.is_some().then_some(inner))
-            }
+            Failure::MountWait {
+                unmounted,
+                unattached,
+                unresolved,
+                inner: cause,
+            } => self.mount_wait(
+                [unmounted, unattached, unresolved],
+                cause.is_some().then_some(inner),
+            ),
             Failure::UnmountWait { mounted } => {
-                format!("mounted volumes={}: {}", self.list(mounted), self.timeout_text())
+                format!(
+                    "mounted volumes={}: {}",
+                    self.list(mounted),
+                    self.timeout_text()
+                )
             }
             Failure::Cancelled => "context canceled".into(),
             Failure::Interrupted => "interrupted: the process stopped".into(),
@@ -129,27 +207,49 @@ impl Speaker<'_> {
             Failure::Deadline => "context deadline exceeded".into(),
             Failure::ConnectionLost => "connection error: the driver's socket is closed".into(),
             Failure::Pending { volume } => {
-                format!("An operation with the given volume={:?} is already in progress", handle(volume))
+                format!(
+                    "An operation with the given volume={:?} is already in progress",
+                    handle(volume)
+                )
             }
             Failure::AttachedElsewhere { volume, .. } => {
                 let id = handle(volume).rsplit('/').next().unwrap_or_default();
                 let is_ebs = self.catalog.volumes[*volume].plugin == Plugin::AwsEbs;
-                let prefix = if is_ebs { "Error attaching EBS volume: " } else { "" };
+                let prefix = if is_ebs {
+                    "Error attaching EBS volume: "
+                } else {
+                    ""
+                };
                 format!("{prefix}VolumeInUse: {id} is already attached to an instance")
             }
             Failure::NoSlot { node } => {
-                format!("AttachmentLimitExceeded: {} has no free slot", self.catalog.node_name(*node))
+                format!(
+                    "AttachmentLimitExceeded: {} has no free slot",
+                    self.catalog.node_name(*node)
+                )
             }
             Failure::InstanceStopping { node } => {
-                format!("IncorrectState: instance {} is stopping", self.catalog.node_name(*node))
+                format!(
+                    "IncorrectState: instance {} is stopping",
+                    self.catalog.node_name(*node)
+                )
             }
             Failure::Throttled => "RequestLimitExceeded: Request limit exceeded".into(),
-            Failure::NoDevice { volume } => format!("no device found for volume {}", handle(volume)),
+            Failure::NoDevice { volume } => {
+                format!("no device found for volume {}", handle(volume))
+            }
             Failure::DeviceBusy { volume } => {
-                format!("failed to release the device of {}: device or resource busy", handle(volume))
+                format!(
+                    "failed to release the device of {}: device or resource busy",
+                    handle(volume)
+                )
             }
             Failure::ClientConnected { volume, node } => {
-                format!("volume {} is still being used by {}", handle(volume), self.catalog.node_name(*node))
+                format!(
+                    "volume {} is still being used by {}",
+                    handle(volume),
+                    self.catalog.node_name(*node)
+                )
             }
             Failure::TriesExhausted { volume, .. } => {
                 format!("Could not attach EBS Disk {:?}: {inner}", handle(volume))
@@ -163,7 +263,9 @@ impl Speaker<'_> {
             (CsiStep::MountDevice, Failure::DriverMissing { .. }) => {
                 "attacher.MountDevice failed to create newCsiDriverClient"
             }
-            (CsiStep::SetUp, Failure::DriverMissing { .. }) => "mounter.SetUpAt failed to get CSI client",
+            (CsiStep::SetUp, Failure::DriverMissing { .. }) => {
+                "mounter.SetUpAt failed to get CSI client"
+            }
             (CsiStep::TearDown, Failure::DriverMissing { .. }) => {
                 "Unmounter.TearDownAt failed to get CSI client"
             }
@@ -180,8 +282,13 @@ impl Speaker<'_> {
 
     fn attacher_timeout(self, volume: VolumeId, verb: &str) -> String {
         let label = self.catalog.volumes[volume];
-        let (driver, handle) = (self.catalog.text(label.driver), self.catalog.text(label.handle));
-        format!("timed out waiting for external-attacher of {driver} CSI driver to {verb} volume {handle}")
+        let (driver, handle) = (
+            self.catalog.text(label.driver),
+            self.catalog.text(label.handle),
+        );
+        format!(
+            "timed out waiting for external-attacher of {driver} CSI driver to {verb} volume {handle}"
+        )
     }
 
     fn mount_wait(self, lists: [&Vec<Name>; 3], cause: Option<String>) -> String {
@@ -235,7 +342,9 @@ fn umount_text(errno: Errno) -> String {
 fn api_text(problem: ApiProblem) -> String {
     match problem {
         ApiProblem::Unreachable => "dial tcp: i/o timeout".into(),
-        ApiProblem::Timeout => "the server was unable to return a response in the time allotted".into(),
+        ApiProblem::Timeout => {
+            "the server was unable to return a response in the time allotted".into()
+        }
         ApiProblem::Refused { code } => format!("the API server answered {}", code.name()),
         ApiProblem::NodeMissing => "node not found".into(),
     }

@@ -2,8 +2,8 @@
 
 use super::failure_text::Speaker;
 use super::{
-    Catalog, Detail, Failure, Force, OrphanProblem, Outcome, Reason, Record, Source, Stage, WaitText, What,
-    Wording,
+    Catalog, Detail, Failure, Force, OrphanProblem, Outcome, Reason, Record, Source, Stage,
+    WaitText, What, Wording,
 };
 use crate::engine::Span;
 use crate::ids::VolumeId;
@@ -11,11 +11,17 @@ use crate::ids::VolumeId;
 impl Record {
     /// Upstream's log line or event message where it has one, and a plain sentence otherwise.
     pub fn message(&self, catalog: &Catalog) -> String {
-        let message = Message { record: self, catalog, wording: self.wording(catalog) };
+        let message = Message {
+            record: self,
+            catalog,
+            wording: self.wording(catalog),
+        };
         match self.reason {
             Some(reason) => message.event(reason),
             None if self.what.is_operation() => message.operation(),
-            None => self.outcome.map_or_else(|| message.state(), |outcome| message.attempt(outcome)),
+            None => self
+                .outcome
+                .map_or_else(|| message.state(), |outcome| message.attempt(outcome)),
         }
     }
 
@@ -25,7 +31,14 @@ impl Record {
             Detail::ContainerFailed { error, .. } => error,
             _ => self.error()?,
         };
-        Some(Speaker { catalog, wording: self.wording(catalog), pod: self.subject.pod }.failure(error))
+        Some(
+            Speaker {
+                catalog,
+                wording: self.wording(catalog),
+                pod: self.subject.pod,
+            }
+            .failure(error),
+        )
     }
 
     /// The wording of the process that wrote the record.
@@ -45,10 +58,15 @@ struct Message<'a> {
 
 impl Message<'_> {
     fn operation(&self) -> String {
-        let (what, stop) = (self.record.what, if self.wording.unique_name { "" } else { "." });
+        let (what, stop) = (
+            self.record.what,
+            if self.wording.unique_name { "" } else { "." },
+        );
         match (self.record.outcome, &self.record.detail) {
             (_, Detail::Failed { stage, error }) => self.failed(*stage, error, true),
-            (_, Detail::Error { .. }) => format!("{}: {}", self.about(what.name(), true), self.error()),
+            (_, Detail::Error { .. }) => {
+                format!("{}: {}", self.about(what.name(), true), self.error())
+            }
             (Some(Outcome::Started), detail) => {
                 let start = match self.record.source {
                     _ if !self.wording.unique_name => self.started_by_spec_name(),
@@ -58,23 +76,25 @@ impl Message<'_> {
                     _ => self.about(&format!("operationExecutor.{} started", what.name()), true),
                 };
                 let suffix = match detail {
-                    Detail::Remount => " Volume is already mounted to pod, but remount was requested.",
-                    Detail::Forced { force: Force::Timeout }
-                        if let Some(timer) = self.wording.force_timer =>
-                    {
-                        &format!(
-                            " This volume is not safe to detach, but maxWaitForUnmountDuration {timer} expired, force detaching"
-                        )
+                    Detail::Remount => {
+                        " Volume is already mounted to pod, but remount was requested."
                     }
-                    Detail::Forced { force: Force::Timeout } => {
+                    Detail::Forced {
+                        force: Force::Timeout,
+                    } if let Some(timer) = self.wording.force_timer => &format!(
+                        " This volume is not safe to detach, but maxWaitForUnmountDuration {timer} expired, force detaching"
+                    ),
+                    Detail::Forced {
+                        force: Force::Timeout,
+                    } => {
                         " this volume is not safe to detach, but maxWaitForUnmountDuration expired, force detaching"
                     }
-                    Detail::Forced { force: Force::OutOfService } => {
-                        " node has out-of-service taint, force detaching"
-                    }
-                    Detail::Forced { force: Force::Policy } => {
-                        " the detach policy does not wait, force detaching"
-                    }
+                    Detail::Forced {
+                        force: Force::OutOfService,
+                    } => " node has out-of-service taint, force detaching",
+                    Detail::Forced {
+                        force: Force::Policy,
+                    } => " the detach policy does not wait, force detaching",
                     _ => "",
                 };
                 start + suffix
@@ -95,15 +115,28 @@ impl Message<'_> {
 
     /// The start of an operation, as releases worded it before they named volumes by `UniqueName`.
     fn started_by_spec_name(&self) -> String {
-        let Record { what, subject, source, .. } = *self.record;
-        let unique = subject.volume.map(|volume| self.catalog.unique_name(volume, subject.pod));
+        let Record {
+            what,
+            subject,
+            source,
+            ..
+        } = *self.record;
+        let unique = subject
+            .volume
+            .map(|volume| self.catalog.unique_name(volume, subject.pod));
         let (name, unique, node) = (what.name(), unique.unwrap_or_default(), self.node());
-        let towards = if matches!(what, What::AttachVolume | What::MountVolume) { "to" } else { "from" };
+        let towards = if matches!(what, What::AttachVolume | What::MountVolume) {
+            "to"
+        } else {
+            "from"
+        };
         if source == Source::Controller {
             return format!("Started {name} for volume {unique:?} {towards} node {node:?}");
         }
-        let start =
-            format!("{name} operation started for volume {unique:?} (spec.Name: {:?})", self.volume_name());
+        let start = format!(
+            "{name} operation started for volume {unique:?} (spec.Name: {:?})",
+            self.volume_name()
+        );
         match what {
             What::MountVolume | What::UnmountVolume => {
                 format!("{start} {towards} pod {0:?} (UID: {0:?}).", self.uid())
@@ -114,7 +147,9 @@ impl Message<'_> {
     }
 
     fn torn_down(&self) -> String {
-        let Some(volume) = self.record.subject.volume else { return String::new() };
+        let Some(volume) = self.record.subject.volume else {
+            return String::new();
+        };
         format!(
             "UnmountVolume.TearDown succeeded for volume {:?} (OuterVolumeSpecName: {:?}) pod {uid:?} (UID: {uid:?}). \
              InnerVolumeSpecName {:?}. PluginName {:?}, VolumeGidValue \"\"",
@@ -129,12 +164,17 @@ impl Message<'_> {
     fn failed(&self, stage: Stage, error: &Failure, detailed: bool) -> String {
         let prefix = match (stage, error) {
             (Stage::Verify, Failure::NotAttached) if !self.wording.unique_name => {
-                return format!("Volume {} is not yet attached according to node status.", self.volume(true));
+                return format!(
+                    "Volume {} is not yet attached according to node status.",
+                    self.volume(true)
+                );
             }
             (Stage::Verify, Failure::NotAttached | Failure::NotReportedInUse) => {
                 return self.about(&self.error(), detailed);
             }
-            (Stage::Verify, _) => "VerifyControllerAttachedVolume failed fetching node from API server",
+            (Stage::Verify, _) => {
+                "VerifyControllerAttachedVolume failed fetching node from API server"
+            }
             (Stage::Attach, _) => "AttachVolume.Attach failed",
             (Stage::SafetyCheck, _) => "DetachVolume failed",
             (Stage::Detach, _) => "DetachVolume.Detach failed",
@@ -147,7 +187,11 @@ impl Message<'_> {
             (Stage::ReferenceCheck, _) => "GetDeviceMountRefs check failed",
             (Stage::UnmountDevice, _) => "UnmountDevice failed",
         };
-        let joint = if self.wording.unique_name { ":" } else { "with:" };
+        let joint = if self.wording.unique_name {
+            ":"
+        } else {
+            "with:"
+        };
         format!("{} {joint} {}", self.about(prefix, detailed), self.error())
     }
 
@@ -158,14 +202,22 @@ impl Message<'_> {
     /// The volume as an operation names it. Events leave out the details.
     fn volume(&self, detailed: bool) -> String {
         let Record { what, subject, .. } = *self.record;
-        let Some(volume) = subject.volume else { return String::new() };
+        let Some(volume) = subject.volume else {
+            return String::new();
+        };
         let is_unmount = what == What::UnmountVolume;
-        let name = self.catalog.text(if is_unmount { volume.outer } else { volume.name });
+        let name = self.catalog.text(if is_unmount {
+            volume.outer
+        } else {
+            volume.name
+        });
         let unique = self.catalog.unique_name(volume, subject.pod);
         let place = match what {
             What::AttachVolume => format!("from node {:?}", self.node()),
             _ if subject.pod.is_none() => format!("on node {:?}", self.node()),
-            _ if is_unmount || !self.wording.unique_name => format!("pod {0:?} (UID: {0:?})", self.uid()),
+            _ if is_unmount || !self.wording.unique_name => {
+                format!("pod {0:?} (UID: {0:?})", self.uid())
+            }
             _ => format!("pod {:?} (UID: {:?})", self.pod(), self.uid()),
         };
         match (self.wording.unique_name, detailed) {
@@ -186,7 +238,10 @@ impl Message<'_> {
                 } else {
                     format!("used by pod(s) {}", names.join(", "))
                 };
-                format!("{} Volume is already {why}", self.about("Multi-Attach error", false))
+                format!(
+                    "{} Volume is already {why}",
+                    self.about("Multi-Attach error", false)
+                )
             }
             (Reason::FailedMount, _) => self.mount_wait_failed(),
             (Reason::FailedSync, _) if self.wording.sync_error => {
@@ -198,10 +253,18 @@ impl Message<'_> {
                 self.about("AttachVolume.Attach succeeded", false)
             }
             (Reason::VolumePermissionChangeInProgress, _) => {
-                format!("Setting volume ownership for {} is taking longer than expected", self.volume(false))
+                format!(
+                    "Setting volume ownership for {} is taking longer than expected",
+                    self.volume(false)
+                )
             }
             (Reason::Scheduled, _) => {
-                format!("Successfully assigned {}/{} to {}", self.namespace(), self.pod(), self.node())
+                format!(
+                    "Successfully assigned {}/{} to {}",
+                    self.namespace(),
+                    self.pod(),
+                    self.node()
+                )
             }
             (Reason::FailedScheduling, _) => self.unschedulable(),
             (Reason::Started, _) => format!("Started container {}", self.name()),
@@ -210,7 +273,11 @@ impl Message<'_> {
             (Reason::Killing, _) => format!("Stopping container {}", self.name()),
             (Reason::NodeNotReady, _) => "Node is not ready".into(),
             (Reason::TaintManagerEviction, _) => {
-                format!("Marking for deletion Pod {}/{}", self.namespace(), self.pod())
+                format!(
+                    "Marking for deletion Pod {}/{}",
+                    self.namespace(),
+                    self.pod()
+                )
             }
         }
     }
@@ -218,7 +285,11 @@ impl Message<'_> {
     fn mount_wait_failed(&self) -> String {
         match self.wording.wait {
             WaitText::OneList | WaitText::TwoLists => {
-                format!("Unable to mount volumes for pod {:?}: {}", self.full_pod(), self.error())
+                format!(
+                    "Unable to mount volumes for pod {:?}: {}",
+                    self.full_pod(),
+                    self.error()
+                )
             }
             _ => format!("Unable to attach or mount volumes: {}", self.error()),
         }
@@ -233,30 +304,64 @@ impl Message<'_> {
             (What::WaitForAttachAndMount, Outcome::Started) => {
                 "Waiting for volumes to attach and mount for pod".into()
             }
-            (What::WaitForAttachAndMount, _) => "All volumes are attached and mounted for pod".into(),
-            (What::WaitForUnmount, Outcome::Started) => "Waiting for volumes to unmount for pod".into(),
+            (What::WaitForAttachAndMount, _) => {
+                "All volumes are attached and mounted for pod".into()
+            }
+            (What::WaitForUnmount, Outcome::Started) => {
+                "Waiting for volumes to unmount for pod".into()
+            }
             (What::WaitForUnmount, _) => "All volumes are unmounted for pod".into(),
-            (What::StartContainer, Outcome::Started) => format!("Starting container {}", self.name()),
+            (What::StartContainer, Outcome::Started) => {
+                format!("Starting container {}", self.name())
+            }
             (What::StartContainer, _) => format!("Started container {}", self.name()),
             (What::StopContainers, Outcome::Started) => "Stopping the pod's containers".into(),
             (What::StopContainers, _) => "All containers have stopped".into(),
             (What::NodeStatusUpdate, _) => self.node_status(),
             (What::ReconstructVolume, Outcome::Ok) => {
-                format!("Reconstructed volume {} from its directory{}", self.volume(false), self.belief())
+                format!(
+                    "Reconstructed volume {} from its directory{}",
+                    self.volume(false),
+                    self.belief()
+                )
             }
-            _ => format!("{} {} for volume {}", what.name(), outcome.name(), self.volume(false)),
+            _ => format!(
+                "{} {} for volume {}",
+                what.name(),
+                outcome.name(),
+                self.volume(false)
+            ),
         }
     }
 
     fn node_status(&self) -> String {
-        let field = if self.record.source == Source::Kubelet { "volumesInUse" } else { "volumesAttached" };
-        let Detail::NodeStatus { added, removed } = &self.record.detail else { return field.into() };
+        let field = if self.record.source == Source::Kubelet {
+            "volumesInUse"
+        } else {
+            "volumesAttached"
+        };
+        let Detail::NodeStatus { added, removed } = &self.record.detail else {
+            return field.into();
+        };
         let part = |verb: &str, volumes: &[VolumeId]| {
-            let names: Vec<_> = volumes.iter().map(|&volume| self.catalog.volume_name(volume)).collect();
+            let names: Vec<_> = volumes
+                .iter()
+                .map(|&volume| self.catalog.volume_name(volume))
+                .collect();
             (!names.is_empty()).then(|| format!("{verb} {}", names.join(", ")))
         };
-        let parts: Vec<_> = [part("adds", added), part("drops", removed)].into_iter().flatten().collect();
-        format!("{field} {}", if parts.is_empty() { "is unchanged".into() } else { parts.join(" and ") })
+        let parts: Vec<_> = [part("adds", added), part("drops", removed)]
+            .into_iter()
+            .flatten()
+            .collect();
+        format!(
+            "{field} {}",
+            if parts.is_empty() {
+                "is unchanged".into()
+            } else {
+                parts.join(" and ")
+            }
+        )
     }
 
     fn state(&self) -> String {
@@ -271,12 +376,16 @@ impl Message<'_> {
                 format!("{before}{node}{after}")
             }
             (What::PodUnschedulable, _) => self.unschedulable(),
-            (What::VolumeUnresolved, _) => format!("Error processing volume {volume:?}: {}", self.error()),
+            (What::VolumeUnresolved, _) => {
+                format!("Error processing volume {volume:?}: {}", self.error())
+            }
             (What::PodCreated, _) => format!("Pod {pod} was created"),
             (What::PodScheduled, _) => format!("Pod {pod} was assigned to {node}"),
             (What::PodRunning, _) => format!("Pod {pod} is Running"),
             (What::PodStopped, _) => format!("The status of pod {pod} shows no running container"),
-            (What::PodDeleted, _) if self.record.forced => format!("Pod {pod} was deleted by force"),
+            (What::PodDeleted, _) if self.record.forced => {
+                format!("Pod {pod} was deleted by force")
+            }
             (What::PodDeleted, _) => format!("Pod {pod} was deleted and is Terminating"),
             (What::PodGone, _) => format!("Pod {pod} is gone from the API"),
             (What::PodSeen, _) => format!("The kubelet on {node} learnt of pod {pod}"),
@@ -285,35 +394,59 @@ impl Message<'_> {
                 format!("Volume {volume} is no longer wanted on {node} for pod {pod}")
             }
             (What::VolumeForgotten, _) => self.about("Volume detached", true),
-            (What::MountDeviceSkipped, _) => format!("Staging is skipped: {volume} is believed to be staged"),
+            (What::MountDeviceSkipped, _) => {
+                format!("Staging is skipped: {volume} is believed to be staged")
+            }
             (What::DeviceMounted, _) => self.about("MountVolume.MountDevice succeeded", true),
             (What::SubPathBound, _) => format!("Bound SubPath into {}", self.path()),
             (What::Blocked, _) => format!("A call on {} hangs", self.path()),
             (What::DeletionHeld, _) => {
-                format!("Pod {:?} is terminated, but some volumes have not been cleaned up", self.full_pod())
+                format!(
+                    "Pod {:?} is terminated, but some volumes have not been cleaned up",
+                    self.full_pod()
+                )
             }
-            (What::PodDirectoryRemoved, _) => format!("Orphaned pod {:?} found, removing", self.uid()),
+            (What::PodDirectoryRemoved, _) => {
+                format!("Orphaned pod {:?} found, removing", self.uid())
+            }
             (What::DetachHeld, detail) => {
                 let until = match detail {
-                    Detail::Held { until: Some(at), .. } => {
-                        format!(", until {} at the latest", at.elapsed().round(Span::from_secs(1)))
+                    Detail::Held {
+                        until: Some(at), ..
+                    } => {
+                        format!(
+                            ", until {} at the latest",
+                            at.elapsed().round(Span::from_secs(1))
+                        )
                     }
                     _ => String::new(),
                 };
-                format!("Cannot detach volume {volume} because it is still mounted on {node}{until}")
+                format!(
+                    "Cannot detach volume {volume} because it is still mounted on {node}{until}"
+                )
             }
             (What::AttachmentRecovered, _) => {
                 format!("Took {volume} for attached to {node}{}", self.belief())
             }
             (What::AttachmentLost, _) => format!("Volume {volume} is no longer attached to {node}"),
             (What::AttachmentUpdated, Detail::Attachment { attached, error }) => {
-                let error = error.as_ref().map(|error| format!(", error: {}", error.text(self.catalog)));
+                let error = error
+                    .as_ref()
+                    .map(|error| format!(", error: {}", error.text(self.catalog)));
                 let error = error.unwrap_or_default();
-                format!("The VolumeAttachment of {volume} on {node} says attached: {attached}{error}")
+                format!(
+                    "The VolumeAttachment of {volume} on {node} says attached: {attached}{error}"
+                )
             }
-            (What::AttachmentCreated, _) => format!("A VolumeAttachment of {volume} on {node} was created"),
-            (What::AttachmentDeleted, _) => format!("The VolumeAttachment of {volume} on {node} was deleted"),
-            (What::AttachmentGone, _) => format!("The VolumeAttachment of {volume} on {node} is gone"),
+            (What::AttachmentCreated, _) => {
+                format!("A VolumeAttachment of {volume} on {node} was created")
+            }
+            (What::AttachmentDeleted, _) => {
+                format!("The VolumeAttachment of {volume} on {node} was deleted")
+            }
+            (What::AttachmentGone, _) => {
+                format!("The VolumeAttachment of {volume} on {node} is gone")
+            }
             (What::NodeAdded, _) => format!("Node {node} registered"),
             (What::NodeReady, _) => format!("Node {node} is Ready"),
             (What::NodeNotReady, _) => format!("Node {node} is not Ready"),
@@ -323,10 +456,16 @@ impl Message<'_> {
             (What::DiskAttached, _) => format!("Disk {volume} is attached to {node}"),
             (What::DiskDetached, _) => format!("Disk {volume} has left {node}"),
             (What::CallTookEffect, Detail::Call { call }) => {
-                format!("{} of {volume} took effect although its caller saw it fail", call.name())
+                format!(
+                    "{} of {volume} took effect although its caller saw it fail",
+                    call.name()
+                )
             }
             (What::ContainerExited, Detail::Exited { code, .. }) => {
-                format!("Container {} of pod {pod} exited with code {code}", self.name())
+                format!(
+                    "Container {} of pod {pod} exited with code {code}",
+                    self.name()
+                )
             }
             (What::MountsSpread, Detail::Mounts { added, total }) => {
                 format!(
@@ -357,7 +496,10 @@ impl Message<'_> {
                         format!("error {errno} occurred when trying to remove the volumes dir")
                     }
                     Some((path, errno)) => {
-                        format!("failed to rmdir() volume at path {}: {errno}", self.speaker().path(path))
+                        format!(
+                            "failed to rmdir() volume at path {}: {errno}",
+                            self.speaker().path(path)
+                        )
                     }
                     None => self.error(),
                 };
@@ -368,7 +510,14 @@ impl Message<'_> {
     }
 
     fn unschedulable(&self) -> String {
-        let Detail::Unschedulable { nodes, tainted, unselected, full, unbound } = self.record.detail else {
+        let Detail::Unschedulable {
+            nodes,
+            tainted,
+            unselected,
+            full,
+            unbound,
+        } = self.record.detail
+        else {
             return String::new();
         };
         let counts = [
@@ -377,7 +526,9 @@ impl Message<'_> {
             (full, "exceed max volume count"),
         ];
         let reasons = counts.iter().filter(|(count, _)| *count > 0);
-        let mut reasons: Vec<_> = reasons.map(|(count, why)| format!("{count} node(s) {why}")).collect();
+        let mut reasons: Vec<_> = reasons
+            .map(|(count, why)| format!("{count} node(s) {why}"))
+            .collect();
         if unbound {
             reasons.push("pod has a PersistentVolumeClaim that is missing or unbound".into());
         }
@@ -385,7 +536,11 @@ impl Message<'_> {
     }
 
     fn speaker(&self) -> Speaker<'_> {
-        Speaker { catalog: self.catalog, wording: self.wording, pod: self.record.subject.pod }
+        Speaker {
+            catalog: self.catalog,
+            wording: self.wording,
+            pod: self.record.subject.pod,
+        }
     }
 
     fn error(&self) -> String {
@@ -393,7 +548,11 @@ impl Message<'_> {
     }
 
     fn belief(&self) -> &'static str {
-        if self.record.detail == (Detail::Believed { uncertain: true }) { ", as uncertain" } else { "" }
+        if self.record.detail == (Detail::Believed { uncertain: true }) {
+            ", as uncertain"
+        } else {
+            ""
+        }
     }
 
     fn path(&self) -> String {
@@ -414,23 +573,37 @@ impl Message<'_> {
     }
 
     fn node(&self) -> &str {
-        self.record.subject.node.map_or("", |node| self.catalog.node_name(node))
+        self.record
+            .subject
+            .node
+            .map_or("", |node| self.catalog.node_name(node))
     }
 
     fn volume_name(&self) -> &str {
-        self.record.subject.volume.map_or("", |volume| self.catalog.text(volume.name))
+        self.record
+            .subject
+            .volume
+            .map_or("", |volume| self.catalog.text(volume.name))
     }
 
     fn pod(&self) -> &str {
-        self.record.subject.pod.map_or("", |pod| self.catalog.pod_name(pod))
+        self.record
+            .subject
+            .pod
+            .map_or("", |pod| self.catalog.pod_name(pod))
     }
 
     fn uid(&self) -> &str {
-        self.record.subject.pod.map_or("", |pod| self.catalog.text(self.catalog.pods[pod].uid))
+        self.record
+            .subject
+            .pod
+            .map_or("", |pod| self.catalog.text(self.catalog.pods[pod].uid))
     }
 
     fn namespace(&self) -> &str {
-        self.record.subject.pod.map_or("", |pod| self.catalog.text(self.catalog.pods[pod].namespace))
+        self.record.subject.pod.map_or("", |pod| {
+            self.catalog.text(self.catalog.pods[pod].namespace)
+        })
     }
 
     fn full_pod(&self) -> String {

@@ -52,15 +52,24 @@ pub struct Subject {
 
 impl Subject {
     pub fn node(node: NodeId) -> Self {
-        Self { node: Some(node), ..Self::default() }
+        Self {
+            node: Some(node),
+            ..Self::default()
+        }
     }
 
     pub fn pod(self, pod: PodId) -> Self {
-        Self { pod: Some(pod), ..self }
+        Self {
+            pod: Some(pod),
+            ..self
+        }
     }
 
     pub fn volume(self, volume: VolumeRef) -> Self {
-        Self { volume: Some(volume), ..self }
+        Self {
+            volume: Some(volume),
+            ..self
+        }
     }
 }
 
@@ -84,15 +93,24 @@ impl Record {
 
     /// One occurrence of a Kubernetes event.
     pub fn event(source: Source, reason: Reason, subject: Subject) -> Self {
-        Self { reason: Some(reason), ..Self::new(source, What::Event, subject) }
+        Self {
+            reason: Some(reason),
+            ..Self::new(source, What::Event, subject)
+        }
     }
 
     pub fn outcome(self, outcome: Outcome) -> Self {
-        Self { outcome: Some(outcome), ..self }
+        Self {
+            outcome: Some(outcome),
+            ..self
+        }
     }
 
     pub fn because(self, cause: impl Into<Option<RecordId>>) -> Self {
-        Self { cause: cause.into(), ..self }
+        Self {
+            cause: cause.into(),
+            ..self
+        }
     }
 
     pub fn detail(self, detail: Detail) -> Self {
@@ -103,7 +121,9 @@ impl Record {
     pub fn error(&self) -> Option<&Error> {
         match &self.detail {
             Detail::Failed { error, .. } | Detail::Error { error } => Some(error),
-            Detail::Orphan { problem: OrphanProblem::Failed { error } } => Some(error),
+            Detail::Orphan {
+                problem: OrphanProblem::Failed { error },
+            } => Some(error),
             _ => None,
         }
     }
@@ -122,8 +142,13 @@ pub struct Attempt {
 
 impl Attempt {
     pub fn close(&self, outcome: Outcome) -> Record {
-        let record = Record::new(self.source, self.what, self.subject).outcome(outcome).because(self.started);
-        Record { forced: self.forced, ..record }
+        let record = Record::new(self.source, self.what, self.subject)
+            .outcome(outcome)
+            .because(self.started);
+        Record {
+            forced: self.forced,
+            ..record
+        }
     }
 
     pub fn ok(&self) -> Record {
@@ -131,7 +156,9 @@ impl Attempt {
     }
 
     pub fn failed(&self, error: impl Into<Error>) -> Record {
-        self.close(Outcome::Failed).detail(Detail::Error { error: error.into() })
+        self.close(Outcome::Failed).detail(Detail::Error {
+            error: error.into(),
+        })
     }
 
     /// Closes the attempt of a process that died in the middle of it.

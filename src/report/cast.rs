@@ -23,17 +23,31 @@ impl Cast {
     /// Takes what has findings first, and then the pods that waited longest to start or to go.
     pub fn choose(finished: &Finished, pods_max: usize, nodes_max: usize) -> Self {
         let (api, env) = (&finished.cluster.api, &finished.cluster.env);
-        let mut pods: Vec<_> = env.catalog.pods.ids().filter_map(|id| Some((id, api.history(id)?))).collect();
+        let mut pods: Vec<_> = env
+            .catalog
+            .pods
+            .ids()
+            .filter_map(|id| Some((id, api.history(id)?)))
+            .collect();
         pods.sort_by_key(|(_, history)| {
             let start = history.running.or(history.gone).unwrap_or(env.now()) - history.created;
-            let stop =
-                history.deleted.map_or(Span::ZERO, |deleted| history.gone.unwrap_or(env.now()) - deleted);
+            let stop = history.deleted.map_or(Span::ZERO, |deleted| {
+                history.gone.unwrap_or(env.now()) - deleted
+            });
             Reverse(start.max(stop))
         });
-        let waiting =
-            pods.iter().map(|(id, history)| Subject { pod: Some(*id), node: history.node, volume: None });
+        let waiting = pods.iter().map(|(id, history)| Subject {
+            pod: Some(*id),
+            node: history.node,
+            volume: None,
+        });
         let mut cast = Self::default();
-        for subject in finished.findings.iter().map(|finding| finding.subject).chain(waiting) {
+        for subject in finished
+            .findings
+            .iter()
+            .map(|finding| finding.subject)
+            .chain(waiting)
+        {
             let is_new_node = subject.node.is_some_and(|node| !cast.nodes.contains(&node));
             if cast.pods.len() < pods_max
                 && cast.volumes.len() < pods_max
@@ -41,13 +55,17 @@ impl Cast {
             {
                 cast.pods.extend(subject.pod);
                 cast.nodes.extend(subject.node);
-                cast.volumes.extend(subject.volume.and_then(|volume| volume.id));
+                cast.volumes
+                    .extend(subject.volume.and_then(|volume| volume.id));
             }
         }
         if env.catalog.nodes.len() <= nodes_max {
             cast.nodes.extend(env.catalog.nodes.ids());
         }
-        cast.pods_left_out = pods.iter().filter(|(id, _)| !cast.pods.contains(id)).count();
+        cast.pods_left_out = pods
+            .iter()
+            .filter(|(id, _)| !cast.pods.contains(id))
+            .count();
         cast.nodes_left_out = env.catalog.nodes.len() - cast.nodes.len();
         cast
     }
@@ -64,7 +82,8 @@ impl Cast {
             (_, Some(disk)) => self.has_disk(disk),
             (pod, None) => pod.is_none(),
         };
-        record.source == Source::Timeline || (is_cast && node.is_none_or(|node| self.nodes.contains(&node)))
+        record.source == Source::Timeline
+            || (is_cast && node.is_none_or(|node| self.nodes.contains(&node)))
     }
 
     pub fn has_disk(&self, disk: VolumeId) -> bool {
@@ -74,8 +93,11 @@ impl Cast {
     /// A sentence on what is not drawn, if anything.
     pub fn note(&self) -> Option<String> {
         let counts = [(self.pods_left_out, "pod"), (self.nodes_left_out, "node")];
-        let parts: Vec<_> =
-            counts.into_iter().filter(|part| part.0 > 0).map(|(count, noun)| counted(count, noun)).collect();
+        let parts: Vec<_> = counts
+            .into_iter()
+            .filter(|part| part.0 > 0)
+            .map(|(count, noun)| counted(count, noun))
+            .collect();
         let rule = "Those with findings or the longest waits are shown.";
         (!parts.is_empty()).then(|| format!("Left out: {}. {rule}", parts.join(" and ")))
     }

@@ -56,25 +56,45 @@ struct Object {
 
 impl<'a> Events<'a> {
     pub fn new(plan: &'a Plan, twin: Simulation) -> Self {
-        Self { plan, twin, recorders: BTreeMap::new(), objects: Vec::new() }
+        Self {
+            plan,
+            twin,
+            recorders: BTreeMap::new(),
+            objects: Vec::new(),
+        }
     }
 
     /// How many events the API server has dropped by `now`.
     pub fn expired(&self, now: Time) -> usize {
-        self.objects.iter().filter(|object| !object.is_kept(now)).count()
+        self.objects
+            .iter()
+            .filter(|object| !object.is_kept(now))
+            .count()
     }
 
     /// Prints the table, oldest first.
     pub fn write(&self, now: Time, catalog: &Catalog, out: &mut dyn Write) -> io::Result<()> {
-        let mut objects: Vec<_> = self.objects.iter().filter(|object| object.is_kept(now)).collect();
+        let mut objects: Vec<_> = self
+            .objects
+            .iter()
+            .filter(|object| object.is_kept(now))
+            .collect();
         objects.sort_by_key(|object| object.last_seen);
         let row = |object: &&Object| {
             // kubectl cuts a cell at its first line break.
-            let cut = object.message.split_once('\n').map(|(first, _)| format!("{first}..."));
+            let cut = object
+                .message
+                .split_once('\n')
+                .map(|(first, _)| format!("{first}..."));
             [
                 catalog.text(catalog.pods[object.pod].namespace).to_owned(),
                 age(now - object.last_seen),
-                if object.reason.is_warning() { "Warning" } else { "Normal" }.to_owned(),
+                if object.reason.is_warning() {
+                    "Warning"
+                } else {
+                    "Normal"
+                }
+                .to_owned(),
                 object.reason.name().to_owned(),
                 format!("pod/{}", catalog.pod_name(object.pod)),
                 object.count.to_string(),
@@ -82,12 +102,22 @@ impl<'a> Events<'a> {
             ]
         };
         let mut rows = vec![
-            ["NAMESPACE", "LAST SEEN", "TYPE", "REASON", "OBJECT", "COUNT", "MESSAGE"].map(String::from),
+            [
+                "NAMESPACE",
+                "LAST SEEN",
+                "TYPE",
+                "REASON",
+                "OBJECT",
+                "COUNT",
+                "MESSAGE",
+            ]
+            .map(String::from),
         ];
         rows.extend(objects.iter().map(row));
         let is_one_namespace = rows[1..].iter().all(|row| row[0] == rows[1][0]);
-        let widths: [_; 6] =
-            std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
+        let widths: [_; 6] = std::array::from_fn(|column| {
+            rows.iter().map(|row| row[column].len()).max().unwrap_or(0)
+        });
         for row in &rows {
             for (cell, width) in row.iter().zip(widths).skip(usize::from(is_one_namespace)) {
                 write!(out, "{:width$}   ", harmless(cell))?;
@@ -106,29 +136,48 @@ impl Object {
 
 impl Sink for Events<'_> {
     fn accept(&mut self, record: &Record, catalog: &Catalog) {
-        let node = record.subject.node.filter(|_| record.source == Source::Kubelet);
+        let node = record
+            .subject
+            .node
+            .filter(|_| record.source == Source::Kubelet);
         if record.what == What::ProcessStopped {
             self.recorders.remove(&(record.source, node));
         }
         let Some((reason, pod)) = record.reason.zip(record.subject.pod) else {
             return;
         };
-        let filters =
-            node.map_or(&self.plan.settings, |node| &self.plan.nodes[node].settings).events.spam_filter;
-        let memory = self.recorders.entry((record.source, node)).or_default().entry(pod).or_default();
+        let filters = node
+            .map_or(&self.plan.settings, |node| &self.plan.nodes[node].settings)
+            .events
+            .spam_filter;
+        let memory = self
+            .recorders
+            .entry((record.source, node))
+            .or_default()
+            .entry(pod)
+            .or_default();
         let mut message = record.message(catalog);
         let is_combined = filters && memory.combines(record.at, reason, &message);
         self.twin.run_until(record.at, &mut ());
-        let is_cut_off = node.is_some_and(|node| !self.twin.cluster.api.is_reachable(Process::Kubelet(node)));
+        let is_cut_off =
+            node.is_some_and(|node| !self.twin.cluster.api.is_reachable(Process::Kubelet(node)));
         let passes = (!filters || memory.take_token(record.at)) && !is_cut_off;
         // An occurrence is counted before it is filtered, so the next one to pass catches up.
-        let Series { count, index } =
-            memory.series.entry((reason.name(), (!is_combined).then(|| message.clone()))).or_default();
+        let Series { count, index } = memory
+            .series
+            .entry((reason.name(), (!is_combined).then(|| message.clone())))
+            .or_default();
         *count += 1;
         if is_combined {
             message.insert_str(0, "(combined from similar events): ");
         }
-        let object = Object { last_seen: record.at, reason, pod, count: *count, message };
+        let object = Object {
+            last_seen: record.at,
+            reason,
+            pod,
+            count: *count,
+            message,
+        };
         match *index {
             _ if !passes => {}
             Some(index) => self.objects[index] = object,
@@ -177,15 +226,17 @@ mod tests {
     #[test]
     fn the_filter_passes_a_burst_and_then_one_event_in_five_minutes() {
         let mut memory = Memory::default();
-        let passed: Vec<_> =
-            (0..700).filter(|&s| memory.take_token(Time::START + Span::from_secs(s))).collect();
+        let passed: Vec<_> = (0..700)
+            .filter(|&s| memory.take_token(Time::START + Span::from_secs(s)))
+            .collect();
         assert_eq!(passed, (0..25).chain([300, 600]).collect::<Vec<_>>());
     }
 
     #[test]
     fn the_tenth_different_message_is_combined() {
         let mut memory = Memory::default();
-        let first = (1..).find(|n| memory.combines(Time::START, Reason::FailedMount, &n.to_string()));
+        let first =
+            (1..).find(|n| memory.combines(Time::START, Reason::FailedMount, &n.to_string()));
         assert_eq!(first, Some(10));
     }
 

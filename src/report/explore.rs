@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use crate::explain::words::counted;
-use crate::study::explore::{Cause, Count, EXPECT_SEEDS, Exploration, Failure, FaultKind, Search, Side};
+use crate::study::explore::{
+    Cause, Count, EXPECT_SEEDS, Exploration, Failure, FaultKind, Search, Side,
+};
 use crate::yaml::{self, harmless};
 
 const FORMAT_VERSION: u32 = 1;
@@ -35,16 +37,31 @@ impl ExplorationReport<'_> {
         }
         writeln!(out)?;
         for (position, side) in sides.iter().enumerate() {
-            let count = failures.iter().filter(|failure| failure.counts[position].is_some()).count();
+            let count = failures
+                .iter()
+                .filter(|failure| failure.counts[position].is_some())
+                .count();
             self.write_side(out, side, count)?;
         }
         if let [_, other] = &sides[..] {
-            let count = |word| failures.iter().filter(|failure| status(failure) == Some(word)).count();
+            let count = |word| {
+                failures
+                    .iter()
+                    .filter(|failure| status(failure) == Some(word))
+                    .count()
+            };
             let [gone, remaining, new] = ["gone", "remains", "new"].map(count);
-            writeln!(out, "With {}: {gone} gone, {remaining} remaining, {new} new.", other.variant)?;
+            writeln!(
+                out,
+                "With {}: {gone} gone, {remaining} remaining, {new} new.",
+                other.variant
+            )?;
         }
         if self.files.is_empty() && !failures.is_empty() {
-            writeln!(out, "Add --out DIR to write each failure as a scenario file.")?;
+            writeln!(
+                out,
+                "Add --out DIR to write each failure as a scenario file."
+            )?;
         }
         Ok(())
     }
@@ -71,24 +88,52 @@ impl ExplorationReport<'_> {
         })
     }
 
-    fn write_failure(&self, out: &mut impl Write, position: usize, failure: &Failure) -> io::Result<()> {
+    fn write_failure(
+        &self,
+        out: &mut impl Write,
+        position: usize,
+        failure: &Failure,
+    ) -> io::Result<()> {
         let reproducer = &failure.reproducer;
-        let kinds: Vec<_> = failure.causes.iter().map(|cause| cause.kind.name()).collect();
-        let label = status(failure).map(|word| format!("[{word}] ")).unwrap_or_default();
+        let kinds: Vec<_> = failure
+            .causes
+            .iter()
+            .map(|cause| cause.kind.name())
+            .collect();
+        let label = status(failure)
+            .map(|word| format!("[{word}] "))
+            .unwrap_or_default();
         writeln!(out, "\n{}. {label}{}", position + 1, kinds.join(", "))?;
         let mut row = |label: &str, text: &str| writeln!(out, "   {label:9}{}", harmless(text));
         for (position, decision) in failure.causes[0].decisions.iter().enumerate() {
-            row(if position == 0 { "because" } else { "and" }, decision.text())?;
+            row(
+                if position == 0 { "because" } else { "and" },
+                decision.text(),
+            )?;
         }
-        let shown = reproducer.findings.iter().find(|(_, cause)| *cause == failure.causes[0]);
-        shown.into_iter().try_for_each(|(finding, _)| row("finding", &finding.message))?;
+        let shown = reproducer
+            .findings
+            .iter()
+            .find(|(_, cause)| *cause == failure.causes[0]);
+        shown
+            .into_iter()
+            .try_for_each(|(finding, _)| row("finding", &finding.message))?;
         for (side, count) in self.exploration.sides.iter().zip(&failure.counts) {
-            let Some(Count { seeds, first }) = count else { continue };
-            let with =
-                if failure.counts.len() > 1 { format!(" with {}", side.variant) } else { String::new() };
-            let first =
-                first.map_or("it showed only in shrunk steps".to_owned(), |seed| format!("first {seed}"));
-            row("seeds", &format!("{seeds} of {}{with}; {first}", self.seed_count()))?;
+            let Some(Count { seeds, first }) = count else {
+                continue;
+            };
+            let with = if failure.counts.len() > 1 {
+                format!(" with {}", side.variant)
+            } else {
+                String::new()
+            };
+            let first = first.map_or("it showed only in shrunk steps".to_owned(), |seed| {
+                format!("first {seed}")
+            });
+            row(
+                "seeds",
+                &format!("{seeds} of {}{with}; {first}", self.seed_count()),
+            )?;
         }
         if reproducer.draft.steps.is_empty() {
             row("steps", "none: it happens without any fault")?;
@@ -96,18 +141,30 @@ impl ExplorationReport<'_> {
         for (position, step) in reproducer.draft.steps.iter().enumerate() {
             row(if position == 0 { "steps" } else { "" }, &step_line(step))?;
         }
-        let reliability =
-            format!("these steps show it on {} of {EXPECT_SEEDS} seeds", reproducer.reliability);
+        let reliability = format!(
+            "these steps show it on {} of {EXPECT_SEEDS} seeds",
+            reproducer.reliability
+        );
         row("repeats", &reliability)?;
-        self.files.get(position).into_iter().try_for_each(|path| row("file", &path.to_string_lossy()))
+        self.files
+            .get(position)
+            .into_iter()
+            .try_for_each(|path| row("file", &path.to_string_lossy()))
     }
 
     fn write_side(&self, out: &mut impl Write, side: &Side, failures: usize) -> io::Result<()> {
-        let who =
-            if self.exploration.sides.len() > 1 { format!("{}: ", side.variant) } else { String::new() };
+        let who = if self.exploration.sides.len() > 1 {
+            format!("{}: ", side.variant)
+        } else {
+            String::new()
+        };
         let (seeds, finished) = (self.seed_count(), self.seed_count() - side.cut_short.seeds);
         match failures {
-            0 => writeln!(out, "{who}No failure found in {}.", counted(finished, "complete run"))?,
+            0 => writeln!(
+                out,
+                "{who}No failure found in {}.",
+                counted(finished, "complete run")
+            )?,
             _ => writeln!(
                 out,
                 "{who}{}; {} of {} failed.",
@@ -137,7 +194,9 @@ impl ExplorationReport<'_> {
             let Count { seeds, first } = (*count)?;
             Some(json!({"variant": side.variant, "seeds": seeds, "firstSeed": first}))
         };
-        let Cause { decisions, error, .. } = &failure.causes[0];
+        let Cause {
+            decisions, error, ..
+        } = &failure.causes[0];
         json!({
             "name": reproducer.draft.name,
             "status": status(failure),
@@ -180,11 +239,21 @@ fn status(failure: &Failure) -> Option<&'static str> {
 /// As a file has it, but with only the name of what it applies.
 fn step_line(step: &Value) -> String {
     let mut step = step.clone();
-    if let Some(manifest) = step.as_object_mut().and_then(|fields| fields.shift_remove("manifest")) {
+    if let Some(manifest) = step
+        .as_object_mut()
+        .and_then(|fields| fields.shift_remove("manifest"))
+    {
         let word = |value: &Value| value.as_str().unwrap_or_default().to_lowercase();
-        step["object"] =
-            format!("{}/{}", word(&manifest["kind"]), word(&manifest["metadata"]["name"])).into();
+        step["object"] = format!(
+            "{}/{}",
+            word(&manifest["kind"]),
+            word(&manifest["metadata"]["name"])
+        )
+        .into();
     }
     let text = yaml::print(&[json!({"timeline": [step]})]);
-    text.split_once("- ").map_or("", |(_, line)| line).trim_end().to_owned()
+    text.split_once("- ")
+        .map_or("", |(_, line)| line)
+        .trim_end()
+        .to_owned()
 }

@@ -76,7 +76,12 @@ pub fn drill(base: &Run, stages: &[Stage]) -> Value {
 
 fn findings(run: &Run) -> impl Iterator<Item = (&Finding, Value)> {
     let all = run.finished.findings.iter().enumerate();
-    all.map(|(position, own)| (own, finding(own, run.explanations.get(position), run.catalog())))
+    all.map(|(position, own)| {
+        (
+            own,
+            finding(own, run.explanations.get(position), run.catalog()),
+        )
+    })
 }
 
 fn finding(finding: &Finding, explanation: Option<&Explanation>, catalog: &Catalog) -> Value {
@@ -125,8 +130,13 @@ fn wait(wait: &Wait, cluster: &Cluster) -> Value {
 
 fn node(id: NodeId, cluster: &Cluster) -> Value {
     let (catalog, linux) = (&cluster.env.catalog, &cluster.machines[id].linux);
-    let mut attached: Vec<_> =
-        cluster.storage.links().on_node(id).iter().map(|&volume| catalog.volume_name(volume)).collect();
+    let mut attached: Vec<_> = cluster
+        .storage
+        .links()
+        .on_node(id)
+        .iter()
+        .map(|&volume| catalog.volume_name(volume))
+        .collect();
     attached.sort_unstable();
     json!({
         "name": catalog.node_name(id),
@@ -138,7 +148,9 @@ fn node(id: NodeId, cluster: &Cluster) -> Value {
 
 fn node_state(id: NodeId, cluster: &Cluster) -> &'static str {
     match cluster.api.node(id) {
-        None if cluster.api.last_heartbeat(id) == Time::START && !cluster.machines[id].is_powered() => {
+        None if cluster.api.last_heartbeat(id) == Time::START
+            && !cluster.machines[id].is_powered() =>
+        {
             "NotJoined"
         }
         None => "Deleted",
@@ -151,7 +163,10 @@ fn node_state(id: NodeId, cluster: &Cluster) -> &'static str {
 fn metrics(run: &Run) -> Value {
     let env = &run.finished.cluster.env;
     let operations = run.operations.iter().map(|attempts| {
-        (attempts.what.name().to_owned(), json!({"started": attempts.started, "failed": attempts.failed}))
+        (
+            attempts.what.name().to_owned(),
+            json!({"started": attempts.started, "failed": attempts.failed}),
+        )
     });
     json!({
         "records": env.last_record().map_or(0, |id| id.0.get()),

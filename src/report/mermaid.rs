@@ -74,7 +74,14 @@ pub fn write(resolved: &Resolved, finished: &Finished, out: &mut dyn Write) -> i
         bytes: 0,
         cut_at: None,
     };
-    simulation::run(&resolved.plan, Mode { seed: resolved.seed, poll: false }, &mut diagram);
+    simulation::run(
+        &resolved.plan,
+        Mode {
+            seed: resolved.seed,
+            poll: false,
+        },
+        &mut diagram,
+    );
 
     let catalog = &finished.cluster.env.catalog;
     let parties = diagram.items.iter().flat_map(|item| match item.shape {
@@ -83,19 +90,42 @@ pub fn write(resolved: &Resolved, finished: &Finished, out: &mut dyn Write) -> i
         Shape::Arrow(from, to) | Shape::Failure(from, to) => [from, to],
     });
     let parties: BTreeSet<_> = parties.chain([Party::Api]).collect();
-    let [first, last] = [parties.first(), parties.last()].map(|party| party.unwrap_or(&Party::Api).id());
-    let all = if first == last { first } else { format!("{first},{last}") };
+    let [first, last] =
+        [parties.first(), parties.last()].map(|party| party.unwrap_or(&Party::Api).id());
+    let all = if first == last {
+        first
+    } else {
+        format!("{first},{last}")
+    };
     writeln!(out, "sequenceDiagram")?;
     for party in &parties {
-        writeln!(out, "    participant {} as {}", party.id(), escaped(&party.label(catalog), usize::MAX))?;
+        writeln!(
+            out,
+            "    participant {} as {}",
+            party.id(),
+            escaped(&party.label(catalog), usize::MAX)
+        )?;
     }
-    diagram.items.iter().try_for_each(|item| item.write(&all, out))?;
+    diagram
+        .items
+        .iter()
+        .try_for_each(|item| item.write(&all, out))?;
 
-    let cut =
-        diagram.cut_at.map(|at| format!("The diagram is full: what follows {} is left out.", clock(at)));
+    let cut = diagram.cut_at.map(|at| {
+        format!(
+            "The diagram is full: what follows {} is left out.",
+            clock(at)
+        )
+    });
     let findings = finished.findings.iter().take(FINDINGS_MAX).map(|finding| {
-        let pod = finding.subject.pod.map(|pod| format!(", pod {}", catalog.pod_name(pod)));
-        let volume = finding.subject.volume.map(|volume| format!(", volume {}", catalog.text(volume.name)));
+        let pod = finding
+            .subject
+            .pod
+            .map(|pod| format!(", pod {}", catalog.pod_name(pod)));
+        let volume = finding
+            .subject
+            .volume
+            .map(|volume| format!(", volume {}", catalog.text(volume.name)));
         format!(
             "Finding {} at {}{}{}",
             finding.kind,
@@ -107,8 +137,18 @@ pub fn write(resolved: &Resolved, finished: &Finished, out: &mut dyn Write) -> i
     let more = finished.findings.len().saturating_sub(FINDINGS_MAX);
     let more = (more > 0).then(|| counted(more, "more finding"));
     let limit = finished.limit.map(|limit| limit.to_string());
-    for note in cut.into_iter().chain(diagram.cast.note()).chain(findings).chain(more).chain(limit) {
-        writeln!(out, "    Note over {all}: {}", escaped(&note, 2 * LINE_WIDTH))?;
+    for note in cut
+        .into_iter()
+        .chain(diagram.cast.note())
+        .chain(findings)
+        .chain(more)
+        .chain(limit)
+    {
+        writeln!(
+            out,
+            "    Note over {all}: {}",
+            escaped(&note, 2 * LINE_WIDTH)
+        )?;
     }
     Ok(())
 }
@@ -118,20 +158,28 @@ impl Sink for Diagram {
         if !self.cast.admits(record) || self.is_about_other_disks(record) {
             return;
         }
-        let (node, volume) = (record.subject.node, record.subject.volume.map(|volume| volume.name));
-        self.mounted.extend(volume.filter(|_| record.what == What::MountVolume));
+        let (node, volume) = (
+            record.subject.node,
+            record.subject.volume.map(|volume| volume.name),
+        );
+        self.mounted
+            .extend(volume.filter(|_| record.what == What::MountVolume));
         let is_leftover = matches!(record.what, What::UnmountVolume | What::ReconstructVolume)
             && volume.is_some_and(|volume| !self.mounted.contains(&volume));
         if is_leftover && record.error().is_none() {
             return;
         }
-        let Some((shape, text)) = describe(record, catalog) else { return };
+        let Some((shape, text)) = describe(record, catalog) else {
+            return;
+        };
         let key = (node, volume, shape.clone(), text.clone());
         if let Some(&index) = self.open.get(&key) {
-            (self.items[index].last, self.items[index].count) = (record.at, self.items[index].count + 1);
+            (self.items[index].last, self.items[index].count) =
+                (record.at, self.items[index].count + 1);
             return;
         }
-        let is_retried = matches!(shape, Shape::Failure(..)) || record.what == What::MountDeviceSkipped;
+        let is_retried =
+            matches!(shape, Shape::Failure(..)) || record.what == What::MountDeviceSkipped;
         if shape == Shape::Step {
             self.open.clear();
         } else if !is_retried && volume.is_some() {
@@ -145,22 +193,36 @@ impl Sink for Diagram {
         if is_retried {
             self.open.insert(key, self.items.len());
         }
-        self.items.push(Item { shape, text, first: record.at, last: record.at, count: 1 });
+        self.items.push(Item {
+            shape,
+            text,
+            first: record.at,
+            last: record.at,
+            count: 1,
+        });
     }
 }
 
 impl Diagram {
     fn is_about_other_disks(&self, record: &Record) -> bool {
-        let Detail::NodeStatus { added, removed } = &record.detail else { return false };
-        !added.iter().chain(removed).any(|&disk| self.cast.has_disk(disk))
+        let Detail::NodeStatus { added, removed } = &record.detail else {
+            return false;
+        };
+        !added
+            .iter()
+            .chain(removed)
+            .any(|&disk| self.cast.has_disk(disk))
     }
 }
 
 /// Attempts are drawn when they end, since only then is the outcome known.
 fn describe(record: &Record, catalog: &Catalog) -> Option<(Shape, String)> {
     let (what, subject) = (record.what, record.subject);
-    let [kubelet, machine] =
-        [false, true].map(|is_machine| subject.node.map_or(Party::Api, |id| Party::Node(id, is_machine)));
+    let [kubelet, machine] = [false, true].map(|is_machine| {
+        subject
+            .node
+            .map_or(Party::Api, |id| Party::Node(id, is_machine))
+    });
     let source = match record.source {
         Source::Kubelet => kubelet,
         Source::Node => machine,
@@ -170,14 +232,23 @@ fn describe(record: &Record, catalog: &Catalog) -> Option<(Shape, String)> {
         _ => Party::Api,
     };
     let pod = subject.pod.map_or("", |pod| catalog.pod_name(pod));
-    let volume = subject.volume.map_or("", |volume| catalog.text(volume.name));
+    let volume = subject
+        .volume
+        .map_or("", |volume| catalog.text(volume.name));
     let node = subject.node.map_or("", |node| catalog.node_name(node));
-    let is_csi = subject.volume.is_some_and(|volume| volume.plugin == Plugin::Csi);
-    let is_transfer = what.is_call() && !(What::NodeStageVolume..=What::NodeUnstageVolume).contains(&what);
+    let is_csi = subject
+        .volume
+        .is_some_and(|volume| volume.plugin == Plugin::Csi);
+    let is_transfer =
+        what.is_call() && !(What::NodeStageVolume..=What::NodeUnstageVolume).contains(&what);
     let action = match source {
-        Party::Node(..) if volume.is_empty() => format!("{} {pod}", what.name()).trim_end().to_owned(),
+        Party::Node(..) if volume.is_empty() => {
+            format!("{} {pod}", what.name()).trim_end().to_owned()
+        }
         _ if volume.is_empty() => format!("{} of {node}", what.name()),
-        Party::Node(..) if !pod.is_empty() && !is_transfer => format!("{} {volume} for {pod}", what.name()),
+        Party::Node(..) if !pod.is_empty() && !is_transfer => {
+            format!("{} {volume} for {pod}", what.name())
+        }
         Party::Node(..) => format!("{} {volume}", what.name()),
         _ => format!("{} {volume} on {node}", what.name()),
     };
@@ -189,45 +260,71 @@ fn describe(record: &Record, catalog: &Catalog) -> Option<(Shape, String)> {
     };
     Some(match (what, record.outcome) {
         (What::Step, _) => (Shape::Step, record.message(catalog)),
-        (What::DetachVolume, Some(Outcome::Started)) if record.forced => {
-            (Shape::Note(source), format!("forces the detach of {volume} from {node}"))
+        (What::DetachVolume, Some(Outcome::Started)) if record.forced => (
+            Shape::Note(source),
+            format!("forces the detach of {volume} from {node}"),
+        ),
+        (_, Some(Outcome::Started)) | (What::WaitForAttachAndMount | What::WaitForUnmount, _) => {
+            return None;
         }
-        (_, Some(Outcome::Started)) | (What::WaitForAttachAndMount | What::WaitForUnmount, _) => return None,
         // The operation's own failure says the same.
-        (_, Some(Outcome::Failed | Outcome::Timeout)) if what.is_call() && source == kubelet => return None,
-        (_, Some(Outcome::Failed | Outcome::Timeout)) => {
-            (Shape::Failure(source, target), format!("{action} fails: {}", gist(record, catalog)))
+        (_, Some(Outcome::Failed | Outcome::Timeout)) if what.is_call() && source == kubelet => {
+            return None;
         }
-        (What::NodeStatusUpdate, _) if source == Party::Controller => {
-            (Shape::Arrow(source, target), format!("{node}: {}", record.message(catalog)))
-        }
+        (_, Some(Outcome::Failed | Outcome::Timeout)) => (
+            Shape::Failure(source, target),
+            format!("{action} fails: {}", gist(record, catalog)),
+        ),
+        (What::NodeStatusUpdate, _) if source == Party::Controller => (
+            Shape::Arrow(source, target),
+            format!("{node}: {}", record.message(catalog)),
+        ),
         (What::NodeStatusUpdate, _) => (Shape::Arrow(source, target), record.message(catalog)),
         (What::MountVolume | What::UnmountVolume | What::UnmountDevice, _) if !is_csi => {
             (Shape::Arrow(source, target), action)
         }
         (What::ReconstructVolume, _) => (Shape::Arrow(source, target), action),
         _ if what.is_call() => (Shape::Arrow(source, target), action),
-        (What::Event, _) if matches!(record.detail, Detail::MultiAttach { .. }) => {
-            (Shape::Note(source), format!("Multi-Attach error: {pod} must wait for {volume}"))
-        }
+        (What::Event, _) if matches!(record.detail, Detail::MultiAttach { .. }) => (
+            Shape::Note(source),
+            format!("Multi-Attach error: {pod} must wait for {volume}"),
+        ),
         (What::PodSeen, _) => (Shape::Arrow(Party::Api, kubelet), format!("pod {pod}")),
-        (What::PodRunning, _) => (Shape::Arrow(kubelet, Party::Api), format!("{pod} is Running")),
-        (What::AttachmentCreated, _) => {
-            (Shape::Note(Party::Api), format!("VolumeAttachment of {volume} on {node} created"))
-        }
-        (What::AttachmentDeleted, _) => {
-            (Shape::Note(Party::Api), format!("VolumeAttachment of {volume} on {node} deleted"))
-        }
+        (What::PodRunning, _) => (
+            Shape::Arrow(kubelet, Party::Api),
+            format!("{pod} is Running"),
+        ),
+        (What::AttachmentCreated, _) => (
+            Shape::Note(Party::Api),
+            format!("VolumeAttachment of {volume} on {node} created"),
+        ),
+        (What::AttachmentDeleted, _) => (
+            Shape::Note(Party::Api),
+            format!("VolumeAttachment of {volume} on {node} deleted"),
+        ),
         (What::AttachmentUpdated, _) => match record.detail {
-            Detail::Attachment { attached: true, error: None } => {
-                (Shape::Arrow(Party::Attacher, Party::Api), format!("{volume} is attached to {node}"))
-            }
+            Detail::Attachment {
+                attached: true,
+                error: None,
+            } => (
+                Shape::Arrow(Party::Attacher, Party::Api),
+                format!("{volume} is attached to {node}"),
+            ),
             _ => return None,
         },
         (What::PodDeleted | What::PodGone, _) => (Shape::Note(Party::Api), record.message(catalog)),
         (What::NodeAdded | What::NodeReady | What::NodeNotReady | What::NodeDeleted, _)
-        | (What::DetachHeld | What::AttachmentLost | What::AttachmentRecovered | What::CallTookEffect, _)
-        | (What::MountDeviceSkipped | What::Blocked | What::ProcessStarted | What::ProcessStopped, _)
+        | (
+            What::DetachHeld
+            | What::AttachmentLost
+            | What::AttachmentRecovered
+            | What::CallTookEffect,
+            _,
+        )
+        | (
+            What::MountDeviceSkipped | What::Blocked | What::ProcessStarted | What::ProcessStopped,
+            _,
+        )
         | (What::PoweredOn | What::PoweredOff, _) => (Shape::Note(source), record.message(catalog)),
         _ => return None,
     })
@@ -236,9 +333,10 @@ fn describe(record: &Record, catalog: &Catalog) -> Option<(Shape, String)> {
 /// The innermost error, without the paths that would make every attempt look different.
 fn gist(record: &Record, catalog: &Catalog) -> String {
     match record.error() {
-        Some(error) => {
-            error.errno().map_or_else(|| error.root().text(catalog), |(_, errno)| errno.to_string())
-        }
+        Some(error) => error.errno().map_or_else(
+            || error.root().text(catalog),
+            |(_, errno)| errno.to_string(),
+        ),
         None => record.error_text(catalog).unwrap_or_default(),
     }
 }
@@ -246,7 +344,11 @@ fn gist(record: &Record, catalog: &Catalog) -> String {
 impl Item {
     fn write(&self, all: &str, out: &mut dyn Write) -> io::Result<()> {
         let (first, is_loop) = (clock(self.first), self.count > 1);
-        let text = if is_loop { self.text.clone() } else { format!("{first} {}", self.text) };
+        let text = if is_loop {
+            self.text.clone()
+        } else {
+            format!("{first} {}", self.text)
+        };
         let text = escaped(&text, LINE_WIDTH);
         let line = match self.shape {
             Shape::Step => format!("Note over {all}: {text}"),
@@ -301,8 +403,13 @@ fn escaped(text: &str, width: usize) -> String {
         }
         column += length;
         for (index, c) in word.chars().enumerate() {
-            let is_plain = c.is_alphanumeric() || ".,-/()=_".contains(c) || (c == ':' && index + 1 == length);
-            if is_plain { result.push(c) } else { result += &format!("#{};", u32::from(c)) }
+            let is_plain =
+                c.is_alphanumeric() || ".,-/()=_".contains(c) || (c == ':' && index + 1 == length);
+            if is_plain {
+                result.push(c)
+            } else {
+                result += &format!("#{};", u32::from(c))
+            }
         }
     }
     result
@@ -314,7 +421,10 @@ mod tests {
 
     #[test]
     fn text_cannot_end_a_statement_or_start_a_tag() {
-        assert_eq!(escaped("a;b %% <i>\n#1", 80), "a#59;b #37;#37; #60;i#62;#92;n#35;1");
+        assert_eq!(
+            escaped("a;b %% <i>\n#1", 80),
+            "a#59;b #37;#37; #60;i#62;#92;n#35;1"
+        );
         assert_eq!(escaped("one two three", 8), "one two<br/>three");
     }
 }

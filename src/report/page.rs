@@ -55,7 +55,10 @@ impl<'a> Page<'a> {
             Ink::Green => Some("32"),
         };
         let text = harmless(text);
-        code.map_or_else(|| text.to_string(), |code| format!("\x1b[{code}m{text}\x1b[0m"))
+        code.map_or_else(
+            || text.to_string(),
+            |code| format!("\x1b[{code}m{text}\x1b[0m"),
+        )
     }
 }
 
@@ -64,13 +67,27 @@ impl<'a> Page<'a> {
 fn wrap(mut text: &str, width: usize) -> Vec<&str> {
     let mut lines = Vec::new();
     while let Some((limit, _)) = text.char_indices().nth(width) {
-        let spaces = || text.match_indices(' ').map(|(at, _)| at).filter(|&at| at > 0);
+        let spaces = || {
+            text.match_indices(' ')
+                .map(|(at, _)| at)
+                .filter(|&at| at > 0)
+        };
         let fitting = || spaces().take_while(|&at| at <= limit);
-        let bracket =
-            fitting().filter(|&at| [" (x", " ["].iter().any(|start| text[at..].starts_with(start))).last();
-        let clause =
-            fitting().filter(|&at| text[..at].ends_with([':', ';', ',', '.']) && at >= limit / 2).last();
-        let Some(at) = bracket.or(clause).or_else(|| fitting().last()).or_else(|| spaces().next()) else {
+        let bracket = fitting()
+            .filter(|&at| {
+                [" (x", " ["]
+                    .iter()
+                    .any(|start| text[at..].starts_with(start))
+            })
+            .last();
+        let clause = fitting()
+            .filter(|&at| text[..at].ends_with([':', ';', ',', '.']) && at >= limit / 2)
+            .last();
+        let Some(at) = bracket
+            .or(clause)
+            .or_else(|| fitting().last())
+            .or_else(|| spaces().next())
+        else {
             break;
         };
         lines.push(&text[..at]);
@@ -90,6 +107,9 @@ mod tests {
             wrap("remove /a/b/c: device or resource busy", 25),
             ["remove /a/b/c:", "device or resource busy"]
         );
-        assert_eq!(wrap("at /a/véry/long/path now", 8), ["at", "/a/véry/long/path", "now"]);
+        assert_eq!(
+            wrap("at /a/véry/long/path now", 8),
+            ["at", "/a/véry/long/path", "now"]
+        );
     }
 }

@@ -41,17 +41,41 @@ pub struct TraceError {
 
 impl Replay {
     pub fn new(input: impl BufRead) -> Result<Self, TraceError> {
-        let mut lines = Lines { input, number: 0, text: Vec::new() };
+        let mut lines = Lines {
+            input,
+            number: 0,
+            text: Vec::new(),
+        };
         let mut header = lines.header()?;
         let unusable = |error| lines.error(format!("the header's scenario cannot be run: {error}"));
-        let scenario = Scenario::from_documents(&std::mem::take(&mut header.scenario)).map_err(unusable)?;
-        let resolved = scenario.resolve(BASE, &Overrides::default()).map_err(unusable)?;
-        let mut comparison = Comparison { lines, last_id: 0, compared: 0, outcome: Ok(None) };
-        let finished =
-            simulation::run(&resolved.plan, Mode { seed: header.seed, poll: false }, &mut comparison);
+        let scenario =
+            Scenario::from_documents(&std::mem::take(&mut header.scenario)).map_err(unusable)?;
+        let resolved = scenario
+            .resolve(BASE, &Overrides::default())
+            .map_err(unusable)?;
+        let mut comparison = Comparison {
+            lines,
+            last_id: 0,
+            compared: 0,
+            outcome: Ok(None),
+        };
+        let finished = simulation::run(
+            &resolved.plan,
+            Mode {
+                seed: header.seed,
+                poll: false,
+            },
+            &mut comparison,
+        );
         let difference = comparison.finish(header.records)?;
         let (digest, limit) = (finished.digest.to_string(), finished.limit);
-        Ok(Self { header, scenario: resolved.name, digest, difference, limit })
+        Ok(Self {
+            header,
+            scenario: resolved.name,
+            digest,
+            difference,
+            limit,
+        })
     }
 
     pub fn is_identical(&self) -> bool {
@@ -62,18 +86,27 @@ impl Replay {
 impl Difference {
     /// The fields whose values differ.
     pub fn fields(&self) -> Vec<&str> {
-        let (Some(Value::Object(one)), Some(Value::Object(other))) = (&self.recorded, &self.replayed) else {
+        let (Some(Value::Object(one)), Some(Value::Object(other))) =
+            (&self.recorded, &self.replayed)
+        else {
             return Vec::new();
         };
         // An editor may respell a number, or drop a null.
-        let differs = |key: &&str| match [one, other].map(|side| side.get(*key).unwrap_or(&Value::Null)) {
-            [Value::Number(a), Value::Number(b)] => {
-                a.as_f64().zip(b.as_f64()).is_none_or(|(a, b)| (a - b).abs() > 5e-10)
-            }
-            [a, b] => a != b,
-        };
+        let differs =
+            |key: &&str| match [one, other].map(|side| side.get(*key).unwrap_or(&Value::Null)) {
+                [Value::Number(a), Value::Number(b)] => a
+                    .as_f64()
+                    .zip(b.as_f64())
+                    .is_none_or(|(a, b)| (a - b).abs() > 5e-10),
+                [a, b] => a != b,
+            };
         let only_recorded = one.keys().filter(|key| !other.contains_key(*key));
-        other.keys().chain(only_recorded).map(String::as_str).filter(differs).collect()
+        other
+            .keys()
+            .chain(only_recorded)
+            .map(String::as_str)
+            .filter(differs)
+            .collect()
     }
 }
 
@@ -102,8 +135,11 @@ impl<R: BufRead> Comparison<R> {
             return Ok(None);
         }
         let recorded = has_line.then(|| self.record()).transpose()?;
-        let difference =
-            Difference { record: self.compared, recorded, replayed: serde_json::from_str(replayed).ok() };
+        let difference = Difference {
+            record: self.compared,
+            recorded,
+            replayed: serde_json::from_str(replayed).ok(),
+        };
         Ok((!has_line || !difference.fields().is_empty()).then_some(difference))
     }
 
@@ -112,9 +148,15 @@ impl<R: BufRead> Comparison<R> {
         let mut difference = std::mem::replace(&mut self.outcome, Ok(None))?;
         while self.lines.advance()? {
             let recorded = Some(self.record()?);
-            difference.get_or_insert(Difference { record: self.compared + 1, recorded, replayed: None });
+            difference.get_or_insert(Difference {
+                record: self.compared + 1,
+                recorded,
+                replayed: None,
+            });
         }
-        let has_ended_early = difference.as_ref().is_some_and(|difference| difference.recorded.is_none());
+        let has_ended_early = difference
+            .as_ref()
+            .is_some_and(|difference| difference.recorded.is_none());
         if self.last_id < promised && (has_ended_early || self.lines.number <= promised) {
             return Err(self.lines.error(format!(
                 "the trace is truncated: it ends after record {} of {promised}; copy or write it again",
@@ -127,8 +169,10 @@ impl<R: BufRead> Comparison<R> {
     fn record(&mut self) -> Result<Value, TraceError> {
         let record = self.lines.parse()?;
         let id = record.get("id").and_then(Value::as_u64);
-        self.last_id =
-            id.ok_or_else(|| self.lines.error("this is no record, since it has no `id`; remove the line"))?;
+        self.last_id = id.ok_or_else(|| {
+            self.lines
+                .error("this is no record, since it has no `id`; remove the line")
+        })?;
         Ok(record)
     }
 }
@@ -145,11 +189,17 @@ impl<R: BufRead> Lines<R> {
         if !self.advance()? {
             return Err(self.error(format!("the file is empty; {REMEDY}")));
         }
-        if matches!(self.line(), [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, b'{', ..] | [b'{', 0, ..]) {
+        if matches!(
+            self.line(),
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, b'{', ..] | [b'{', 0, ..]
+        ) {
             return Err(self.error("the file is in UTF-16; save it as UTF-8"));
         }
         let is_like_one = self.line().starts_with(b"{") && self.line().len() > 1;
-        let value = is_like_one.then(|| self.parse()).transpose()?.unwrap_or_default();
+        let value = is_like_one
+            .then(|| self.parse())
+            .transpose()?
+            .unwrap_or_default();
         match value.get("formatVersion").and_then(Value::as_u64) {
             Some(FORMAT_VERSION) => serde_json::from_value(value)
                 .map_err(|error| self.error(format!("this is no trace's header ({error}); {REMEDY}"))),
@@ -165,15 +215,20 @@ impl<R: BufRead> Lines<R> {
     fn advance(&mut self) -> Result<bool, TraceError> {
         loop {
             self.text.clear();
-            let length = self.input.by_ref().take(LINE_MAX + 1).read_until(b'\n', &mut self.text);
+            let length = self
+                .input
+                .by_ref()
+                .take(LINE_MAX + 1)
+                .read_until(b'\n', &mut self.text);
             let unreadable =
                 |error: io::Error| self.error(format!("{error}; give the path of a readable file"));
             match length.map_err(unreadable)? as u64 {
                 0 => return Ok(false),
                 length if length > LINE_MAX => {
-                    return Err(
-                        self.error(format!("a line is over {} MiB; this is no trace", LINE_MAX >> 20))
-                    );
+                    return Err(self.error(format!(
+                        "a line is over {} MiB; this is no trace",
+                        LINE_MAX >> 20
+                    )));
                 }
                 _ => self.number += 1,
             }
@@ -184,12 +239,16 @@ impl<R: BufRead> Lines<R> {
     }
 
     fn line(&self) -> &[u8] {
-        self.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.text).trim_ascii()
+        self.text
+            .strip_prefix("\u{feff}".as_bytes())
+            .unwrap_or(&self.text)
+            .trim_ascii()
     }
 
     fn parse(&self) -> Result<Value, TraceError> {
         serde_json::from_slice(self.line()).map_err(|error| match error.is_eof() {
-            true => self.error("the trace is truncated in the middle of this line; copy or write it again"),
+            true => self
+                .error("the trace is truncated in the middle of this line; copy or write it again"),
             false => self.error(format!(
                 "this line is not valid JSON at column {}; undo the edit, or write the trace again",
                 error.column()
@@ -198,6 +257,9 @@ impl<R: BufRead> Lines<R> {
     }
 
     fn error(&self, message: impl Into<String>) -> TraceError {
-        TraceError { line: self.number.max(1), message: message.into() }
+        TraceError {
+            line: self.number.max(1),
+            message: message.into(),
+        }
     }
 }

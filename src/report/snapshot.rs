@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use crate::engine::{Span, Time};
 use crate::explain::snapshot::{
-    ControllerView, KubeletView, LeftOut, MountSeen, NodeView, OperationView, PodState, Snapshot, Standing,
-    VolumeView,
+    ControllerView, KubeletView, LeftOut, MountSeen, NodeView, OperationView, PodState, Snapshot,
+    Standing, VolumeView,
 };
 use crate::explain::words::counted;
 use crate::yaml::harmless;
@@ -32,12 +32,22 @@ pub fn write(snapshot: &Snapshot, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "  {}: {}", harmless(&line.label), harmless(&line.text))?;
     }
     for view in &snapshot.volumes {
-        writeln!(out, "\n{} [{}]", harmless(&title(view)), standing(view.standing))?;
+        writeln!(
+            out,
+            "\n{} [{}]",
+            harmless(&title(view)),
+            standing(view.standing)
+        )?;
         let left = column("BELIEF", &beliefs(view), BELIEF_WIDTH);
         let right = column("TRUTH", &truths(view), TRUTH_WIDTH);
         for index in 0..left.len().max(right.len()) {
-            let [left, right] = [&left, &right].map(|lines| lines.get(index).map_or("", String::as_str));
-            writeln!(out, "{}", format!("  {left:BELIEF_WIDTH$} | {right}").trim_end())?;
+            let [left, right] =
+                [&left, &right].map(|lines| lines.get(index).map_or("", String::as_str));
+            writeln!(
+                out,
+                "{}",
+                format!("  {left:BELIEF_WIDTH$} | {right}").trim_end()
+            )?;
         }
         for error in errors(view) {
             writeln!(out, "  error: {}", harmless(&error))?;
@@ -57,12 +67,22 @@ pub fn write(snapshot: &Snapshot, out: &mut dyn Write) -> io::Result<()> {
 
 /// An instant to a tenth of a second.
 pub fn clock(at: Time) -> Span {
-    at.elapsed().round(Span::from_millis(if at.seconds() < 1.0 { 1 } else { 100 }))
+    at.elapsed()
+        .round(Span::from_millis(if at.seconds() < 1.0 { 1 } else { 100 }))
 }
 
 pub fn title(view: &VolumeView) -> String {
-    let pod = view.pod.as_ref().map(|pod| format!(" of pod {pod}")).unwrap_or_default();
-    format!("{}{pod} on {} ({})", view.volume, view.node, view.plugin.trim_start_matches("kubernetes.io/"))
+    let pod = view
+        .pod
+        .as_ref()
+        .map(|pod| format!(" of pod {pod}"))
+        .unwrap_or_default();
+    format!(
+        "{}{pod} on {} ({})",
+        view.volume,
+        view.node,
+        view.plugin.trim_start_matches("kubernetes.io/")
+    )
 }
 
 pub fn standing(standing: Standing) -> &'static str {
@@ -74,11 +94,23 @@ pub fn standing(standing: Standing) -> &'static str {
     }
 }
 
-pub fn left_out(LeftOut { nodes, unsettled_volumes, settled_volumes }: LeftOut) -> Option<String> {
-    let counts =
-        [(unsettled_volumes, "unsettled volume"), (settled_volumes, "settled volume"), (nodes, "node")];
-    let parts: Vec<_> =
-        counts.into_iter().filter(|(n, _)| *n > 0).map(|(n, noun)| counted(n, noun)).collect();
+pub fn left_out(
+    LeftOut {
+        nodes,
+        unsettled_volumes,
+        settled_volumes,
+    }: LeftOut,
+) -> Option<String> {
+    let counts = [
+        (unsettled_volumes, "unsettled volume"),
+        (settled_volumes, "settled volume"),
+        (nodes, "node"),
+    ];
+    let parts: Vec<_> = counts
+        .into_iter()
+        .filter(|(n, _)| *n > 0)
+        .map(|(n, noun)| counted(n, noun))
+        .collect();
     (!parts.is_empty()).then(|| format!("Left out: {}.", parts.join(", ")))
 }
 
@@ -90,8 +122,11 @@ pub fn machines(snapshot: &Snapshot) -> Vec<Line> {
             "Unknown" => "NotReady (Unknown)".to_owned(),
             condition => condition.to_owned(),
         };
-        let mut taints: Vec<_> =
-            node.taints.iter().map(|key| key.trim_start_matches("node.kubernetes.io/")).collect();
+        let mut taints: Vec<_> = node
+            .taints
+            .iter()
+            .map(|key| key.trim_start_matches("node.kubernetes.io/"))
+            .collect();
         taints.dedup();
         if !taints.is_empty() {
             text += &format!(", tainted {}", taints.join(", "));
@@ -104,7 +139,10 @@ pub fn machines(snapshot: &Snapshot) -> Vec<Line> {
         };
         Line::new(&node.name, text).trouble(!node.is_well())
     };
-    let processes = [("controller", snapshot.controller_running), ("attacher", snapshot.attacher_running)];
+    let processes = [
+        ("controller", snapshot.controller_running),
+        ("attacher", snapshot.attacher_running),
+    ];
     let down = processes
         .into_iter()
         .filter(|(_, runs)| !runs)
@@ -115,7 +153,10 @@ pub fn machines(snapshot: &Snapshot) -> Vec<Line> {
 pub fn beliefs(view: &VolumeView) -> Vec<Line> {
     let mut lines = Vec::new();
     let operations = |source| {
-        let own = view.operations.iter().filter(move |operation| operation.source == source);
+        let own = view
+            .operations
+            .iter()
+            .filter(move |operation| operation.source == source);
         own.take(NAMES_MAX)
             .map(move |op| Line::new(source, operation(op)).trouble(op.failures > 0 || op.hangs))
     };
@@ -124,15 +165,31 @@ pub fn beliefs(view: &VolumeView) -> Vec<Line> {
         lines.push(Line::new("controller", controller_actual(controller)));
     }
     lines.extend(operations("controller"));
-    let pods = states(&view.api.pods, |pod| format!("{} is {}", pod.pod, pod.state));
-    lines.push(Line::new("API", if pods.is_empty() { "no pod here names it".into() } else { pods }));
-    let has_lists =
-        view.kubelet.is_some() || view.controller.is_some() || view.api.volumes_in_use == Some(true);
-    if let (true, Some(used), Some(attached)) =
-        (has_lists, view.api.volumes_in_use, view.api.volumes_attached)
-    {
-        let [used, attached] = [used, attached].map(|is_listed| if is_listed { "yes" } else { "no" });
-        lines.push(Line::new("API", format!("volumesInUse: {used}, volumesAttached: {attached}")));
+    let pods = states(&view.api.pods, |pod| {
+        format!("{} is {}", pod.pod, pod.state)
+    });
+    lines.push(Line::new(
+        "API",
+        if pods.is_empty() {
+            "no pod here names it".into()
+        } else {
+            pods
+        },
+    ));
+    let has_lists = view.kubelet.is_some()
+        || view.controller.is_some()
+        || view.api.volumes_in_use == Some(true);
+    if let (true, Some(used), Some(attached)) = (
+        has_lists,
+        view.api.volumes_in_use,
+        view.api.volumes_attached,
+    ) {
+        let [used, attached] =
+            [used, attached].map(|is_listed| if is_listed { "yes" } else { "no" });
+        lines.push(Line::new(
+            "API",
+            format!("volumesInUse: {used}, volumesAttached: {attached}"),
+        ));
     }
     if let Some(object) = &view.api.volume_attachment {
         let deleting = if object.deleting { ", deleting" } else { "" };
@@ -171,16 +228,31 @@ pub fn truths(view: &VolumeView) -> Vec<Line> {
 
 /// The last error of each failing operation, on one line each.
 pub fn errors(view: &VolumeView) -> Vec<String> {
-    let of_attachment = view.api.volume_attachment.iter().filter_map(|object| object.error.as_ref());
-    let all = view.operations.iter().filter_map(|operation| operation.error.as_ref()).chain(of_attachment);
-    let mut errors: Vec<_> = all.take(NAMES_MAX).map(|error| error.replace('\n', "; ")).collect();
+    let of_attachment = view
+        .api
+        .volume_attachment
+        .iter()
+        .filter_map(|object| object.error.as_ref());
+    let all = view
+        .operations
+        .iter()
+        .filter_map(|operation| operation.error.as_ref())
+        .chain(of_attachment);
+    let mut errors: Vec<_> = all
+        .take(NAMES_MAX)
+        .map(|error| error.replace('\n', "; "))
+        .collect();
     errors.dedup();
     errors
 }
 
 impl Line {
     fn new(label: &str, text: impl Into<String>) -> Self {
-        Self { label: label.into(), text: text.into(), is_trouble: false }
+        Self {
+            label: label.into(),
+            text: text.into(),
+            is_trouble: false,
+        }
     }
 
     fn trouble(self, is_trouble: bool) -> Self {
@@ -189,7 +261,11 @@ impl Line {
 }
 
 fn desired(pods: &[String]) -> String {
-    if pods.is_empty() { "desired: no".into() } else { format!("desired: for {}", some_of(pods)) }
+    if pods.is_empty() {
+        "desired: no".into()
+    } else {
+        format!("desired: for {}", some_of(pods))
+    }
 }
 
 fn controller_actual(view: &ControllerView) -> String {
@@ -206,21 +282,42 @@ fn controller_actual(view: &ControllerView) -> String {
 }
 
 fn kubelet_actual(view: &KubeletView) -> String {
-    let attached = view.attached.map(|is_so| if is_so { "attached" } else { "not attached" }.to_owned());
+    let attached = view
+        .attached
+        .map(|is_so| if is_so { "attached" } else { "not attached" }.to_owned());
     let device = view.device.map(|state| format!("device {state}"));
-    let mounts = Some(states(&view.mounts, |mount| format!("{} for {}", mount.state, mount.pod)));
-    let parts: Vec<_> =
-        [attached, device, mounts].into_iter().flatten().filter(|part| !part.is_empty()).collect();
-    format!("actual: {}", if parts.is_empty() { "not mounted".into() } else { parts.join(", ") })
+    let mounts = Some(states(&view.mounts, |mount| {
+        format!("{} for {}", mount.state, mount.pod)
+    }));
+    let parts: Vec<_> = [attached, device, mounts]
+        .into_iter()
+        .flatten()
+        .filter(|part| !part.is_empty())
+        .collect();
+    format!(
+        "actual: {}",
+        if parts.is_empty() {
+            "not mounted".into()
+        } else {
+            parts.join(", ")
+        }
+    )
 }
 
 fn operation(view: &OperationView) -> String {
     let mut parts = Vec::new();
     if let Some(since) = view.running_since {
-        parts.push(format!("{} since {}", if view.hangs { "hangs" } else { "runs" }, clock(since.0)));
+        parts.push(format!(
+            "{} since {}",
+            if view.hangs { "hangs" } else { "runs" },
+            clock(since.0)
+        ));
     }
     if view.failures > 0 {
-        parts.push(format!("has failed {}", counted(view.failures as usize, "time")));
+        parts.push(format!(
+            "has failed {}",
+            counted(view.failures as usize, "time")
+        ));
     }
     if let Some((at, delay)) = view.retry_at.zip(view.retry_after) {
         let delay = Span::from_millis((delay * 1000.0).round() as u64);
@@ -240,7 +337,11 @@ fn mount(mount: &MountSeen) -> Line {
         (mount.open_files > 0, " (has open files)"),
         (mount.blocks, " (BLOCKS the operation)"),
     ];
-    let marks: String = marks.into_iter().filter(|(applies, _)| *applies).map(|(_, mark)| mark).collect();
+    let marks: String = marks
+        .into_iter()
+        .filter(|(applies, _)| *applies)
+        .map(|(_, mark)| mark)
+        .collect();
     Line::new(label, format!("{}{place}{marks}", mount.short_path))
         .trouble(mount.broken || mount.hung || mount.blocks)
 }
@@ -251,7 +352,9 @@ fn states(states: &[PodState], describe: impl Fn(&PodState) -> String) -> String
 
 fn some_of(names: &[String]) -> String {
     match names.split_at_checked(NAMES_MAX) {
-        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
+        Some((first, rest)) if !rest.is_empty() => {
+            format!("{} and {} more", first.join(", "), rest.len())
+        }
         _ => names.join(", "),
     }
 }
@@ -261,8 +364,15 @@ fn column(heading: &str, lines: &[Line], width: usize) -> Vec<String> {
     let mut rows = vec![heading.to_owned()];
     for (index, line) in lines.iter().enumerate() {
         let is_repeat = index > 0 && lines[index - 1].label == line.label;
-        for (part, text) in wrap(&harmless(&line.text), width - LABEL_WIDTH).into_iter().enumerate() {
-            let label = if is_repeat || part > 0 { "" } else { &line.label };
+        for (part, text) in wrap(&harmless(&line.text), width - LABEL_WIDTH)
+            .into_iter()
+            .enumerate()
+        {
+            let label = if is_repeat || part > 0 {
+                ""
+            } else {
+                &line.label
+            };
             rows.push(format!("{label:LABEL_WIDTH$}{text}"));
         }
     }
@@ -275,7 +385,8 @@ fn wrap(text: &str, width: usize) -> Vec<String> {
     for piece in text.split_inclusive([' ', '/']) {
         match rows.last_mut() {
             Some(row)
-                if row.is_empty() || row.chars().count() + piece.trim_end().chars().count() <= width =>
+                if row.is_empty()
+                    || row.chars().count() + piece.trim_end().chars().count() <= width =>
             {
                 row.push_str(piece);
             }

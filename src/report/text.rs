@@ -34,13 +34,23 @@ impl Text<'_> {
     }
 
     pub fn drill(&mut self, base: &Run, stages: &[Stage]) -> io::Result<()> {
-        let (name, nodes) = (&base.resolved.name, counted(base.resolved.plan.nodes.len(), "node"));
+        let (name, nodes) = (
+            &base.resolved.name,
+            counted(base.resolved.plan.nodes.len(), "node"),
+        );
         let release = base.resolved.settings().release;
-        self.page.line(Ink::Bold, &format!("{name}: the standard drill on {nodes}, Kubernetes {release}"))?;
+        self.page.line(
+            Ink::Bold,
+            &format!("{name}: the standard drill on {nodes}, Kubernetes {release}"),
+        )?;
         self.page.heading("Stages")?;
         for stage in stages {
             self.page.item(
-                if stage.seeds_failed > 0 { Ink::Red } else { Ink::Green },
+                if stage.seeds_failed > 0 {
+                    Ink::Red
+                } else {
+                    Ink::Green
+                },
                 &format!("  {:18} {} ", stage.name, stage.mark()),
                 &format!("{}. {}", stage.result(), stage.description),
             )?;
@@ -52,7 +62,12 @@ impl Text<'_> {
         let (mut room, mut told) = (EXPLANATIONS_MAX, BTreeSet::new());
         for example in examples {
             self.page.heading(&format!("== {}", title(example)))?;
-            let new_kinds = example.finished.findings.iter().filter(|own| told.insert(own.kind)).count();
+            let new_kinds = example
+                .finished
+                .findings
+                .iter()
+                .filter(|own| told.insert(own.kind))
+                .count();
             if self.verbosity == Verbosity::All || (new_kinds > 0 && room > 0) {
                 room = room.saturating_sub(1);
                 self.timeline(example)?;
@@ -74,7 +89,8 @@ impl Text<'_> {
 
     fn repeat(&mut self, run: &Run) -> io::Result<()> {
         self.page.heading("To repeat this run")?;
-        self.page.line(Ink::Plain, &format!("  {}", (self.command)(run)))
+        self.page
+            .line(Ink::Plain, &format!("  {}", (self.command)(run)))
     }
 
     fn timeline(&mut self, run: &Run) -> io::Result<()> {
@@ -87,8 +103,16 @@ impl Text<'_> {
                 Tone::Step => Ink::Bold,
                 Tone::Milestone | Tone::Routine => Ink::Plain,
             };
-            let repeats = entry.repeats.as_ref().map(|repeats| format!(" ({repeats})")).unwrap_or_default();
-            self.page.item(ink, &stamp(entry.at, entry.source), &format!("{}{repeats}", entry.text))?;
+            let repeats = entry
+                .repeats
+                .as_ref()
+                .map(|repeats| format!(" ({repeats})"))
+                .unwrap_or_default();
+            self.page.item(
+                ink,
+                &stamp(entry.at, entry.source),
+                &format!("{}{repeats}", entry.text),
+            )?;
         }
         self.more(entries.len() - shown.len(), "line")?;
         if run.timeline.left_out > 0 {
@@ -103,18 +127,31 @@ impl Text<'_> {
     }
 
     fn findings(&mut self, run: &Run) -> io::Result<()> {
-        let (findings, now) = (&run.finished.findings, words::time(run.finished.cluster.env.now()));
-        let count =
-            if findings.is_empty() { "no findings".to_owned() } else { counted(findings.len(), "finding") };
+        let (findings, now) = (
+            &run.finished.findings,
+            words::time(run.finished.cluster.env.now()),
+        );
+        let count = if findings.is_empty() {
+            "no findings".to_owned()
+        } else {
+            counted(findings.len(), "finding")
+        };
         match run.finished.limit {
             Some(limit) => {
-                self.page.heading(&format!("Cut short at {now}, so there is no verdict"))?;
-                self.page.item(Ink::Red, "  Incomplete: ", &limit.to_string())?;
+                self.page
+                    .heading(&format!("Cut short at {now}, so there is no verdict"))?;
+                self.page
+                    .item(Ink::Red, "  Incomplete: ", &limit.to_string())?;
             }
-            None => self.page.heading(&format!("At the end ({now}): {count}. {}", census(run)))?,
+            None => self
+                .page
+                .heading(&format!("At the end ({now}): {count}. {}", census(run)))?,
         }
         let shown = spread(findings, self.limit(FINDINGS_MAX));
-        let errors: Vec<_> = shown.iter().filter_map(|finding| retried_error(finding)).collect();
+        let errors: Vec<_> = shown
+            .iter()
+            .filter_map(|finding| retried_error(finding))
+            .collect();
         let mut has_quoted = false;
         for finding in &shown {
             let mut message = finding.message.as_str();
@@ -127,7 +164,11 @@ impl Text<'_> {
                 Some(_) => format!("for {}, ", words::about(finding.subject, run.catalog())),
                 None => String::new(),
             };
-            let when = if finding.kind.is_safety() { "at" } else { "since" };
+            let when = if finding.kind.is_safety() {
+                "at"
+            } else {
+                "since"
+            };
             let mut message = words::one_line(message);
             // The first error with paths is given whole, to lay beside a real log.
             if message.contains('/')
@@ -137,7 +178,8 @@ impl Text<'_> {
                 message = words::shorten_paths(&message);
             }
             let text = format!("{when} {}: {place}{message}", words::time(finding.at));
-            self.page.item(Ink::Red, &format!("  {} ", finding.kind), &text)?;
+            self.page
+                .item(Ink::Red, &format!("  {} ", finding.kind), &text)?;
         }
         self.more(findings.len() - shown.len(), "finding")
     }
@@ -146,14 +188,17 @@ impl Text<'_> {
         let mut groups: Vec<(Vec<&Finding>, &Explanation)> = Vec::new();
         for (finding, explanation) in run.finished.findings.iter().zip(&run.explanations) {
             let is_same = |other: &Explanation| {
-                other == explanation || (!other.facts.is_empty() && other.facts == explanation.facts)
+                other == explanation
+                    || (!other.facts.is_empty() && other.facts == explanation.facts)
             };
             match groups.iter_mut().find(|(_, other)| is_same(other)) {
                 Some((findings, _)) => findings.push(finding),
                 None => groups.push((vec![finding], explanation)),
             }
         }
-        groups.retain(|(_, explanation)| !explanation.causes.is_empty() || !explanation.facts.is_empty());
+        groups.retain(|(_, explanation)| {
+            !explanation.causes.is_empty() || !explanation.facts.is_empty()
+        });
         // Harm goes first, and then what reaches below the records.
         groups.sort_by_key(|(findings, explanation)| {
             (!findings[0].kind.is_safety(), explanation.facts.is_empty())
@@ -162,7 +207,9 @@ impl Text<'_> {
         if self.verbosity == Verbosity::Brief {
             // Another volume or replica that went wrong in the same way mostly has the same story.
             let mut told = BTreeSet::new();
-            groups.retain(|(findings, _)| findings.iter().filter(|own| told.insert(own.kind)).count() > 0);
+            groups.retain(|(findings, _)| {
+                findings.iter().filter(|own| told.insert(own.kind)).count() > 0
+            });
             groups.truncate(EXPLANATIONS_MAX);
         }
         let mut said = BTreeSet::new();
@@ -171,7 +218,8 @@ impl Text<'_> {
             kinds.sort_unstable();
             kinds.dedup();
             let about = words::about(findings[0].subject, run.catalog());
-            self.page.heading(&format!("Why: {} ({about})", kinds.join(", ")))?;
+            self.page
+                .heading(&format!("Why: {} ({about})", kinds.join(", ")))?;
             self.explanation(explanation, &mut said)?;
         }
         self.more(all - groups.len(), "explanation")
@@ -191,13 +239,25 @@ impl Text<'_> {
             .collect();
         let skipped = causes.len().saturating_sub(self.limit(CAUSES_MAX));
         if skipped > 0 || explanation.is_cut {
-            let remedy = if skipped > 0 { "--verbose shows more" } else { "--trace FILE writes all" };
-            self.page.item(Ink::Plain, "  ", &format!("... earlier causes are left out; {remedy}"))?;
+            let remedy = if skipped > 0 {
+                "--verbose shows more"
+            } else {
+                "--trace FILE writes all"
+            };
+            self.page.item(
+                Ink::Plain,
+                "  ",
+                &format!("... earlier causes are left out; {remedy}"),
+            )?;
         }
         for cause in &causes[skipped..] {
-            self.page.item(Ink::Plain, &stamp(cause.at, cause.source), &cause.text)?;
+            self.page
+                .item(Ink::Plain, &stamp(cause.at, cause.source), &cause.text)?;
         }
-        let mut facts = explanation.facts.iter().filter(|fact| said.insert(fact) || is_verbose);
+        let mut facts = explanation
+            .facts
+            .iter()
+            .filter(|fact| said.insert(fact) || is_verbose);
         facts.try_for_each(|fact| self.page.item(Ink::Bold, "  => ", fact))
     }
 
@@ -212,20 +272,43 @@ impl Text<'_> {
         if shown > 0 {
             self.page.heading("Waiting")?;
         }
-        waits[..shown].iter().try_for_each(|wait| self.wait(run, wait))?;
+        waits[..shown]
+            .iter()
+            .try_for_each(|wait| self.wait(run, wait))?;
         self.more(waits.len() - shown, "waiting pod")
     }
 
     fn wait(&mut self, run: &Run, wait: &Wait) -> io::Result<()> {
         let catalog = run.catalog();
-        let Some(pod) = run.finished.cluster.api.pod(wait.pod) else { return Ok(()) };
-        let place = pod.node.map(|node| format!(" on {}", catalog.node_name(node))).unwrap_or_default();
-        let head = format!("Pod {} is {}{place}: {}", catalog.pod_name(pod.id), pod.status_word(), wait.end);
+        let Some(pod) = run.finished.cluster.api.pod(wait.pod) else {
+            return Ok(());
+        };
+        let place = pod
+            .node
+            .map(|node| format!(" on {}", catalog.node_name(node)))
+            .unwrap_or_default();
+        let head = format!(
+            "Pod {} is {}{place}: {}",
+            catalog.pod_name(pod.id),
+            pod.status_word(),
+            wait.end
+        );
         self.page.item(Ink::Plain, "  ", &head)?;
         for (position, link) in wait.links.iter().enumerate() {
-            let timer = link.timer.map(|timer| format!("; {timer}")).unwrap_or_default();
-            let label = if position == 0 { "    waits for " } else { "    which needs " };
-            self.page.item(Ink::Plain, label, &format!("{} [{}{timer}]", link.waits_for, link.owner))?;
+            let timer = link
+                .timer
+                .map(|timer| format!("; {timer}"))
+                .unwrap_or_default();
+            let label = if position == 0 {
+                "    waits for "
+            } else {
+                "    which needs "
+            };
+            self.page.item(
+                Ink::Plain,
+                label,
+                &format!("{} [{}{timer}]", link.waits_for, link.owner),
+            )?;
         }
         Ok(())
     }
@@ -235,11 +318,19 @@ impl Text<'_> {
             return Ok(());
         }
         let more = counted(count, &format!("more {noun}"));
-        self.page.item(Ink::Plain, "  ", &format!("... {more}; --verbose shows all"))
+        self.page.item(
+            Ink::Plain,
+            "  ",
+            &format!("... {more}; --verbose shows all"),
+        )
     }
 
     fn limit(&self, brief: usize) -> usize {
-        if self.verbosity == Verbosity::All { usize::MAX } else { brief }
+        if self.verbosity == Verbosity::All {
+            usize::MAX
+        } else {
+            brief
+        }
     }
 }
 
@@ -249,8 +340,14 @@ fn title(run: &Run) -> String {
         crate::scenario::BASE => String::new(),
         variant => format!(", variant {variant}"),
     };
-    let (release, nodes) = (resolved.settings().release, counted(resolved.plan.nodes.len(), "node"));
-    format!("{}{variant}: Kubernetes {release}, {nodes}, seed {}", resolved.name, resolved.seed)
+    let (release, nodes) = (
+        resolved.settings().release,
+        counted(resolved.plan.nodes.len(), "node"),
+    );
+    format!(
+        "{}{variant}: Kubernetes {release}, {nodes}, seed {}",
+        resolved.name, resolved.seed
+    )
 }
 
 fn stamp(at: Time, source: Source) -> String {
@@ -260,9 +357,22 @@ fn stamp(at: Time, source: Source) -> String {
 /// Such as `Pods: 2 Running, 1 Gone.`
 fn census(run: &Run) -> String {
     let mut counts = BTreeMap::<_, usize>::new();
-    run.finished.pods().iter().for_each(|pod| *counts.entry(pod.status.to_owned()).or_default() += 1);
-    let counts: Vec<_> = counts.iter().map(|(status, count)| format!("{count} {status}")).collect();
-    format!("Pods: {}.", if counts.is_empty() { "none".to_owned() } else { counts.join(", ") })
+    run.finished
+        .pods()
+        .iter()
+        .for_each(|pod| *counts.entry(pod.status.to_owned()).or_default() += 1);
+    let counts: Vec<_> = counts
+        .iter()
+        .map(|(status, count)| format!("{count} {status}"))
+        .collect();
+    format!(
+        "Pods: {}.",
+        if counts.is_empty() {
+            "none".to_owned()
+        } else {
+            counts.join(", ")
+        }
+    )
 }
 
 fn retried_error(finding: &Finding) -> Option<&str> {
@@ -280,17 +390,31 @@ fn choose(entries: &[Entry], room: usize) -> Vec<&Entry> {
     });
     positions.truncate(room);
     positions.sort_unstable();
-    positions.into_iter().map(|position| &entries[position]).collect()
+    positions
+        .into_iter()
+        .map(|position| &entries[position])
+        .collect()
 }
 
 /// At most `room` findings, in their order, with the first of each kind before the second of any.
 fn spread(findings: &[Finding], room: usize) -> Vec<&Finding> {
     let mut seen = BTreeMap::<_, usize>::new();
-    let mut rank = |finding: &Finding| *seen.entry(finding.kind).and_modify(|count| *count += 1).or_default();
-    let mut ranked: Vec<_> =
-        findings.iter().enumerate().map(|(position, own)| (rank(own), position)).collect();
+    let mut rank = |finding: &Finding| {
+        *seen
+            .entry(finding.kind)
+            .and_modify(|count| *count += 1)
+            .or_default()
+    };
+    let mut ranked: Vec<_> = findings
+        .iter()
+        .enumerate()
+        .map(|(position, own)| (rank(own), position))
+        .collect();
     ranked.sort_unstable();
     ranked.truncate(room.max(seen.len()));
     ranked.sort_unstable_by_key(|&(_, position)| position);
-    ranked.into_iter().map(|(_, position)| &findings[position]).collect()
+    ranked
+        .into_iter()
+        .map(|(_, position)| &findings[position])
+        .collect()
 }

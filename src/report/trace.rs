@@ -58,13 +58,27 @@ pub fn write(out: &mut dyn Write, resolved: &Resolved, finished: &Finished) -> i
         volsim_version: env!("CARGO_PKG_VERSION").to_owned(),
         variant: resolved.variant.clone(),
         seed: resolved.seed,
-        records: finished.cluster.env.last_record().map_or(0, |id| id.0.get().into()),
+        records: finished
+            .cluster
+            .env
+            .last_record()
+            .map_or(0, |id| id.0.get().into()),
         digest: finished.digest.to_string(),
         scenario: resolved.to_documents(),
     };
     writeln!(out, "{}", serde_json::to_string(&header)?)?;
-    let mut writer = Writer { out, result: Ok(()) };
-    let again = simulation::run(&resolved.plan, Mode { seed: resolved.seed, poll: false }, &mut writer);
+    let mut writer = Writer {
+        out,
+        result: Ok(()),
+    };
+    let again = simulation::run(
+        &resolved.plan,
+        Mode {
+            seed: resolved.seed,
+            poll: false,
+        },
+        &mut writer,
+    );
     assert_eq!(again.digest, finished.digest, "one seed gave two runs");
     writer.result
 }
@@ -80,10 +94,13 @@ pub fn line(record: &Record, catalog: &Catalog) -> String {
         outcome: record.outcome.map(|outcome| outcome.name()),
         node: subject.node.map(|node| catalog.node_name(node)),
         pod: subject.pod.map(|pod| catalog.pod_name(pod)),
-        namespace: subject.pod.map(|pod| catalog.text(catalog.pods[pod].namespace)),
+        namespace: subject
+            .pod
+            .map(|pod| catalog.text(catalog.pods[pod].namespace)),
         volume: subject.volume.map(|volume| catalog.text(volume.name)),
         reason: record.reason.map(|reason| reason.name()),
-        forced: matches!(record.what, What::DetachVolume | What::PodDeleted).then_some(record.forced),
+        forced: matches!(record.what, What::DetachVolume | What::PodDeleted)
+            .then_some(record.forced),
         message: record.message(catalog),
         retry_after: record.retry_after.map(|delay| delay.seconds()),
         cause: record.cause.map(|cause| cause.0.get()),

@@ -6,7 +6,9 @@ use super::builder::Builder;
 use super::directory::Directory;
 use super::limits::PODS_MAX;
 use super::object::{Id, Kind, Object};
-use super::{Action, Choice, FaultPlan, Glob, NodeTarget, ObjectTarget, PodTarget, ProcessTarget, taints};
+use super::{
+    Action, Choice, FaultPlan, Glob, NodeTarget, ObjectTarget, PodTarget, ProcessTarget, taints,
+};
 use crate::api::{ObjectKey, WorkloadKind};
 use crate::engine::{Latency, Span};
 use crate::env::{Call, Effect};
@@ -45,53 +47,95 @@ impl Actions<'_, '_> {
         };
         Ok(choices
             .into_iter()
-            .map(|(action, text)| Choice { action, text: self.builder.names.intern(&text) })
+            .map(|(action, text)| Choice {
+                action,
+                text: self.builder.names.intern(&text),
+            })
             .collect())
     }
 
     fn action(&mut self, word: &str, step: Map<'_>) -> Result<Action> {
         use WorkloadKind::{DaemonSet, Deployment, ReplicaSet, StatefulSet};
-        let seconds =
-            |key, default| Ok(step.parsed(key)?.unwrap_or(Latency::fixed(Span::from_secs(default))));
+        let seconds = |key, default| {
+            Ok(step
+                .parsed(key)?
+                .unwrap_or(Latency::fixed(Span::from_secs(default))))
+        };
         Ok(match word {
             "scale" => Action::Scale {
-                workload: self.workloads(&reference(step)?, &[Deployment, ReplicaSet, StatefulSet])?,
+                workload: self
+                    .workloads(&reference(step)?, &[Deployment, ReplicaSet, StatefulSet])?,
                 replicas: step.need("replicas")?.number(0..=PODS_MAX)?,
             },
             "rolloutRestart" => Action::RolloutRestart {
-                workload: self.workloads(&reference(step)?, &[Deployment, StatefulSet, DaemonSet])?,
+                workload: self
+                    .workloads(&reference(step)?, &[Deployment, StatefulSet, DaemonSet])?,
             },
-            "cordon" | "uncordon" => Action::Cordon { node: self.node(step)?, cordoned: word == "cordon" },
-            "drain" => Action::Drain { node: self.node(step)? },
+            "cordon" | "uncordon" => Action::Cordon {
+                node: self.node(step)?,
+                cordoned: word == "cordon",
+            },
+            "drain" => Action::Drain {
+                node: self.node(step)?,
+            },
             "taint" => Action::Taint {
                 node: self.node(step)?,
                 taint: taints::taint(step.need("taint")?, &mut self.builder.names)?,
             },
             "untaint" => {
                 let (key, effect) = taints::removal(step.need("taint")?, &mut self.builder.names)?;
-                Action::Untaint { node: self.node(step)?, key, effect }
+                Action::Untaint {
+                    node: self.node(step)?,
+                    key,
+                    effect,
+                }
             }
             "stop" => Action::Stop(self.process(step)?),
             "start" => Action::Start(self.process(step)?),
-            "restart" => Action::Restart { process: self.process(step)?, down_for: seconds("downFor", 1)? },
-            "powerOff" => Action::PowerOff { node: self.node(step)? },
-            "powerOn" => Action::PowerOn { node: self.node(step)? },
-            "reboot" => Action::Reboot { node: self.node(step)?, down_for: seconds("downFor", 60)? },
+            "restart" => Action::Restart {
+                process: self.process(step)?,
+                down_for: seconds("downFor", 1)?,
+            },
+            "powerOff" => Action::PowerOff {
+                node: self.node(step)?,
+            },
+            "powerOn" => Action::PowerOn {
+                node: self.node(step)?,
+            },
+            "reboot" => Action::Reboot {
+                node: self.node(step)?,
+                down_for: seconds("downFor", 60)?,
+            },
             "shutdown" => Action::Shutdown {
                 node: self.node(step)?,
                 grace: seconds("grace", 30)?.min,
                 linger: seconds("linger", 0)?,
             },
-            "partition" => Action::Partition { node: self.node(step)?, lasts: step.parsed("for")? },
-            "heal" => Action::Heal { node: self.node(step)? },
-            "ready" | "notReady" => Action::SetReady { node: self.node(step)?, ready: word == "ready" },
+            "partition" => Action::Partition {
+                node: self.node(step)?,
+                lasts: step.parsed("for")?,
+            },
+            "heal" => Action::Heal {
+                node: self.node(step)?,
+            },
+            "ready" | "notReady" => Action::SetReady {
+                node: self.node(step)?,
+                ready: word == "ready",
+            },
             "crashContainer" => self.crash(step)?,
             "host" => Action::Host {
                 node: self.node(step)?,
-                ops: step.need("ops")?.list()?.iter().map(|op| self.op(op)).collect::<Result<_>>()?,
+                ops: step
+                    .need("ops")?
+                    .list()?
+                    .iter()
+                    .map(|op| self.op(op))
+                    .collect::<Result<_>>()?,
             },
             "fault" => Action::Fault(self.fault(step)?),
-            "clearFaults" => Action::ClearFaults { call: step.get("call").map(call).transpose()? },
+            "clearFaults" => Action::ClearFaults {
+                call: step.get("call").map(call).transpose()?,
+            },
             "volumeHealth" => {
                 let states = [
                     ("healthy", Health::Healthy),
@@ -114,30 +158,48 @@ impl Actions<'_, '_> {
     }
 
     fn apply(&mut self, step: Map<'_>) -> Result<(Action, String)> {
-        let object = self.applied.next().expect("each `apply` step was read before");
+        let object = self
+            .applied
+            .next()
+            .expect("each `apply` step was read before");
         let Some(manifest) = self.builder.manifest(object)? else {
             let remedy = match object.id.kind {
                 Kind::Node => "list it under `nodes`, with `joinsAt`",
                 Kind::Workload(_) => "apply its owner",
                 _ => "put it beside the Scenario, so that it exists from the start",
             };
-            return Err(step.need("manifest")?.error(format!("a step cannot apply {}; {remedy}", object.id)));
+            return Err(step
+                .need("manifest")?
+                .error(format!("a step cannot apply {}; {remedy}", object.id)));
         };
         Ok((Action::Apply(manifest), format!("apply {}", object.id)))
     }
 
     fn delete(&mut self, step: Map<'_>) -> Result<Vec<(Action, String)>> {
         let (target, force) = (reference(step)?, step.is_on("force")?);
-        let Reference { place, namespace, .. } = target;
+        let Reference {
+            place, namespace, ..
+        } = target;
         let delete = |object, name: &dyn std::fmt::Display| {
-            (Action::Delete { object, force }, format!("{}delete {name}", if force { "force " } else { "" }))
+            (
+                Action::Delete { object, force },
+                format!("{}delete {name}", if force { "force " } else { "" }),
+            )
         };
         let name = place.with_text(&target.name.0);
         let Some(kind) = target.kind else {
-            let object =
-                ObjectTarget::Attachment { volume: self.volume(&name, false)?, node: self.node(step)? };
-            let on = step.text("node")?.map(|node| format!(" on {node}")).unwrap_or_default();
-            return Ok(vec![delete(object, &format!("volumeattachment/{}{on}", target.name.0))]);
+            let object = ObjectTarget::Attachment {
+                volume: self.volume(&name, false)?,
+                node: self.node(step)?,
+            };
+            let on = step
+                .text("node")?
+                .map(|node| format!(" on {node}"))
+                .unwrap_or_default();
+            return Ok(vec![delete(
+                object,
+                &format!("volumeattachment/{}{on}", target.name.0),
+            )]);
         };
         if let Some(node) = step.get("node") {
             return Err(node.error("only a VolumeAttachment is deleted by `node`; remove it"));
@@ -147,64 +209,95 @@ impl Actions<'_, '_> {
             Kind::Node => ObjectTarget::Node(self.node_target(&name)?),
             Kind::Workload(kind) => ObjectTarget::Workload(self.workloads(&target, &[kind])?),
             Kind::ConfigMap | Kind::Secret | Kind::Claim => {
-                let ids = self.directory.objects(place, kind, namespace, &target.name)?;
+                let ids = self
+                    .directory
+                    .objects(place, kind, namespace, &target.name)?;
                 let object = |key| match kind {
                     Kind::ConfigMap => ObjectTarget::Data(ObjectKind::ConfigMap, key),
                     Kind::Secret => ObjectTarget::Data(ObjectKind::Secret, key),
                     _ => ObjectTarget::Claim(key),
                 };
-                return Ok(ids.iter().map(|id| delete(object(self.builder.key(id)), id)).collect());
+                return Ok(ids
+                    .iter()
+                    .map(|id| delete(object(self.builder.key(id)), id))
+                    .collect());
             }
             _ => {
-                return Err(
-                    place.error(format!("deleting a {} is not modelled; remove this step", kind.name()))
-                );
+                return Err(place.error(format!(
+                    "deleting a {} is not modelled; remove this step",
+                    kind.name()
+                )));
             }
         };
-        Ok(vec![delete(object, &Id::new(kind, namespace, &target.name.0))])
+        Ok(vec![delete(
+            object,
+            &Id::new(kind, namespace, &target.name.0),
+        )])
     }
 
     fn reset_status(&mut self, step: Map<'_>) -> Result<(Action, String)> {
-        let Reference { place, kind, name, .. } = reference(step)?;
+        let Reference {
+            place, kind, name, ..
+        } = reference(step)?;
         let named = place.with_text(&name.0);
         let (node, volume, object) = match (kind, step.get("node")) {
             (None, node) => {
-                let on = node.map(Node::text).transpose()?.map(|node| format!(" on {node}"));
+                let on = node
+                    .map(Node::text)
+                    .transpose()?
+                    .map(|node| format!(" on {node}"));
                 let object = format!("volumeattachment/{}{}", name.0, on.unwrap_or_default());
                 (self.node(step)?, Some(self.volume(&named, false)?), object)
             }
-            (Some(Kind::Node), None) => (self.node_target(&named)?, None, format!("node/{}", name.0)),
-            (Some(Kind::Node), Some(node)) => return Err(node.error("`object` names the node; remove this")),
+            (Some(Kind::Node), None) => {
+                (self.node_target(&named)?, None, format!("node/{}", name.0))
+            }
+            (Some(Kind::Node), Some(node)) => {
+                return Err(node.error("`object` names the node; remove this"));
+            }
             _ => {
                 return Err(place.error(
                     "this step cannot act on that kind; write `node/NAME` or `volumeattachment/VOLUME`",
                 ));
             }
         };
-        Ok((Action::ResetStatus { node, volume }, format!("resetStatus {object}")))
+        Ok((
+            Action::ResetStatus { node, volume },
+            format!("resetStatus {object}"),
+        ))
     }
 
     fn crash(&mut self, step: Map<'_>) -> Result<Action> {
         let target = reference(step)?;
         let (name, owners) = match target.kind {
             Some(Kind::Pod) => (target.name, Arc::default()),
-            Some(Kind::Workload(kind)) => {
-                (Glob(format!("{}-*", target.name.0)), self.workloads(&target, &[kind])?)
-            }
+            Some(Kind::Workload(kind)) => (
+                Glob(format!("{}-*", target.name.0)),
+                self.workloads(&target, &[kind])?,
+            ),
             _ => {
-                return Err(target
-                    .place
-                    .error("containers crash in pods; name a pod, or a workload for one of its pods"));
+                return Err(target.place.error(
+                    "containers crash in pods; name a pod, or a workload for one of its pods",
+                ));
             }
         };
-        let Reference { place, namespace, .. } = target;
+        let Reference {
+            place, namespace, ..
+        } = target;
         if let Some(container) = step.get("container") {
-            self.directory
-                .check_container(container, &self.directory.pods(place, Some(namespace), &name)?)?;
+            self.directory.check_container(
+                container,
+                &self.directory.pods(place, Some(namespace), &name)?,
+            )?;
         }
-        let container = step.text("container")?.map(|name| self.builder.names.intern(name));
+        let container = step
+            .text("container")?
+            .map(|name| self.builder.names.intern(name));
         Ok(Action::CrashContainer {
-            pod: PodTarget { owners, ..self.pod(place, namespace, &name)? },
+            pod: PodTarget {
+                owners,
+                ..self.pod(place, namespace, &name)?
+            },
             container,
         })
     }
@@ -238,16 +331,20 @@ impl Actions<'_, '_> {
         }
         let takes_effect = step.is_on("takesEffect")?;
         let effect = match word {
-            "slow" => Effect::Slow { delay: step.need("delay")?.parsed()? },
+            "slow" => Effect::Slow {
+                delay: step.need("delay")?.parsed()?,
+            },
             _ if is_watch => {
-                return Err(result.error("a watch can only be slow; use `result: slow` with a `delay`"));
+                return Err(
+                    result.error("a watch can only be slow; use `result: slow` with a `delay`")
+                );
             }
             "timeout" => Effect::Timeout { takes_effect },
             "hang" => Effect::Hang { takes_effect },
             _ => Effect::Error {
-                code: step
-                    .get("code")
-                    .map_or(Ok(Code::Internal), |code| code.named("code", Code::ALL, Code::name))?,
+                code: step.get("code").map_or(Ok(Code::Internal), |code| {
+                    code.named("code", Code::ALL, Code::name)
+                })?,
                 takes_effect,
             },
         };
@@ -258,7 +355,8 @@ impl Actions<'_, '_> {
                 .get("volume")
                 .map(|name| self.volume(name, call == ReconstructVolume))
                 .transpose()?,
-            control_plane: step.choice("watcher", &[("control-plane", true), ("kubelet", false)])?,
+            control_plane: step
+                .choice("watcher", &[("control-plane", true), ("kubelet", false)])?,
             effect,
             times: step.number("times", 1..=u32::MAX)?,
             lasts: step.parsed("for")?,
@@ -280,7 +378,9 @@ impl Actions<'_, '_> {
             new: fields.number("new", 0..=u32::MAX)?,
             op: word(fields.need("op")?)?,
         };
-        op.map_paths(|path| self.with_stand_ins(node, path))?.validate().map_err(|why| node.error(why))?;
+        op.map_paths(|path| self.with_stand_ins(node, path))?
+            .validate()
+            .map_err(|why| node.error(why))?;
         Ok(op)
     }
 
@@ -289,14 +389,19 @@ impl Actions<'_, '_> {
         let mut parts = path.split("${");
         let mut expanded = parts.next().unwrap_or_default().to_owned();
         for part in parts {
-            let Some((pod, rest)) = part.strip_prefix("podDir:").and_then(|part| part.split_once('}')) else {
-                return Err(
-                    place.error(format!("`{path}` has an unknown placeholder; write it as ${{podDir:NAME}}"))
-                );
+            let Some((pod, rest)) = part
+                .strip_prefix("podDir:")
+                .and_then(|part| part.split_once('}'))
+            else {
+                return Err(place.error(format!(
+                    "`{path}` has an unknown placeholder; write it as ${{podDir:NAME}}"
+                )));
             };
-            let (namespace, name) =
-                pod.split_once('/').map_or((None, pod), |(namespace, name)| (Some(namespace), name));
-            self.directory.pods(place, namespace, &Glob(name.to_owned()))?;
+            let (namespace, name) = pod
+                .split_once('/')
+                .map_or((None, pod), |(namespace, name)| (Some(namespace), name));
+            self.directory
+                .pods(place, namespace, &Glob(name.to_owned()))?;
             expanded = format!("{expanded}/pod{rest}");
         }
         Ok(expanded)
@@ -308,7 +413,11 @@ impl Actions<'_, '_> {
             "csi-node" => ProcessTarget::CsiNode(self.node(step)?),
             word => {
                 self.node_if_given(step)?;
-                if word == "controller" { ProcessTarget::Controller } else { ProcessTarget::Attacher }
+                if word == "controller" {
+                    ProcessTarget::Controller
+                } else {
+                    ProcessTarget::Attacher
+                }
             }
         })
     }
@@ -323,14 +432,21 @@ impl Actions<'_, '_> {
     }
 
     fn node_if_given(&mut self, step: Map<'_>) -> Result<Option<NodeTarget>> {
-        step.get("node").map(|node| self.node_target(node)).transpose()
+        step.get("node")
+            .map(|node| self.node_target(node))
+            .transpose()
     }
 
     fn node_target(&mut self, place: &Node) -> Result<NodeTarget> {
         let (text, nodes) = (place.text()?, self.directory.nodes);
-        if let Some(pod) = text.strip_prefix("${nodeOf:").and_then(|rest| rest.strip_suffix('}')) {
+        if let Some(pod) = text
+            .strip_prefix("${nodeOf:")
+            .and_then(|rest| rest.strip_suffix('}'))
+        {
             let (namespace, name) = pod.split_once('/').unwrap_or(("default", pod));
-            return self.pod(place, namespace, &Glob(name.to_owned())).map(NodeTarget::OfPod);
+            return self
+                .pod(place, namespace, &Glob(name.to_owned()))
+                .map(NodeTarget::OfPod);
         }
         match text {
             "${node}" if self.has_trigger => Ok(NodeTarget::OfTrigger),
@@ -364,22 +480,33 @@ impl Actions<'_, '_> {
         target: &Reference<'_>,
         kinds: &[WorkloadKind],
     ) -> Result<Arc<[(WorkloadKind, ObjectKey)]>> {
-        let Some(&kind) = kinds.iter().find(|&&kind| target.kind == Some(Kind::Workload(kind))) else {
-            let names: Vec<_> = kinds.iter().map(|&kind| Kind::Workload(kind).name()).collect();
-            return Err(target
-                .place
-                .error(format!("this step cannot act on that kind; name a {}", names.join(" or "))));
+        let Some(&kind) = kinds
+            .iter()
+            .find(|&&kind| target.kind == Some(Kind::Workload(kind)))
+        else {
+            let names: Vec<_> = kinds
+                .iter()
+                .map(|&kind| Kind::Workload(kind).name())
+                .collect();
+            return Err(target.place.error(format!(
+                "this step cannot act on that kind; name a {}",
+                names.join(" or ")
+            )));
         };
-        let ids =
-            self.directory.objects(target.place, Kind::Workload(kind), target.namespace, &target.name)?;
+        let ids = self.directory.objects(
+            target.place,
+            Kind::Workload(kind),
+            target.namespace,
+            &target.name,
+        )?;
         Ok(ids.iter().map(|id| (kind, self.builder.key(id))).collect())
     }
 
     fn volume(&mut self, place: &Node, any_kind: bool) -> Result<Name> {
         if place.text()?.contains('*') {
-            return Err(
-                place.error("a step names one volume; write its whole name, or list several under `oneOf`")
-            );
+            return Err(place.error(
+                "a step names one volume; write its whole name, or list several under `oneOf`",
+            ));
         }
         self.directory.check_volume(place, any_kind)?;
         Ok(self.builder.names.intern(place.text()?))
@@ -404,29 +531,45 @@ pub fn reference(step: Map<'_>) -> Result<Reference<'_>> {
         [word, name] => (word, "default", name),
         [word, namespace, name] => (word, namespace, name),
         _ => {
-            return Err(
-                place.error(format!("`{text}` has no kind; write it as `pod/{text}` or `deployment/{text}`"))
-            );
+            return Err(place.error(format!(
+                "`{text}` has no kind; write it as `pod/{text}` or `deployment/{text}`"
+            )));
         }
     };
     let kind = Kind::from_word(word);
-    if kind.is_none() && !matches!(word.to_ascii_lowercase().trim_end_matches('s'), "volumeattachment" | "va")
+    if kind.is_none()
+        && !matches!(
+            word.to_ascii_lowercase().trim_end_matches('s'),
+            "volumeattachment" | "va"
+        )
     {
-        let words =
-            "pod deployment replicaset statefulset daemonset job configmap secret pvc node volumeattachment";
+        let words = "pod deployment replicaset statefulset daemonset job configmap secret pvc node volumeattachment";
         return Err(place.error(unknown("kind", word, words.split(' '))));
     }
-    Ok(Reference { place, kind, namespace, name: Glob(name.to_owned()) })
+    Ok(Reference {
+        place,
+        kind,
+        namespace,
+        name: Glob(name.to_owned()),
+    })
 }
 
 /// The step in a few words, the same however the file spells it.
 fn describe(word: &str, step: Map<'_>) -> Result<String> {
     let mut text = word.to_owned();
     if step.get("object").is_some() {
-        let Reference { kind, namespace, name, .. } = reference(step)?;
+        let Reference {
+            kind,
+            namespace,
+            name,
+            ..
+        } = reference(step)?;
         text.extend(kind.map(|kind| format!(" {}", Id::new(kind, namespace, &name.0))));
     }
-    let on = if ["process", "call", "volume", "taint"].iter().any(|key| step.get(key).is_some()) {
+    let on = if ["process", "call", "volume", "taint"]
+        .iter()
+        .any(|key| step.get(key).is_some())
+    {
         "on "
     } else {
         ""
@@ -445,7 +588,13 @@ fn describe(word: &str, step: Map<'_>) -> Result<String> {
     for (key, before) in words {
         text.extend(step.text(key)?.map(|value| format!(" {before}{value}")));
     }
-    text.extend(step.number("replicas", 0..=PODS_MAX)?.map(|replicas| format!(" to {replicas}")));
-    text.extend(step.parsed::<Latency>("for")?.map(|lasts| format!(" for {lasts}")));
+    text.extend(
+        step.number("replicas", 0..=PODS_MAX)?
+            .map(|replicas| format!(" to {replicas}")),
+    );
+    text.extend(
+        step.parsed::<Latency>("for")?
+            .map(|lasts| format!(" for {lasts}")),
+    );
     Ok(text)
 }

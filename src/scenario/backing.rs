@@ -5,7 +5,8 @@ use crate::record::Plugin;
 use crate::yaml::{Map, Node, Result, Warnings};
 
 /// The fields that name a source which is modelled, in a PersistentVolume or in a pod.
-pub const MODELLED: &str = "csi nfs awsElasticBlockStore gcePersistentDisk azureDisk cinder iscsi rbd";
+pub const MODELLED: &str =
+    "csi nfs awsElasticBlockStore gcePersistentDisk azureDisk cinder iscsi rbd";
 pub const NOT_MODELLED: &str = "azureFile cephfs fc flexVolume flocker glusterfs photonPersistentDisk \
     portworxVolume quobyte scaleIO storageos vsphereVolume";
 
@@ -41,8 +42,10 @@ impl Backing {
                     warnings,
                 )?;
                 driver = super::object::name(source.need("driver")?)?;
-                filesystem =
-                    source.map("volumeAttributes")?.text("source")?.map(|name| format!("csi {name}"));
+                filesystem = source
+                    .map("volumeAttributes")?
+                    .text("source")?
+                    .map(|name| format!("csi {name}"));
                 (Plugin::Csi, or("volumeHandle", "")?.to_owned())
             }
             "nfs" => {
@@ -55,10 +58,19 @@ impl Backing {
             "gcePersistentDisk" => (Plugin::GcePd, text("pdName")?.to_owned()),
             "azureDisk" => (Plugin::AzureDisk, text("diskName")?.to_owned()),
             "cinder" => (Plugin::Cinder, text("volumeID")?.to_owned()),
-            "iscsi" => {
-                (Plugin::Iscsi, format!("{}:{}:{}", text("targetPortal")?, text("iqn")?, or("lun", "0")?))
-            }
-            "rbd" => (Plugin::Rbd, format!("{}:{}", or("pool", "rbd")?, text("image")?)),
+            "iscsi" => (
+                Plugin::Iscsi,
+                format!(
+                    "{}:{}:{}",
+                    text("targetPortal")?,
+                    text("iqn")?,
+                    or("lun", "0")?
+                ),
+            ),
+            "rbd" => (
+                Plugin::Rbd,
+                format!("{}:{}", or("pool", "rbd")?, text("image")?),
+            ),
             "local" => (Plugin::Local, paths::absolute(source.need("path")?)?),
             "hostPath" => (Plugin::HostPath, paths::absolute(source.need("path")?)?),
             _ => unreachable!("`{field}` is no modelled source"),
@@ -76,7 +88,11 @@ impl Backing {
 /// A handle ends up in paths and messages.
 fn plain(node: &Node) -> Result<&str> {
     let text = paths::checked(node, node.text()?)?;
-    if text.is_empty() { Err(node.error("this is empty; name the disk or share")) } else { Ok(text) }
+    if text.is_empty() {
+        Err(node.error("this is empty; name the disk or share"))
+    } else {
+        Ok(text)
+    }
 }
 
 /// The one field of a volume that `is_source` accepts, and its value.
@@ -84,7 +100,9 @@ pub fn source_of<'a>(
     volume: Map<'a>,
     is_source: impl Fn(&str) -> bool,
 ) -> Result<Option<(&'a str, &'a Node)>> {
-    let mut sources = volume.entries().filter(|(word, _, value)| is_source(word) && !value.is_null());
+    let mut sources = volume
+        .entries()
+        .filter(|(word, _, value)| is_source(word) && !value.is_null());
     match (sources.next(), sources.next()) {
         (Some((first, ..)), Some((second, place, _))) => Err(place.error(format!(
             "this volume has both `{first}` and `{second}`; give it one source, and check the indentation"

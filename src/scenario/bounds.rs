@@ -21,17 +21,22 @@ impl<T: FromStr<Err: fmt::Display> + Ord + Copy> FromStr for Bounds<T> {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let end = |part: &str| {
-            let parsed = Some(part.trim()).filter(|part| !part.is_empty()).map(str::parse).transpose();
+            let parsed = Some(part.trim())
+                .filter(|part| !part.is_empty())
+                .map(str::parse)
+                .transpose();
             parsed.map_err(|why| {
                 format!("`{text}` is no value or range ({why}); write it as A, A..B, A.. or ..B")
             })
         };
         let (min, max) = text.split_once("..").unwrap_or((text, text));
         match (end(min)?, end(max)?) {
-            (None, None) => Err("this range has no ends; write it as A, A..B, A.. or ..B".to_owned()),
-            (Some(min), Some(max)) if min > max => {
-                Err(format!("the range `{text}` runs backwards; put the smaller end first"))
+            (None, None) => {
+                Err("this range has no ends; write it as A, A..B, A.. or ..B".to_owned())
             }
+            (Some(min), Some(max)) if min > max => Err(format!(
+                "the range `{text}` runs backwards; put the smaller end first"
+            )),
             (min, max) => Ok(Self { min, max }),
         }
     }

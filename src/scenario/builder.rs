@@ -45,36 +45,60 @@ impl Builder<'_> {
                 spec: self.claim(Some(&object.id), object.fields())?,
             },
             Kind::Workload(_) if owners::is_folded(object, self.objects)? => return Ok(None),
-            Kind::Workload(kind) => {
-                Manifest::Workload { key: self.key(&object.id), spec: self.workload(kind, object)? }
-            }
+            Kind::Workload(kind) => Manifest::Workload {
+                key: self.key(&object.id),
+                spec: self.workload(kind, object)?,
+            },
             Kind::Pod => Manifest::Pod(self.pod(object)?),
             Kind::CsiDriver => {
                 let irrelevant = "podInfoOnMount volumeLifecycleModes storageCapacity fsGroupPolicy tokenRequests \
                     seLinuxMount nodeAllocatableUpdatePeriodSeconds serviceAccountTokenInSecrets";
-                object.spec()?.vet("attachRequired requiresRepublish", irrelevant, self.warnings)?;
+                object.spec()?.vet(
+                    "attachRequired requiresRepublish",
+                    irrelevant,
+                    self.warnings,
+                )?;
                 return Ok(None);
             }
-            Kind::Node | Kind::StorageClass | Kind::Volume | Kind::ServiceAccount => return Ok(None),
+            Kind::Node | Kind::StorageClass | Kind::Volume | Kind::ServiceAccount => {
+                return Ok(None);
+            }
         }))
     }
 
     pub fn key(&mut self, id: &Id) -> ObjectKey {
-        ObjectKey { namespace: self.names.intern(&id.namespace), name: self.names.intern(&id.name) }
+        ObjectKey {
+            namespace: self.names.intern(&id.namespace),
+            name: self.names.intern(&id.name),
+        }
     }
 
     fn data(&mut self, kind: ObjectKind, object: &Object) -> Result<Manifest> {
-        let field = if kind == ObjectKind::Secret { "stringData" } else { "data" };
+        let field = if kind == ObjectKind::Secret {
+            "stringData"
+        } else {
+            "data"
+        };
         let entries = object.fields().map(field)?.sorted().into_iter();
-        let data =
-            entries.map(|(key, _, value)| Ok((self.names.intern(key), self.values.number(value.text()?))));
-        Ok(Manifest::Data { kind, data: data.collect::<Result<_>>()?, key: self.key(&object.id) })
+        let data = entries
+            .map(|(key, _, value)| Ok((self.names.intern(key), self.values.number(value.text()?))));
+        Ok(Manifest::Data {
+            kind,
+            data: data.collect::<Result<_>>()?,
+            key: self.key(&object.id),
+        })
     }
 
     /// The Secret that a service account had before tokens were projected.
     pub fn token_secret(&mut self, id: &Id) -> Manifest {
-        let data = ["ca.crt", "namespace", "token"].map(|key| (self.names.intern(key), 0)).into();
-        Manifest::Data { kind: ObjectKind::Secret, key: self.key(id), data }
+        let data = ["ca.crt", "namespace", "token"]
+            .map(|key| (self.names.intern(key), 0))
+            .into();
+        Manifest::Data {
+            kind: ObjectKind::Secret,
+            key: self.key(id),
+            data,
+        }
     }
 
     fn pod(&mut self, object: &Object) -> Result<PodManifest> {
@@ -82,7 +106,10 @@ impl Builder<'_> {
         let mut uid = None;
         if let Some(place) = object.metadata()?.filled("uid") {
             let name = *uid.insert(self.names.intern(object::name(place)?));
-            if let Some(other) = self.uids.insert(name, object.id.clone()).filter(|other| *other != object.id)
+            if let Some(other) = self
+                .uids
+                .insert(name, object.id.clone())
+                .filter(|other| *other != object.id)
             {
                 return Err(place.error(format!("{other} has this UID too; change or remove one")));
             }

@@ -13,7 +13,8 @@ pub struct Builtin {
 
 /// In order of group, then name.
 pub fn all() -> impl Iterator<Item = Builtin> {
-    ALL.iter().map(|&(group, name, text)| Builtin { name, group, text })
+    ALL.iter()
+        .map(|&(group, name, text)| Builtin { name, group, text })
 }
 
 pub fn find(name: &str) -> Option<Builtin> {

@@ -19,7 +19,9 @@ pub fn bind<'a>(objects: &'a Objects, requests: &[Request<'a>]) -> Result<BTreeM
     let mut bound = BTreeMap::new();
     let mut holders: BTreeMap<&str, &Id> = BTreeMap::new();
     for (id, claim) in requests {
-        let Some(place) = claim.map("spec")?.filled("volumeName") else { continue };
+        let Some(place) = claim.map("spec")?.filled("volumeName") else {
+            continue;
+        };
         let name = place.text()?;
         if let Some(holder) = holders.insert(name, id).filter(|holder| *holder != id) {
             return Err(place.error(format!(
@@ -30,12 +32,16 @@ pub fn bind<'a>(objects: &'a Objects, requests: &[Request<'a>]) -> Result<BTreeM
     }
     // The volumes that are still to be had, by class.
     let mut free: BTreeMap<&str, BTreeMap<&str, &Object>> = BTreeMap::new();
-    for volume in
-        of_kind(objects, Kind::Volume).filter(|volume| !holders.contains_key(volume.id.name.as_str()))
+    for volume in of_kind(objects, Kind::Volume)
+        .filter(|volume| !holders.contains_key(volume.id.name.as_str()))
     {
         let reference = volume.spec()?.map("claimRef")?;
         if let Some(name) = reference.text("name")? {
-            let claim = Id::new(Kind::Claim, reference.text("namespace")?.unwrap_or("default"), name);
+            let claim = Id::new(
+                Kind::Claim,
+                reference.text("namespace")?.unwrap_or("default"),
+                name,
+            );
             bound.entry(claim).or_insert(volume.id.name.as_str());
         } else {
             free.entry(volumes::class(volume.fields())?.unwrap_or_default())
@@ -47,14 +53,19 @@ pub fn bind<'a>(objects: &'a Objects, requests: &[Request<'a>]) -> Result<BTreeM
     // A volume of the claim's own name is surely meant for it, so those pair up first.
     for same_name in [true, false] {
         for (id, claim) in requests {
-            let Some(pool) = free.get_mut(volumes::class(*claim)?.or(default).unwrap_or_default()) else {
+            let Some(pool) = free.get_mut(volumes::class(*claim)?.or(default).unwrap_or_default())
+            else {
                 continue;
             };
             if bound.contains_key(id) {
                 continue;
             }
             let name = id.name.as_str();
-            let candidates = if same_name { pool.range(name..=name) } else { pool.range::<&str, _>(..) };
+            let candidates = if same_name {
+                pool.range(name..=name)
+            } else {
+                pool.range::<&str, _>(..)
+            };
             if let Some(name) = first_that_suits(*claim, candidates.map(|entry| *entry.1))? {
                 pool.remove(name);
                 bound.insert(id.clone(), name);
@@ -86,13 +97,20 @@ fn first_that_suits<'a>(
 
 fn default_class(objects: &Objects) -> Option<&str> {
     let is_default = |class: &&Object| {
-        let annotations = class.fields().find(&["metadata", "annotations"]).and_then(Node::as_map);
+        let annotations = class
+            .fields()
+            .find(&["metadata", "annotations"])
+            .and_then(Node::as_map);
         annotations
             .into_iter()
             .flat_map(Map::entries)
-            .any(|(key, _, value)| key.ends_with("/is-default-class") && value.as_text() == Some("true"))
+            .any(|(key, _, value)| {
+                key.ends_with("/is-default-class") && value.as_text() == Some("true")
+            })
     };
-    of_kind(objects, Kind::StorageClass).find(is_default).map(|class| class.id.name.as_str())
+    of_kind(objects, Kind::StorageClass)
+        .find(is_default)
+        .map(|class| class.id.name.as_str())
 }
 
 impl Builder<'_> {
@@ -126,17 +144,22 @@ impl Builder<'_> {
                 || {
                     self.warnings.add(
                         claim.node,
-                        format!("there is no PersistentVolume `{name}`, so this claim stays Pending"),
+                        format!(
+                            "there is no PersistentVolume `{name}`, so this claim stays Pending"
+                        ),
                     );
                     Binding::Pending
                 },
                 Binding::To,
             ),
             None => {
-                let class =
-                    volumes::class(claim)?.or(default_class(self.objects)).filter(|class| !class.is_empty());
+                let class = volumes::class(claim)?
+                    .or(default_class(self.objects))
+                    .filter(|class| !class.is_empty());
                 self.warn_of_provisioning(id, class, claim.node);
-                let volume = self.volumes.provisioned(class, access, claim.node, &mut self.names)?;
+                let volume =
+                    self.volumes
+                        .provisioned(class, access, claim.node, &mut self.names)?;
                 if volume.shareable && volume.storage.exclusive && volume.is_attachable() {
                     self.warnings.add(
                         claim.node,
@@ -155,11 +178,15 @@ impl Builder<'_> {
             self.warnings.add(place, format!("{id} gets a new volume, since the PersistentVolume of its name is taken or differs in class or access modes; set `volumeName` to bind them"));
         }
         let mapped = &self.stack.classes;
-        let Some(class) = class.filter(|class| !mapped.contains_key(*class)) else { return };
+        let Some(class) = class.filter(|class| !mapped.contains_key(*class)) else {
+            return;
+        };
         if let Some(guess) = closest(class, mapped.keys().map(String::as_str)) {
             self.warnings.add(
                 place,
-                format!("StorageClass `{class}` is not in `storageClasses`; did you mean `{guess}`?"),
+                format!(
+                    "StorageClass `{class}` is not in `storageClasses`; did you mean `{guess}`?"
+                ),
             );
         } else if self.stack.storage_is_default {
             self.warnings.add(place, format!("volumes of StorageClass `{class}` behave as the `ebs` profile; choose another with `--storage` or `storageClasses`"));

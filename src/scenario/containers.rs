@@ -24,12 +24,14 @@ pub struct Annotations<'a>(Map<'a>);
 
 impl<'a> Annotations<'a> {
     pub fn read(annotations: Map<'a>, spec: Map<'_>) -> Result<Self> {
-        for (key, place, _) in
-            annotations.entries().filter(|entry| entry.0.starts_with("volsim") && entry.0 != CSI_NODE_PLUGIN)
+        for (key, place, _) in annotations
+            .entries()
+            .filter(|entry| entry.0.starts_with("volsim") && entry.0 != CSI_NODE_PLUGIN)
         {
             let known = [STOP_TIME, RUN_TIME, EXIT_CODE, IMAGE_SYMLINKS];
-            let (word, container) =
-                key.split_once('.').map_or((key, None), |(word, name)| (word, Some(name)));
+            let (word, container) = key
+                .split_once('.')
+                .map_or((key, None), |(word, name)| (word, Some(name)));
             if !known.contains(&word) {
                 return Err(place.error(unknown(
                     "annotation",
@@ -38,7 +40,9 @@ impl<'a> Annotations<'a> {
                 )));
             }
             if let Some(container) = container {
-                place.with_text(container).named("container", &container_names(spec)?, |name| name)?;
+                place
+                    .with_text(container)
+                    .named("container", &container_names(spec)?, |name| name)?;
             }
         }
         Ok(Self(annotations))
@@ -49,7 +53,11 @@ impl<'a> Annotations<'a> {
     }
 
     fn own(&self, key: &str, container: &str) -> Option<&'a Node> {
-        if self.0.is_empty() { None } else { self.0.get(&format!("{key}.{container}")) }
+        if self.0.is_empty() {
+            None
+        } else {
+            self.0.get(&format!("{key}.{container}"))
+        }
     }
 
     fn get(&self, key: &str, container: &str) -> Option<&'a Node> {
@@ -59,7 +67,10 @@ impl<'a> Annotations<'a> {
 
 pub fn container_names(spec: Map<'_>) -> Result<Vec<&str>> {
     let containers = [spec.maps("initContainers")?, spec.maps("containers")?].concat();
-    containers.into_iter().map(|container| container.need("name")?.text()).collect()
+    containers
+        .into_iter()
+        .map(|container| container.need("name")?.text())
+        .collect()
 }
 
 impl Builder<'_> {
@@ -72,19 +83,26 @@ impl Builder<'_> {
         is_job: bool,
     ) -> Result<Vec<ContainerSpec>> {
         if spec.need("containers")?.list()?.is_empty() {
-            return Err(spec.node.error("a pod needs a container; add one to `containers`"));
+            return Err(spec
+                .node
+                .error("a pod needs a container; add one to `containers`"));
         }
-        let positions: BTreeMap<_, _> =
-            volumes.iter().enumerate().map(|(position, volume)| (volume.name, position)).collect();
+        let positions: BTreeMap<_, _> = volumes
+            .iter()
+            .enumerate()
+            .map(|(position, volume)| (volume.name, position))
+            .collect();
         let (mut containers, mut seen) = (Vec::new(), BTreeSet::new());
         for field in ["initContainers", "containers"] {
             for container in spec.maps(field)? {
-                let place = container.vet(READ, IRRELEVANT, self.warnings)?.need("name")?;
+                let place = container
+                    .vet(READ, IRRELEVANT, self.warnings)?
+                    .need("name")?;
                 let name = object::name(place)?;
                 if !seen.insert(name) {
-                    return Err(
-                        place.error(format!("this pod has two containers named `{name}`; rename one"))
-                    );
+                    return Err(place.error(format!(
+                        "this pod has two containers named `{name}`; rename one"
+                    )));
                 }
                 let role = match (field, container.text("restartPolicy")?) {
                     ("containers", _) => Role::Main,
@@ -93,7 +111,9 @@ impl Builder<'_> {
                 };
                 self.warn_of_selinux(container.map("securityContext")?);
                 let mounts = self.mounts(container, &positions)?;
-                mounts.iter().for_each(|mount| volumes[mount.volume].used = true);
+                mounts
+                    .iter()
+                    .for_each(|mount| volumes[mount.volume].used = true);
                 for device in container.maps("volumeDevices")? {
                     self.warnings.add(device.node, "`volumeDevices` is not modelled; the volume is mounted for the pod, and the container gets no device");
                     volumes[self.volume_position(device, &positions)?].used = true;
@@ -113,8 +133,13 @@ impl Builder<'_> {
         is_job: bool,
     ) -> Result<ContainerSpec> {
         // What is said of a whole pod's run is not meant for the containers that prepare it.
-        let of_run =
-            |key| if role == Role::Main { annotations.get(key, name) } else { annotations.own(key, name) };
+        let of_run = |key| {
+            if role == Role::Main {
+                annotations.get(key, name)
+            } else {
+                annotations.own(key, name)
+            }
+        };
         let usual_seconds = match role {
             Role::Init => Some(1),
             Role::Main if is_job => Some(10),
@@ -123,7 +148,11 @@ impl Builder<'_> {
         let run_time = of_run(RUN_TIME).map(Node::parsed).transpose()?;
         let mut links = Vec::new();
         if let Some(place) = annotations.get(IMAGE_SYMLINKS, name) {
-            for pair in place.text()?.split([',', ' ', '\n']).filter(|pair| !pair.is_empty()) {
+            for pair in place
+                .text()?
+                .split([',', ' ', '\n'])
+                .filter(|pair| !pair.is_empty())
+            {
                 let (link, target) = pair.split_once('=').ok_or_else(|| {
                     place.error(format!("`{pair}` is no symlink; write it as /var/run=/run"))
                 })?;
@@ -134,14 +163,22 @@ impl Builder<'_> {
             name: self.names.intern(name),
             role,
             mounts,
-            run_time: run_time.or(usual_seconds.map(|seconds| Latency::fixed(Span::from_secs(seconds)))),
+            run_time: run_time
+                .or(usual_seconds.map(|seconds| Latency::fixed(Span::from_secs(seconds)))),
             exit_code: of_run(EXIT_CODE).map_or(Ok(0), |code| code.number(0..=255))?,
-            stop_time: annotations.get(STOP_TIME, name).map(Node::parsed).transpose()?,
+            stop_time: annotations
+                .get(STOP_TIME, name)
+                .map(Node::parsed)
+                .transpose()?,
             image_symlinks: paths::symlinks(links, &mut self.names)?,
         })
     }
 
-    fn mounts(&mut self, container: Map<'_>, positions: &BTreeMap<Name, usize>) -> Result<Vec<VolumeMount>> {
+    fn mounts(
+        &mut self,
+        container: Map<'_>,
+        positions: &BTreeMap<Name, usize>,
+    ) -> Result<Vec<VolumeMount>> {
         use MountPropagation::{Bidirectional, HostToContainer};
         let propagations = [
             ("None", MountPropagation::None),
@@ -158,11 +195,15 @@ impl Builder<'_> {
             let place = mount.need("mountPath")?;
             let path = paths::clean(paths::checked(place, place.text()?)?);
             if path == "/" || !seen.insert(place.text()?) {
-                return Err(place
-                    .error(format!("`{path}` is taken in this container; mount the volume somewhere else")));
+                return Err(place.error(format!(
+                    "`{path}` is taken in this container; mount the volume somewhere else"
+                )));
             }
             if let Some(place) = mount.filled("subPathExpr") {
-                self.warnings.add(place, "`subPathExpr` is not expanded; its text is used as a `subPath`");
+                self.warnings.add(
+                    place,
+                    "`subPathExpr` is not expanded; its text is used as a `subPath`",
+                );
             }
             let sub_path = mount.filled("subPath").or(mount.filled("subPathExpr"));
             mounts.push(VolumeMount {
@@ -182,9 +223,15 @@ impl Builder<'_> {
     fn volume_position(&self, mount: Map<'_>, positions: &BTreeMap<Name, usize>) -> Result<usize> {
         let place = mount.need("name")?;
         let name = place.text()?;
-        self.names.find(name).and_then(|name| positions.get(&name).copied()).ok_or_else(|| {
-            let known = positions.keys().map(|&name| self.names.text(name));
-            place.error(format!("{} (the pod's `volumes` must list it)", unknown("volume", name, known)))
-        })
+        self.names
+            .find(name)
+            .and_then(|name| positions.get(&name).copied())
+            .ok_or_else(|| {
+                let known = positions.keys().map(|&name| self.names.text(name));
+                place.error(format!(
+                    "{} (the pod's `volumes` must list it)",
+                    unknown("volume", name, known)
+                ))
+            })
     }
 }

@@ -39,7 +39,11 @@ enum Middle {
 
 impl Family {
     fn one(name: &str) -> Self {
-        Self { start: name.to_owned(), middle: Middle::Nothing, end: String::new() }
+        Self {
+            start: name.to_owned(),
+            middle: Middle::Nothing,
+            end: String::new(),
+        }
     }
 
     fn around(&self, before: &str, after: &str) -> Self {
@@ -60,12 +64,15 @@ impl Family {
         match (*middle, glob.literal()) {
             (Middle::Nothing, _) => with(&""),
             (Middle::Ordinal(count), Some(name)) => {
-                let ordinal =
-                    name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end)?.parse::<u32>().ok());
+                let ordinal = name
+                    .strip_prefix(start)
+                    .and_then(|rest| rest.strip_suffix(end)?.parse::<u32>().ok());
                 ordinal.is_some_and(|ordinal| ordinal < count && with(&ordinal))
             }
             (Middle::Ordinal(count), None) => (0..count).any(|ordinal| with(&ordinal)),
-            (Middle::Random, Some(name)) => name.ends_with(end) && name.len() >= start.len() + 5 + end.len(),
+            (Middle::Random, Some(name)) => {
+                name.ends_with(end) && name.len() >= start.len() + 5 + end.len()
+            }
             // Generated text has no vowels, which tells `web-7c*` from a slip such as `web-old-*`.
             (Middle::Random, None) if fixed.len() > start.len() => {
                 !fixed[start.len()..].contains(['a', 'e', 'i', 'o', 'u'])
@@ -93,10 +100,20 @@ impl<'a> Directory<'a> {
         scales: &'a Scales,
     ) -> Self {
         objects.sort_by_key(|object| &object.id);
-        let makers = objects.iter().filter(|object| matches!(object.id.kind, Kind::Pod | Kind::Workload(_)));
-        let (mut pods, workloads): (Vec<&Object>, _) = makers.partition(|object| object.id.kind == Kind::Pod);
+        let makers = objects
+            .iter()
+            .filter(|object| matches!(object.id.kind, Kind::Pod | Kind::Workload(_)));
+        let (mut pods, workloads): (Vec<&Object>, _) =
+            makers.partition(|object| object.id.kind == Kind::Pod);
         pods.sort_by_key(|pod| &pod.id.name);
-        Self { nodes, objects, pods, workloads, bindings, scales }
+        Self {
+            nodes,
+            objects,
+            pods,
+            workloads,
+            bindings,
+            scales,
+        }
     }
 
     fn pod_family(&self, object: &Object) -> Result<Option<Family>> {
@@ -106,17 +123,36 @@ impl<'a> Directory<'a> {
             Kind::Workload(_) => Middle::Random,
             _ => return Ok(None),
         };
-        Ok(Some(Family { start: format!("{}-", object.id.name), middle, end: String::new() }))
+        Ok(Some(Family {
+            start: format!("{}-", object.id.name),
+            middle,
+            end: String::new(),
+        }))
     }
 
     /// The pods and workloads that can give a pod of this name. There is at least one.
-    pub fn pods(&self, place: &Node, namespace: Option<&str>, name: &Glob) -> Result<Vec<&'a Object>> {
-        let is_here = |object: &Object| namespace.is_none_or(|namespace| namespace == object.id.namespace);
+    pub fn pods(
+        &self,
+        place: &Node,
+        namespace: Option<&str>,
+        name: &Glob,
+    ) -> Result<Vec<&'a Object>> {
+        let is_here =
+            |object: &Object| namespace.is_none_or(|namespace| namespace == object.id.namespace);
         let fixed = name.0.split('*').next().unwrap_or_default();
-        let pods = &self.pods[self.pods.partition_point(|pod| pod.id.name.as_str() < fixed)..];
+        let pods = &self.pods[self
+            .pods
+            .partition_point(|pod| pod.id.name.as_str() < fixed)..];
         let mut makers = Vec::new();
-        for &object in pods.iter().take_while(|pod| pod.id.name.starts_with(fixed)).chain(&self.workloads) {
-            if self.pod_family(object)?.is_some_and(|family| family.may_match(name)) {
+        for &object in pods
+            .iter()
+            .take_while(|pod| pod.id.name.starts_with(fixed))
+            .chain(&self.workloads)
+        {
+            if self
+                .pod_family(object)?
+                .is_some_and(|family| family.may_match(name))
+            {
                 makers.push(object);
             }
         }
@@ -124,12 +160,19 @@ impl<'a> Directory<'a> {
         makers.retain(|maker| is_here(maker));
         match elsewhere {
             _ if !makers.is_empty() => Ok(makers),
-            Some(other) => Err(place
-                .error(format!("unknown pod `{}` in this namespace; did you mean `{other}/{0}`?", name.0))),
+            Some(other) => Err(place.error(format!(
+                "unknown pod `{}` in this namespace; did you mean `{other}/{0}`?",
+                name.0
+            ))),
             None => {
                 let here = self.objects.iter().filter(|object| is_here(object));
                 let families = here.filter_map(|object| self.pod_family(object).transpose());
-                Err(none_of(place, "pod", name, &families.collect::<Result<Vec<_>>>()?))
+                Err(none_of(
+                    place,
+                    "pod",
+                    name,
+                    &families.collect::<Result<Vec<_>>>()?,
+                ))
             }
         }
     }
@@ -139,13 +182,26 @@ impl<'a> Directory<'a> {
         for maker in makers {
             names.extend(maker.pod_spec()?.map_or(Ok(Vec::new()), container_names)?);
         }
-        place.named("container", &Vec::from_iter(names), |name| name).map(drop)
+        place
+            .named("container", &Vec::from_iter(names), |name| name)
+            .map(drop)
     }
 
     /// The objects of a kind that a name or glob matches. There is at least one.
-    pub fn objects(&self, place: &Node, kind: Kind, namespace: &str, name: &Glob) -> Result<Vec<Id>> {
-        let mut ids: BTreeSet<_> =
-            self.objects.iter().map(|object| &object.id).filter(|id| id.kind == kind).cloned().collect();
+    pub fn objects(
+        &self,
+        place: &Node,
+        kind: Kind,
+        namespace: &str,
+        name: &Glob,
+    ) -> Result<Vec<Id>> {
+        let mut ids: BTreeSet<_> = self
+            .objects
+            .iter()
+            .map(|object| &object.id)
+            .filter(|id| id.kind == kind)
+            .cloned()
+            .collect();
         if kind == Kind::Claim {
             for set in self
                 .objects
@@ -153,11 +209,18 @@ impl<'a> Directory<'a> {
                 .filter(|object| object.id.kind == Kind::Workload(WorkloadKind::StatefulSet))
             {
                 let count = self.scales.most(set)?;
-                ids.extend(workloads::template_claims(set, count)?.into_iter().map(|claim| claim.0));
+                ids.extend(
+                    workloads::template_claims(set, count)?
+                        .into_iter()
+                        .map(|claim| claim.0),
+                );
             }
         }
-        let matching: Vec<_> =
-            ids.iter().filter(|id| id.namespace == namespace && name.matches(&id.name)).cloned().collect();
+        let matching: Vec<_> = ids
+            .iter()
+            .filter(|id| id.namespace == namespace && name.matches(&id.name))
+            .cloned()
+            .collect();
         if matching.is_empty() {
             let elsewhere = ids.iter().find(|id| name.matches(&id.name));
             return Err(place.error(match elsewhere {
@@ -179,11 +242,15 @@ impl<'a> Directory<'a> {
         for &object in &self.objects {
             let known = families.len();
             self.add_volumes_of(object, any_kind, &mut families)?;
-            if families[known..].iter().any(|family| family.may_match(&name)) {
+            if families[known..]
+                .iter()
+                .any(|family| family.may_match(&name))
+            {
                 return Ok(());
             }
         }
-        let is_token = any_kind && (name.0.starts_with("kube-api-access") || name.0.contains("-token"));
+        let is_token =
+            any_kind && (name.0.starts_with("kube-api-access") || name.0.contains("-token"));
         // A second volume that is provisioned for one name gets a number after it.
         let is_numbered = name.0.rsplit_once('-').is_some_and(|(stem, number)| {
             number.parse::<u32>().is_ok_and(|number| number > 1)
@@ -191,7 +258,8 @@ impl<'a> Directory<'a> {
                     .objects
                     .iter()
                     .filter(|object| {
-                        matches!(object.id.kind, Kind::Claim | Kind::Volume) && object.id.name == stem
+                        matches!(object.id.kind, Kind::Claim | Kind::Volume)
+                            && object.id.name == stem
                     })
                     .count()
                     > 1
@@ -199,26 +267,38 @@ impl<'a> Directory<'a> {
         if is_token || is_numbered {
             return Ok(());
         }
-        Err(match self.bindings.iter().find(|(claim, _)| claim.name == name.0) {
-            Some((_, volume)) => {
-                place.error(format!("`{}` is a claim; name its PersistentVolume, `{volume}`", name.0))
-            }
-            None => none_of(place, "volume", &name, &families),
-        })
+        Err(
+            match self.bindings.iter().find(|(claim, _)| claim.name == name.0) {
+                Some((_, volume)) => place.error(format!(
+                    "`{}` is a claim; name its PersistentVolume, `{volume}`",
+                    name.0
+                )),
+                None => none_of(place, "volume", &name, &families),
+            },
+        )
     }
 
-    fn add_volumes_of(&self, object: &Object, any_kind: bool, families: &mut Vec<Family>) -> Result<()> {
+    fn add_volumes_of(
+        &self,
+        object: &Object,
+        any_kind: bool,
+        families: &mut Vec<Family>,
+    ) -> Result<()> {
         let id = &object.id;
         if id.kind == Kind::Volume || (id.kind == Kind::Claim && !self.bindings.contains_key(id)) {
             families.push(Family::one(&id.name));
         }
-        let (Some(pods), Some(spec)) = (self.pod_family(object)?, object.pod_spec()?) else { return Ok(()) };
+        let (Some(pods), Some(spec)) = (self.pod_family(object)?, object.pod_spec()?) else {
+            return Ok(());
+        };
         for (template, _) in workloads::claim_templates(object)? {
             families.push(pods.around(&format!("{template}-"), ""));
         }
         for volume in spec.maps("volumes")? {
             let name = volume.need("name")?.text()?;
-            match backing::source_of(volume, |word| word != "name")?.map_or("emptyDir", |source| source.0) {
+            match backing::source_of(volume, |word| word != "name")?
+                .map_or("emptyDir", |source| source.0)
+            {
                 "persistentVolumeClaim" => {}
                 "ephemeral" => families.push(pods.around("", &format!("-{name}"))),
                 field if any_kind || backing::is_among(backing::MODELLED, field) => {
@@ -246,9 +326,15 @@ impl<'a> Directory<'a> {
             all: &[T],
             name: fn(T) -> &'static str,
         ) -> Result<Option<T>> {
-            fields.get(key).map(|word| word.named(key, all, name)).transpose()
+            fields
+                .get(key)
+                .map(|word| word.named(key, all, name))
+                .transpose()
         }
-        let (pod, volume) = (fields.parsed("pod")?.map(Glob), fields.parsed("volume")?.map(Glob));
+        let (pod, volume) = (
+            fields.parsed("pod")?.map(Glob),
+            fields.parsed("volume")?.map(Glob),
+        );
         if let Some(pod) = &pod {
             self.pods(fields.need("pod")?, None, pod)?;
         }
@@ -262,7 +348,10 @@ impl<'a> Directory<'a> {
             reason: word(fields, "reason", Reason::ALL, Reason::name)?,
             forced: fields.flag("forced")?,
             retry_after: fields.parsed("retryAfter")?,
-            node: fields.get("node").map(|node| self.check_node(node)).transpose()?,
+            node: fields
+                .get("node")
+                .map(|node| self.check_node(node))
+                .transpose()?,
             pod,
             volume,
             message: fields
@@ -278,5 +367,8 @@ impl<'a> Directory<'a> {
 fn none_of(place: &Node, noun: &str, name: &Glob, families: &[Family]) -> crate::yaml::Error {
     let examples: BTreeSet<_> = families.iter().map(Family::example).collect();
     let others = examples.iter().map(String::as_str);
-    place.error(format!("{} (no manifest or step makes such a {noun})", unknown(noun, &name.0, others)))
+    place.error(format!(
+        "{} (no manifest or step makes such a {noun})",
+        unknown(noun, &name.0, others)
+    ))
 }

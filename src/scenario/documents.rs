@@ -29,11 +29,15 @@ impl Documents {
             }
         }
         if !documents.skipped.is_empty() {
-            let counts: Vec<_> =
-                documents.skipped.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
-            documents
-                .warnings
-                .add_general(format!("skipped what volsim does not simulate: {}", counts.join(", ")));
+            let counts: Vec<_> = documents
+                .skipped
+                .iter()
+                .map(|(kind, count)| format!("{count} {kind}"))
+                .collect();
+            documents.warnings.add_general(format!(
+                "skipped what volsim does not simulate: {}",
+                counts.join(", ")
+            ));
         }
         Ok(documents)
     }
@@ -51,11 +55,17 @@ impl Documents {
 
     fn add_generated(&mut self, documents: &[serde_json::Value]) -> Result<()> {
         let parsed = yaml::parse(&File::new("<drill>", yaml::print(documents)))?;
-        parsed.iter().try_for_each(|document| self.add(document, false))
+        parsed
+            .iter()
+            .try_for_each(|document| self.add(document, false))
     }
 
     fn add(&mut self, document: &Node, found: bool) -> Result<()> {
-        let has = |key| document.as_map().is_some_and(|fields| fields.get(key).is_some());
+        let has = |key| {
+            document
+                .as_map()
+                .is_some_and(|fields| fields.get(key).is_some())
+        };
         if let Some(items) = document.as_list() {
             return items.iter().try_for_each(|item| self.add(item, found));
         }
@@ -74,11 +84,14 @@ impl Documents {
         }
         let fields = document.map()?;
         let kind = fields.need("kind")?.text()?;
-        let is_ours = fields.text("apiVersion")?.is_some_and(|version| version.starts_with("volsim"));
+        let is_ours = fields
+            .text("apiVersion")?
+            .is_some_and(|version| version.starts_with("volsim"));
         if is_ours || closest(kind, ["Scenario"]).is_some() {
             self.add_scenario(document)
-        } else if let Some(item_kind) =
-            kind.strip_suffix("List").filter(|start| start.is_empty() || has("items"))
+        } else if let Some(item_kind) = kind
+            .strip_suffix("List")
+            .filter(|start| start.is_empty() || has("items"))
         {
             self.add_list(fields, item_kind)
         } else {
@@ -89,8 +102,9 @@ impl Documents {
     fn add_scenario(&mut self, document: &Node) -> Result<()> {
         if let Some(first) = &self.scenario {
             let first = first.place();
-            return Err(document
-                .error(format!("this is a second Scenario, after the one at {first}; give one at a time")));
+            return Err(document.error(format!(
+                "this is a second Scenario, after the one at {first}; give one at a time"
+            )));
         }
         document.map()?.need("apiVersion")?;
         fields::check(document)?;
@@ -100,7 +114,10 @@ impl Documents {
 
     /// The items of a `PodList`, as the API server sends it, do not say that they are Pods.
     fn add_list(&mut self, list: Map<'_>, item_kind: &str) -> Result<()> {
-        for item in list.vet("apiVersion kind metadata items", "", &mut self.warnings)?.list("items")? {
+        for item in list
+            .vet("apiVersion kind metadata items", "", &mut self.warnings)?
+            .list("items")?
+        {
             let mut item = item.clone();
             if item.map()?.get("kind").is_none() && !item_kind.is_empty() {
                 item = item.map()?.with("kind", item.with_text(item_kind));
@@ -124,7 +141,10 @@ impl Documents {
             return Ok(());
         };
         let has_ended = match object.id.kind {
-            Kind::Pod => matches!(fields.map("status")?.text("phase")?, Some("Succeeded" | "Failed")),
+            Kind::Pod => matches!(
+                fields.map("status")?.text("phase")?,
+                Some("Succeeded" | "Failed")
+            ),
             Kind::Workload(WorkloadKind::Job) => has_condition(fields, &["Complete", "Failed"])?,
             _ => false,
         };
@@ -137,16 +157,22 @@ impl Documents {
             return Ok(());
         }
         // `helm template` prints these, but only `helm test` makes them.
-        let hook = fields.find(&["metadata", "annotations", "helm.sh/hook"]).and_then(Node::as_text);
+        let hook = fields
+            .find(&["metadata", "annotations", "helm.sh/hook"])
+            .and_then(Node::as_text);
         if hook.is_some_and(|hooks| hooks.split(',').all(|hook| hook.trim().starts_with("test"))) {
             self.skip(&format!("Helm test {kind}"));
             return Ok(());
         }
-        let finalizers = fields.find(&["metadata", "finalizers"]).filter(|_| object.id.kind == Kind::Pod);
+        let finalizers = fields
+            .find(&["metadata", "finalizers"])
+            .filter(|_| object.id.kind == Kind::Pod);
         let is_foreign = |name: &Node| name.as_text() != Some("batch.kubernetes.io/job-tracking");
         if let Some(place) = finalizers.filter(|list| list.one_or_many().iter().any(is_foreign)) {
-            self.warnings
-                .add(place, "a pod's finalizers are not modelled; it goes when its kubelet is done with it");
+            self.warnings.add(
+                place,
+                "a pod's finalizers are not modelled; it goes when its kubelet is done with it",
+            );
         }
         if let Some(place) = fields.find(&["metadata", "deletionTimestamp"]) {
             self.warnings.add(
@@ -154,8 +180,13 @@ impl Documents {
                 format!("a {kind} that was being deleted starts as a live one; a `delete` step deletes it"),
             );
         }
-        if object.id.kind == Kind::Claim && has_condition(fields, &["Resizing", "FileSystemResizePending"])? {
-            self.warnings.add(fields.node, "volume expansion is not modelled; the claim keeps its size");
+        if object.id.kind == Kind::Claim
+            && has_condition(fields, &["Resizing", "FileSystemResizePending"])?
+        {
+            self.warnings.add(
+                fields.node,
+                "volume expansion is not modelled; the claim keeps its size",
+            );
         }
         if matches!(object.id.kind, Kind::ConfigMap | Kind::Secret) {
             object.node = self.numbering.mask(object.fields(), &mut self.warnings)?;
@@ -174,14 +205,18 @@ fn is_for_windows(spec: Map<'_>) -> Result<bool> {
     let mut requirements = selectors.iter().flat_map(Selector::first_term);
     Ok(spec.map("os")?.text("name")? == Some("windows")
         || requirements.any(|own| {
-            own.key.ends_with("kubernetes.io/os") && own.operator == Operator::In && own.values == ["windows"]
+            own.key.ends_with("kubernetes.io/os")
+                && own.operator == Operator::In
+                && own.values == ["windows"]
         }))
 }
 
 fn has_condition(object: Map<'_>, types: &[&str]) -> Result<bool> {
     for condition in object.map("status")?.maps("conditions")? {
         if condition.text("status")? == Some("True")
-            && condition.text("type")?.is_some_and(|word| types.contains(&word))
+            && condition
+                .text("type")?
+                .is_some_and(|word| types.contains(&word))
         {
             return Ok(true);
         }

@@ -38,7 +38,9 @@ impl Draft {
         let expect = spec.shift_remove("expect");
         spec.insert("timeline".into(), self.steps.clone().into());
         spec.extend(expect.map(|expect| ("expect".into(), expect)));
-        std::iter::once(document(&self.name, spec.into())).chain(self.manifests.iter().cloned()).collect()
+        std::iter::once(document(&self.name, spec.into()))
+            .chain(self.manifests.iter().cloned())
+            .collect()
     }
 }
 
@@ -48,10 +50,15 @@ impl Scenario {
     pub fn with_timeline(&self, steps: &[Value]) -> Result<Self, Error> {
         let text = yaml::print(&[json!({"timeline": steps})]);
         let parsed = yaml::parse(&File::new("<timeline>", text))?;
-        let spec = self.spec().with("timeline", parsed[0].map()?.need("timeline")?.clone());
+        let spec = self
+            .spec()
+            .with("timeline", parsed[0].map()?.need("timeline")?.clone());
         let document = self.document.map()?.with("spec", spec);
         super::fields::check(&document)?;
-        Ok(Self { document, ..self.clone() })
+        Ok(Self {
+            document,
+            ..self.clone()
+        })
     }
 }
 
@@ -88,9 +95,12 @@ impl Resolved {
         let stack = &parts.stack;
         let named = |profile: &Profile| profile.built_in.filter(|_| style == Style::Brief);
         let storage = |profile: &Profile| {
-            let settings = Layered::new(stack.cluster.release).with(&profile.set).settings;
+            let settings = Layered::new(stack.cluster.release)
+                .with(&profile.set)
+                .settings;
             let is_told = |key: &str| {
-                is_storage(key) && (style == Style::Exact || profile.set.iter().any(|own| own.key == key))
+                is_storage(key)
+                    && (style == Style::Exact || profile.set.iter().any(|own| own.key == key))
             };
             named(profile).map_or_else(|| json!({"set": values(&settings, is_told)}), Value::from)
         };
@@ -104,13 +114,23 @@ impl Resolved {
         put("storage", storage(&stack.storage));
         put(
             "storageClasses",
-            stack.classes.iter().map(|(class, profile)| (class, storage(profile))).collect(),
+            stack
+                .classes
+                .iter()
+                .map(|(class, profile)| (class, storage(profile)))
+                .collect(),
         );
-        put("strategies", stack.strategies.iter().filter_map(named).collect());
+        put(
+            "strategies",
+            stack.strategies.iter().filter_map(named).collect(),
+        );
         put("set", set.clone().into());
         put("nodes", self.nodes(style, &set));
         put("expect", parts.expect.as_ref().map(Node::to_json).into());
-        let manifests = parts.objects.values().filter(|object| object.id.kind != Kind::Node);
+        let manifests = parts
+            .objects
+            .values()
+            .filter(|object| object.id.kind != Kind::Node);
         let mut numbering = Numbering::default();
         let mut write = |node: &Node| match style {
             Style::Exact => numbering.mask_credentials(node).to_json(),
@@ -132,18 +152,25 @@ impl Resolved {
                 .into_iter()
                 .chain(&stack.strategies)
                 .filter(|profile| profile.built_in.is_some());
-            let mut inherited =
-                Layered::new(layered.release).with(named.flat_map(|profile| &profile.set)).settings;
+            let mut inherited = Layered::new(layered.release)
+                .with(named.flat_map(|profile| &profile.set))
+                .settings;
             for key in cluster_set.keys() {
                 let value = stack.cluster.settings.get(key).unwrap_or_default();
-                inherited.set(key, &value).expect("a setting takes its own spelling");
+                inherited
+                    .set(key, &value)
+                    .expect("a setting takes its own spelling");
             }
             let set = values(&layered.settings, |key| {
                 !is_cluster_wide(key) && inherited.get(key) != layered.settings.get(key)
             });
             let has_release = style == Style::Brief && layered.release != stack.cluster.release;
-            let release = has_release.then(|| ("kubernetes".to_owned(), layered.release.to_string().into()));
-            release.into_iter().chain((!set.is_empty()).then(|| ("set".to_owned(), set.into()))).collect()
+            let release =
+                has_release.then(|| ("kubernetes".to_owned(), layered.release.to_string().into()));
+            release
+                .into_iter()
+                .chain((!set.is_empty()).then(|| ("set".to_owned(), set.into())))
+                .collect()
         };
         // Thousands of nodes share a few sets of settings.
         let mut known: BTreeMap<*const Layered, Map<String, Value>> = BTreeMap::new();
@@ -166,10 +193,16 @@ impl Resolved {
 fn cluster_set(stack: &Stack, style: Style) -> Map<String, Value> {
     let settings = &stack.cluster.settings;
     let is_on_top = |key: &str| stack.on_top().any(|assignment| assignment.key == key);
-    let named = stack.strategies.iter().filter(|strategy| strategy.built_in.is_some());
-    let by_name: BTreeMap<_, _> =
-        named.flat_map(|strategy| &strategy.set).map(|own| (own.key, &own.value)).collect();
-    let is_from_own_kernel = |key: &str| stack.kernel.built_in.is_none() && key.starts_with("kernel.");
+    let named = stack
+        .strategies
+        .iter()
+        .filter(|strategy| strategy.built_in.is_some());
+    let by_name: BTreeMap<_, _> = named
+        .flat_map(|strategy| &strategy.set)
+        .map(|own| (own.key, &own.value))
+        .collect();
+    let is_from_own_kernel =
+        |key: &str| stack.kernel.built_in.is_none() && key.starts_with("kernel.");
     values(settings, |key| match style {
         Style::Exact => !is_storage(key) || is_on_top(key),
         Style::Brief => {
@@ -184,6 +217,10 @@ fn is_storage(key: &str) -> bool {
 }
 
 fn values(settings: &Settings, is_wanted: impl Fn(&str) -> bool) -> Map<String, Value> {
-    let value = |(key, shape): (&str, Shape)| Some((key.to_owned(), shape.to_json(&settings.get(key)?)));
-    Settings::keys().filter(|(key, _)| is_wanted(key)).filter_map(value).collect()
+    let value =
+        |(key, shape): (&str, Shape)| Some((key.to_owned(), shape.to_json(&settings.get(key)?)));
+    Settings::keys()
+        .filter(|(key, _)| is_wanted(key))
+        .filter_map(value)
+        .collect()
 }

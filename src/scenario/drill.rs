@@ -20,16 +20,27 @@ use crate::yaml::{Result, Warnings};
 const TARGETS_MAX: usize = 200;
 
 /// The Scenario document. `objects` has the stubs by now.
-pub fn scenario(name: &str, objects: &Objects, needs: &Needs, warnings: &mut Warnings) -> Result<Value> {
+pub fn scenario(
+    name: &str,
+    objects: &Objects,
+    needs: &Needs,
+    warnings: &mut Warnings,
+) -> Result<Value> {
     let users = users(objects)?;
     let mut tops = Vec::new();
     for &user in &users {
-        if user.id.kind != Kind::Pod || owners::of_pod(user, objects, &mut Warnings::default())?.is_none() {
+        if user.id.kind != Kind::Pod
+            || owners::of_pod(user, objects, &mut Warnings::default())?.is_none()
+        {
             tops.push(user);
         }
     }
     let has_nodes = of_kind(objects, Kind::Node).next().is_some();
-    let pools = if has_nodes { Vec::new() } else { pools::invent(&users, objects)? };
+    let pools = if has_nodes {
+        Vec::new()
+    } else {
+        pools::invent(&users, objects)?
+    };
     let mut limited = |stage: &str, mut steps: Vec<Value>| {
         if steps.len() > TARGETS_MAX {
             warnings.add_general(format!("the drill's {stage} stage acts on the first {TARGETS_MAX} of {} objects; give fewer files to cover the rest", steps.len()));
@@ -39,30 +50,62 @@ pub fn scenario(name: &str, objects: &Objects, needs: &Needs, warnings: &mut War
     };
     let updates = limited("config-update", config_updates(objects, needs));
     let crashes = limited("container-restart", crashes(&tops)?);
-    let rolling =
-        tops.iter().filter(|top| matches!(top.id.kind, Kind::Workload(Deployment | StatefulSet | DaemonSet)));
+    let rolling = tops.iter().filter(|top| {
+        matches!(
+            top.id.kind,
+            Kind::Workload(Deployment | StatefulSet | DaemonSet)
+        )
+    });
     let restarts = limited(
         "rolling-restart",
-        rolling.map(|top| step(9, "rolloutRestart", "object", top.id.to_string())).collect(),
+        rolling
+            .map(|top| step(9, "rolloutRestart", "object", top.id.to_string()))
+            .collect(),
     );
-    let deletions =
-        limited("delete", tops.iter().map(|top| step(5, "delete", "object", top.id.to_string())).collect());
+    let deletions = limited(
+        "delete",
+        tops.iter()
+            .map(|top| step(5, "delete", "object", top.id.to_string()))
+            .collect(),
+    );
     let in_a_row = [&updates[..], &crashes, &restarts].concat();
     // A container that restarts meets its volumes as an update has left them.
-    let crashes = if crashes.is_empty() { crashes } else { [&updates[..], &crashes].concat() };
+    let crashes = if crashes.is_empty() {
+        crashes
+    } else {
+        [&updates[..], &crashes].concat()
+    };
 
     let stages = [
-        ("config-update", "Every mounted ConfigMap and Secret gets new values.", updates),
-        ("container-restart", "After any config update, one container of each workload crashes.", crashes),
-        ("rolling-restart", "Every workload is restarted as by kubectl rollout restart.", restarts),
-        ("drain", "Three nodes are drained and uncordoned in turn.", drains(&users, objects, &pools)?),
+        (
+            "config-update",
+            "Every mounted ConfigMap and Secret gets new values.",
+            updates,
+        ),
+        (
+            "container-restart",
+            "After any config update, one container of each workload crashes.",
+            crashes,
+        ),
+        (
+            "rolling-restart",
+            "Every workload is restarted as by kubectl rollout restart.",
+            restarts,
+        ),
+        (
+            "drain",
+            "Three nodes are drained and uncordoned in turn.",
+            drains(&users, objects, &pools)?,
+        ),
         ("delete", "Every workload and pod is deleted.", deletions),
     ];
-    let stage =
-        |(name, description, steps)| json!({"name": name, "description": description, "timeline": steps});
+    let stage = |(name, description, steps)| json!({"name": name, "description": description, "timeline": steps});
     let stages = stages.into_iter().filter(|stage| !stage.2.is_empty());
-    let variants: Vec<_> =
-        [("start", "The pods start.", Vec::new())].into_iter().chain(stages).map(stage).collect();
+    let variants: Vec<_> = [("start", "The pods start.", Vec::new())]
+        .into_iter()
+        .chain(stages)
+        .map(stage)
+        .collect();
     let mut spec = json!({"description": "A start, a config update, a container restart and a rolling restart in a row.", "duration": "25m"});
     if !has_nodes {
         spec["nodes"] = pools.iter().flat_map(Pool::entries).collect();
@@ -90,9 +133,18 @@ fn step(minute: usize, action: &str, field: &str, value: impl Into<Value>) -> Va
 fn config_updates(objects: &Objects, needs: &Needs) -> Vec<Value> {
     let update = |id: &Id| {
         let mut manifest = objects.get(id)?.node.to_json();
-        let field = if id.kind == Kind::Secret { "stringData" } else { "data" };
-        let values = manifest.get_mut(field)?.as_object_mut().filter(|values| !values.is_empty())?;
-        values.values_mut().for_each(|value| *value = format!("the value after {value}").into());
+        let field = if id.kind == Kind::Secret {
+            "stringData"
+        } else {
+            "data"
+        };
+        let values = manifest
+            .get_mut(field)?
+            .as_object_mut()
+            .filter(|values| !values.is_empty())?;
+        values
+            .values_mut()
+            .for_each(|value| *value = format!("the value after {value}").into());
         Some(step(5, "apply", "manifest", manifest))
     };
     needs.ids().filter_map(update).collect()
@@ -101,7 +153,11 @@ fn config_updates(objects: &Objects, needs: &Needs) -> Vec<Value> {
 fn crashes(tops: &[&Object]) -> Result<Vec<Value>> {
     let mut steps = Vec::new();
     for top in tops {
-        let policy = top.pod_spec()?.map(|spec| spec.text("restartPolicy")).transpose()?.flatten();
+        let policy = top
+            .pod_spec()?
+            .map(|spec| spec.text("restartPolicy"))
+            .transpose()?
+            .flatten();
         match top.id.kind {
             _ if policy == Some("Never") => {}
             Kind::Workload(Job) => {}
@@ -117,10 +173,17 @@ fn drains(users: &[&Object], objects: &Objects, pools: &[Pool]) -> Result<Vec<Va
     let mut pods: BTreeMap<_, usize> = BTreeMap::new();
     for user in users {
         *pods
-            .entry(user.pod_spec()?.map(|spec| spec.text("nodeName")).transpose()?.flatten())
+            .entry(
+                user.pod_spec()?
+                    .map(|spec| spec.text("nodeName"))
+                    .transpose()?
+                    .flatten(),
+            )
             .or_default() += 1;
     }
-    let dumped = of_kind(objects, Kind::Node).map(|node| node.id.name.clone()).collect();
+    let dumped = of_kind(objects, Kind::Node)
+        .map(|node| node.id.name.clone())
+        .collect();
     let mut steps = Vec::new();
     for mut names in pools.iter().map(|pool| pool.names.clone()).chain([dumped]) {
         names.sort_by_key(|name| Reverse(pods.get(&Some(name.as_str())).copied()));

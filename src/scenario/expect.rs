@@ -97,9 +97,14 @@ fn pods(entry: Map<'_>, directory: &Directory<'_>) -> Result<ExpectedPods> {
     let name = Glob(place.parsed()?);
     directory.pods(place, entry.text("namespace")?, &name)?;
     let moment = |node: &Node| {
-        if node.text()? == "never" { Ok(Moment::Never) } else { node.parsed().map(Moment::Within) }
+        if node.text()? == "never" {
+            Ok(Moment::Never)
+        } else {
+            node.parsed().map(Moment::Within)
+        }
     };
-    let [created, running, deleted, gone] = MOMENTS.map(|key| entry.get(key).map(moment).transpose());
+    let [created, running, deleted, gone] =
+        MOMENTS.map(|key| entry.get(key).map(moment).transpose());
     Ok(ExpectedPods {
         place: entry.node.place(),
         sometimes: entry.is_on("sometimes")?,
@@ -108,7 +113,10 @@ fn pods(entry: Map<'_>, directory: &Directory<'_>) -> Result<ExpectedPods> {
         nth: entry.number("nth", 1..=u32::MAX as usize)?,
         count: entry.parsed("count")?,
         status: entry.parsed("status")?,
-        node: entry.get("node").map(|node| directory.check_node(node)).transpose()?,
+        node: entry
+            .get("node")
+            .map(|node| directory.check_node(node))
+            .transpose()?,
         moments: [created?, running?, deleted?, gone?],
         restarts: entry.parsed("restarts")?,
     })
@@ -116,29 +124,48 @@ fn pods(entry: Map<'_>, directory: &Directory<'_>) -> Result<ExpectedPods> {
 
 fn records(entry: Map<'_>, directory: &Directory<'_>) -> Result<ExpectedRecords> {
     if let (Some(place), None) = (entry.get("within"), entry.get("after")) {
-        return Err(place.error("`within` is a delay from the record that `after` matches; add `after`"));
+        return Err(
+            place.error("`within` is a delay from the record that `after` matches; add `after`")
+        );
     }
-    let window = Bounds { min: entry.parsed("from")?, max: entry.parsed("until")? };
-    if window.min.zip(window.max).is_some_and(|(from, until)| from > until) {
-        return Err(entry.need("until")?.error("`until` is before `from`; swap them"));
+    let window = Bounds {
+        min: entry.parsed("from")?,
+        max: entry.parsed("until")?,
+    };
+    if window
+        .min
+        .zip(window.max)
+        .is_some_and(|(from, until)| from > until)
+    {
+        return Err(entry
+            .need("until")?
+            .error("`until` is before `from`; swap them"));
     }
     let mut within: Option<Bounds<Span>> = entry.parsed("within")?;
     // "Within 30s" means at most that, and not exactly that.
-    if let Some(bounds) = within
-        .as_mut()
-        .filter(|_| entry.get("within").and_then(Node::as_text).is_some_and(|text| !text.contains("..")))
-    {
+    if let Some(bounds) = within.as_mut().filter(|_| {
+        entry
+            .get("within")
+            .and_then(Node::as_text)
+            .is_some_and(|text| !text.contains(".."))
+    }) {
         bounds.min = None;
     }
     Ok(ExpectedRecords {
         place: entry.node.place(),
         sometimes: entry.is_on("sometimes")?,
         pattern: directory.pattern(entry)?,
-        count: entry.parsed("count")?.unwrap_or(Bounds { min: Some(1), max: None }),
+        count: entry.parsed("count")?.unwrap_or(Bounds {
+            min: Some(1),
+            max: None,
+        }),
         window,
         first: entry.parsed("first")?,
         last: entry.parsed("last")?,
-        after: entry.get("after").map(|pattern| directory.pattern(pattern.map()?)).transpose()?,
+        after: entry
+            .get("after")
+            .map(|pattern| directory.pattern(pattern.map()?))
+            .transpose()?,
         within,
     })
 }

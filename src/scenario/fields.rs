@@ -52,8 +52,16 @@ use crate::settings::ProfileKind::{Kernel, Storage, Strategy};
 pub const API_VERSION: &str = "volsim/v1";
 
 pub const DOCUMENT: &[Field] = &[
-    ("apiVersion", Word(These(&[API_VERSION])), "The format of the document."),
-    ("kind", Word(These(&["Scenario"])), "Any other kind is read as a Kubernetes manifest."),
+    (
+        "apiVersion",
+        Word(These(&[API_VERSION])),
+        "The format of the document.",
+    ),
+    (
+        "kind",
+        Word(These(&["Scenario"])),
+        "Any other kind is read as a Kubernetes manifest.",
+    ),
     ("metadata", Fields(&[METADATA]), "The scenario's name."),
     ("spec", Fields(&[SPEC, BASE]), "The scenario."),
 ];
@@ -71,86 +79,201 @@ const SPEC: &[Field] = &[
     ("sources", Texts, "The reports that it retells."),
     ("duration", Duration, "The simulated time. Default: 20m."),
     ("seed", Count, "Default: 1."),
-    ("kubernetes", Release, "A minor or patch release. Default: the newest."),
+    (
+        "kubernetes",
+        Release,
+        "A minor or patch release. Default: the newest.",
+    ),
     ("kernel", Profile(Kernel), "Default: modern."),
-    ("storage", Profile(Storage), "How disks and drivers behave. Default: ebs."),
-    ("storageClasses", Table(&Profile(Storage)), "The storage profile of each StorageClass."),
-    ("strategies", List(&Profile(Strategy)), "Sets of settings, applied in order."),
+    (
+        "storage",
+        Profile(Storage),
+        "How disks and drivers behave. Default: ebs.",
+    ),
+    (
+        "storageClasses",
+        Table(&Profile(Storage)),
+        "The storage profile of each StorageClass.",
+    ),
+    (
+        "strategies",
+        List(&Profile(Strategy)),
+        "Sets of settings, applied in order.",
+    ),
     ("set", Settings, "Single settings, on top of all profiles."),
     ("nodes", List(&Fields(&[NODE])), "The machines."),
-    ("timeline", List(&Action(STEP)), "What is done to the cluster."),
-    ("expect", Fields(&[EXPECT]), "What `volsim check` holds the runs to."),
+    (
+        "timeline",
+        List(&Action(STEP)),
+        "What is done to the cluster.",
+    ),
+    (
+        "expect",
+        Fields(&[EXPECT]),
+        "What `volsim check` holds the runs to.",
+    ),
 ];
 
-const BASE: &[Field] =
-    &[("variants", List(&Fields(&[VARIANT, SPEC])), "Changes to the scenario, each run on its own.")];
+const BASE: &[Field] = &[(
+    "variants",
+    List(&Fields(&[VARIANT, SPEC])),
+    "Changes to the scenario, each run on its own.",
+)];
 
 const VARIANT: &[Field] = &[
     ("name", Text, "What `--variant` calls it."),
-    ("manifests", List(&Manifest), "Objects that are added, or replace those of the same kind and name."),
-    ("baseline", Text, "The variant that `volsim compare` holds it against."),
-    ("addSteps", List(&Action(STEP)), "Steps after those of the timeline."),
+    (
+        "manifests",
+        List(&Manifest),
+        "Objects that are added, or replace those of the same kind and name.",
+    ),
+    (
+        "baseline",
+        Text,
+        "The variant that `volsim compare` holds it against.",
+    ),
+    (
+        "addSteps",
+        List(&Action(STEP)),
+        "Steps after those of the timeline.",
+    ),
 ];
 
 const NODE: &[Field] = &[
-    ("name", Text, "With `count`, the start of the names NAME-0, NAME-1 and so on."),
+    (
+        "name",
+        Text,
+        "With `count`, the start of the names NAME-0, NAME-1 and so on.",
+    ),
     ("count", Count, "How many such nodes there are."),
-    ("rootDir", Text, "The kubelet's root directory. Default: /var/lib/kubelet."),
-    ("symlinks", Table(&Text), "Each link on the host, and its target."),
-    ("binds", Table(&Text), "Each mount point on the host, and the directory that is bound there."),
+    (
+        "rootDir",
+        Text,
+        "The kubelet's root directory. Default: /var/lib/kubelet.",
+    ),
+    (
+        "symlinks",
+        Table(&Text),
+        "Each link on the host, and its target.",
+    ),
+    (
+        "binds",
+        Table(&Text),
+        "Each mount point on the host, and the directory that is bound there.",
+    ),
     ("labels", Table(&Text), "For node selectors and affinity."),
-    ("taints", List(&Text), "As kubectl spells them: key=value:Effect."),
+    (
+        "taints",
+        List(&Text),
+        "As kubectl spells them: key=value:Effect.",
+    ),
     ("unschedulable", Flag, "Whether it starts cordoned."),
     ("kubernetes", Release, "The kubelet's own release."),
     ("kernel", Profile(Kernel), "The node's own kernel."),
     ("set", Settings, "The node's own settings."),
-    ("attachLimit", Count, "The volumes of one driver that it says it can take."),
+    (
+        "attachLimit",
+        Count,
+        "The volumes of one driver that it says it can take.",
+    ),
     ("attachSlots", Count, "The disks that it really can take."),
     ("joinsAt", Duration, "When it joins the cluster."),
 ];
 
 pub const STEP: &[Field] = &[
     ("at", Durations, "When it runs."),
-    ("when", Fields(&[PATTERN, &[NTH, AFTER]]), "It runs at the first record that matches."),
+    (
+        "when",
+        Fields(&[PATTERN, &[NTH, AFTER]]),
+        "It runs at the first record that matches.",
+    ),
     NTH,
     AFTER,
     ("every", Durations, "The gap between its runs."),
     ("repeat", Count, "How many times it runs in all."),
     ("chance", Fraction, "The chance that each run happens."),
-    ("oneOf", List(&Action(&[])), "In place of `do`: each run draws one of these actions."),
+    (
+        "oneOf",
+        List(&Action(&[])),
+        "In place of `do`: each run draws one of these actions.",
+    ),
 ];
 const NTH: Field = ("nth", Count, "Which matching record, from 1.");
 const AFTER: Field = ("after", Durations, "The delay from that record.");
 
 const PATTERN: &[Field] = &[
     ("what", Word(Vocabulary::What), "The kind of record."),
-    ("source", Word(Vocabulary::Source), "The component that it comes from."),
-    ("outcome", Word(Vocabulary::Outcome), "How the attempt went."),
-    ("reason", Word(Vocabulary::Reason), "The reason of a Kubernetes event."),
+    (
+        "source",
+        Word(Vocabulary::Source),
+        "The component that it comes from.",
+    ),
+    (
+        "outcome",
+        Word(Vocabulary::Outcome),
+        "How the attempt went.",
+    ),
+    (
+        "reason",
+        Word(Vocabulary::Reason),
+        "The reason of a Kubernetes event.",
+    ),
     ("forced", Flag, "Whether a detach was forced."),
     ("retryAfter", Duration, "The backoff that a failure set."),
     ("node", Text, "A name, in which * stands for any text."),
     ("pod", Text, "A name, in which * stands for any text."),
-    ("volume", Text, "The PersistentVolume's name, or else the name in the pod."),
+    (
+        "volume",
+        Text,
+        "The PersistentVolume's name, or else the name in the pod.",
+    ),
     ("message", Texts, "Text that the message contains."),
 ];
 
 const EXPECT: &[Field] = &[
-    ("findings", List(&Word(Vocabulary::Finding)), "Exactly the kinds that every seed finds."),
-    ("sometimes", List(&Word(Vocabulary::Finding)), "The kinds that at least one seed finds."),
-    ("pods", List(&Fields(&[EXPECTED_PODS])), "What becomes of pods."),
-    ("records", List(&Fields(&[PATTERN, EXPECTED_RECORDS])), "What is recorded."),
+    (
+        "findings",
+        List(&Word(Vocabulary::Finding)),
+        "Exactly the kinds that every seed finds.",
+    ),
+    (
+        "sometimes",
+        List(&Word(Vocabulary::Finding)),
+        "The kinds that at least one seed finds.",
+    ),
+    (
+        "pods",
+        List(&Fields(&[EXPECTED_PODS])),
+        "What becomes of pods.",
+    ),
+    (
+        "records",
+        List(&Fields(&[PATTERN, EXPECTED_RECORDS])),
+        "What is recorded.",
+    ),
 ];
 const SOMETIMES: Field = ("sometimes", Flag, "It need hold on only one seed.");
 
 const EXPECTED_PODS: &[Field] = &[
     ("name", Text, "A name, in which * stands for any text."),
     ("namespace", Text, "Default: any."),
-    ("nth", Count, "Only this one of the pods with the name, from 1, in order of creation."),
-    ("count", Counts, "How many of them are as described. Default: all, and at least one."),
+    (
+        "nth",
+        Count,
+        "Only this one of the pods with the name, from 1, in order of creation.",
+    ),
+    (
+        "count",
+        Counts,
+        "How many of them are as described. Default: all, and at least one.",
+    ),
     ("status", Text, "As kubectl prints it at the end, or Gone."),
     ("node", Text, "Where it was placed."),
-    ("created", Text, "A range of times such as 1m..2m or ..30s, or never."),
+    (
+        "created",
+        Text,
+        "A range of times such as 1m..2m or ..30s, or never.",
+    ),
     ("running", Text, "A range of times, or never."),
     ("deleted", Text, "A range of times, or never."),
     ("gone", Text, "A range of times, or never."),
@@ -162,28 +285,72 @@ const EXPECTED_RECORDS: &[Field] = &[
     ("count", Counts, "How many match. Default: at least one."),
     ("from", Duration, "Earlier records are not looked at."),
     ("until", Duration, "Later records are not looked at."),
-    ("first", Text, "The range of times in which the first match lies."),
-    ("last", Text, "The range of times in which the last match lies."),
-    ("after", Fields(&[PATTERN]), "Only records after the first that matches this are looked at."),
-    ("within", Text, "The range of delays from that record to the first match."),
+    (
+        "first",
+        Text,
+        "The range of times in which the first match lies.",
+    ),
+    (
+        "last",
+        Text,
+        "The range of times in which the last match lies.",
+    ),
+    (
+        "after",
+        Fields(&[PATTERN]),
+        "Only records after the first that matches this are looked at.",
+    ),
+    (
+        "within",
+        Text,
+        "The range of delays from that record to the first match.",
+    ),
     SOMETIMES,
 ];
 
 const ON_NODE: Field = ("node", Text, "A name, a glob, ${nodeOf:POD} or ${node}.");
-const OBJECT: Field = ("object", Text, "kind/name or kind/namespace/name. The name may be a glob.");
-const PROCESS: Field =
-    ("process", Word(These(&["kubelet", "controller", "attacher", "csi-node"])), "Which process.");
+const OBJECT: Field = (
+    "object",
+    Text,
+    "kind/name or kind/namespace/name. The name may be a glob.",
+);
+const PROCESS: Field = (
+    "process",
+    Word(These(&["kubelet", "controller", "attacher", "csi-node"])),
+    "Which process.",
+);
 const DOWN_FOR: Field = ("downFor", Durations, "How long it stays down.");
 const TAINT: Field = ("taint", Text, "As kubectl spells it: key=value:Effect.");
 const FOR: Field = ("for", Durations, "How long it lasts. Default: for ever.");
-const CALL: Field = ("call", Word(Vocabulary::Call), "A CSI call, ReconstructVolume or an API request.");
-const VOLUME: Field = ("volume", Text, "The PersistentVolume's name, or else the name in the pod.");
+const CALL: Field = (
+    "call",
+    Word(Vocabulary::Call),
+    "A CSI call, ReconstructVolume or an API request.",
+);
+const VOLUME: Field = (
+    "volume",
+    Text,
+    "The PersistentVolume's name, or else the name in the pod.",
+);
 
 /// Each `do` word, and its fields.
 pub const ACTIONS: &[(&str, &[Field])] = &[
-    ("apply", &[("manifest", Manifest, "The object that is created or replaced.")]),
-    ("delete", &[OBJECT, ("force", Flag, "With no grace period."), ON_NODE]),
-    ("scale", &[OBJECT, ("replicas", Count, "The new number of pods.")]),
+    (
+        "apply",
+        &[(
+            "manifest",
+            Manifest,
+            "The object that is created or replaced.",
+        )],
+    ),
+    (
+        "delete",
+        &[OBJECT, ("force", Flag, "With no grace period."), ON_NODE],
+    ),
+    (
+        "scale",
+        &[OBJECT, ("replicas", Count, "The new number of pods.")],
+    ),
     ("rolloutRestart", &[OBJECT]),
     ("cordon", &[ON_NODE]),
     ("uncordon", &[ON_NODE]),
@@ -200,16 +367,33 @@ pub const ACTIONS: &[(&str, &[Field])] = &[
         "shutdown",
         &[
             ON_NODE,
-            ("grace", Duration, "The kubelet's shutdown period. Default: 30s."),
-            ("linger", Durations, "How long the machine is stopping after that."),
+            (
+                "grace",
+                Duration,
+                "The kubelet's shutdown period. Default: 30s.",
+            ),
+            (
+                "linger",
+                Durations,
+                "How long the machine is stopping after that.",
+            ),
         ],
     ),
     ("partition", &[ON_NODE, FOR]),
     ("heal", &[ON_NODE]),
     ("notReady", &[ON_NODE]),
     ("ready", &[ON_NODE]),
-    ("crashContainer", &[OBJECT, ("container", Text, "Default: the first that runs.")]),
-    ("host", &[ON_NODE, ("ops", List(&Fields(&[OP])), "Calls of a mount program.")]),
+    (
+        "crashContainer",
+        &[OBJECT, ("container", Text, "Default: the first that runs.")],
+    ),
+    (
+        "host",
+        &[
+            ON_NODE,
+            ("ops", List(&Fields(&[OP])), "Calls of a mount program."),
+        ],
+    ),
     ("fault", FAULT),
     ("clearFaults", &[CALL]),
     (
@@ -217,7 +401,11 @@ pub const ACTIONS: &[(&str, &[Field])] = &[
         &[
             VOLUME,
             ON_NODE,
-            ("health", Word(These(&["healthy", "hung", "broken"])), "How its server answers."),
+            (
+                "health",
+                Word(These(&["healthy", "hung", "broken"])),
+                "How its server answers.",
+            ),
         ],
     ),
     ("detachDisk", &[VOLUME, ON_NODE]),
@@ -238,11 +426,27 @@ const FAULT: &[Field] = &[
     CALL,
     ON_NODE,
     VOLUME,
-    ("watcher", Word(These(&["control-plane", "kubelet"])), "Whose watch is slow. Default: all."),
-    ("result", Word(These(&["error", "timeout", "hang", "slow"])), "What the call does."),
-    ("code", Word(Vocabulary::Code), "The gRPC code of an error. Default: Internal."),
+    (
+        "watcher",
+        Word(These(&["control-plane", "kubelet"])),
+        "Whose watch is slow. Default: all.",
+    ),
+    (
+        "result",
+        Word(These(&["error", "timeout", "hang", "slow"])),
+        "What the call does.",
+    ),
+    (
+        "code",
+        Word(Vocabulary::Code),
+        "The gRPC code of an error. Default: Internal.",
+    ),
     ("delay", Duration, "How late a slow call is."),
-    ("takesEffect", Flag, "A failed call does its work all the same."),
+    (
+        "takesEffect",
+        Flag,
+        "A failed call does its work all the same.",
+    ),
     ("times", Count, "The calls that it hits before it ends."),
     FOR,
 ];
@@ -271,11 +475,19 @@ const OP: &[Field] = &[
     ("source", Text, "What a bind mounts."),
     ("target", Text, "Where a symlink points."),
     ("to", Text, "The new path of a rename."),
-    ("mode", Word(These(&["shared", "slave", "private"])), "The propagation."),
+    (
+        "mode",
+        Word(These(&["shared", "slave", "private"])),
+        "The propagation.",
+    ),
     ("recursive", Flag, "Whether it covers the mounts below."),
     ("lazy", Flag, "Whether an unmount is lazy."),
     ("handle", Count, "Pairs an open with its close."),
-    ("new", Count, "The number of the namespace that unshare makes."),
+    (
+        "new",
+        Count,
+        "The number of the namespace that unshare makes.",
+    ),
 ];
 
 impl Vocabulary {
@@ -307,7 +519,8 @@ fn check_fields(map: Map<'_>, tables: &[&'static [Field]]) -> Result<()> {
     let fields = tables.iter().copied().flatten();
     map.only(fields.clone().map(|field| field.0))?;
     for &(name, form, _) in fields {
-        map.get(name).map_or(Ok(()), |value| check_value(name, form, value))?;
+        map.get(name)
+            .map_or(Ok(()), |value| check_value(name, form, value))?;
     }
     Ok(())
 }
@@ -315,22 +528,31 @@ fn check_fields(map: Map<'_>, tables: &[&'static [Field]]) -> Result<()> {
 fn check_value(name: &str, form: Form, value: &Node) -> Result<()> {
     match form {
         Text | Counts | Fraction => value.text().map(drop),
-        Texts => value.one_or_many().iter().try_for_each(|item| item.text().map(drop)),
+        Texts => value
+            .one_or_many()
+            .iter()
+            .try_for_each(|item| item.text().map(drop)),
         Flag => value.flag().map(drop),
         Count => value.number(0..=u64::MAX).map(drop),
         Duration => value.parsed::<crate::engine::Span>().map(drop),
         Durations => value.parsed::<crate::engine::Latency>().map(drop),
         Release => value.parsed::<crate::settings::Release>().map(drop),
-        Word(vocabulary) => {
-            value.named(&format!("`{name}` value"), &vocabulary.words(), |word| word).map(drop)
-        }
+        Word(vocabulary) => value
+            .named(&format!("`{name}` value"), &vocabulary.words(), |word| word)
+            .map(drop),
         Profile(kind) => crate::settings::Profile::read(kind, value).map(drop),
         Settings => crate::settings::Assignment::read_all(value.map()?, "").map(drop),
         Manifest => value.map().map(drop),
         Action(besides) => check_action(value.map()?, besides),
         Fields(tables) => check_fields(value.map()?, tables),
-        List(form) => value.list()?.iter().try_for_each(|item| check_value(name, *form, item)),
-        Table(form) => value.map()?.entries().try_for_each(|(_, _, item)| check_value(name, *form, item)),
+        List(form) => value
+            .list()?
+            .iter()
+            .try_for_each(|item| check_value(name, *form, item)),
+        Table(form) => value
+            .map()?
+            .entries()
+            .try_for_each(|(_, _, item)| check_value(name, *form, item)),
     }
 }
 
@@ -341,6 +563,8 @@ fn check_action(step: Map<'_>, besides: &'static [Field]) -> Result<()> {
     if step.get("oneOf").is_some() && !besides.is_empty() {
         return check_fields(step, &[besides]);
     }
-    let (_, own) = step.need("do")?.named("action", ACTIONS, |action| action.0)?;
+    let (_, own) = step
+        .need("do")?
+        .named("action", ACTIONS, |action| action.0)?;
     check_fields(step, &[&[("do", Text, "")], own, besides])
 }

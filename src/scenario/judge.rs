@@ -50,13 +50,19 @@ pub struct Verdict {
 impl Expect {
     /// The sink for one run's records.
     pub fn tally(&self) -> Tally<'_> {
-        Tally { expect: self, matches: vec![Matches::default(); self.records.len()] }
+        Tally {
+            expect: self,
+            matches: vec![Matches::default(); self.records.len()],
+        }
     }
 
     /// What had to hold on at least one of these runs, and held on none.
     pub fn never_met<'a>(&self, verdicts: impl IntoIterator<Item = &'a Verdict>) -> Vec<String> {
         let mut verdicts = verdicts.into_iter();
-        let mut missed = verdicts.next().map(|first| first.occasional.clone()).unwrap_or_default();
+        let mut missed = verdicts
+            .next()
+            .map(|first| first.occasional.clone())
+            .unwrap_or_default();
         for verdict in verdicts {
             for (so_far, now) in missed.iter_mut().zip(&verdict.occasional) {
                 so_far.take_if(|_| now.is_none());
@@ -83,7 +89,11 @@ impl Sink for Tally<'_> {
 
 impl Tally<'_> {
     /// Judges the run that has ended. `pods` are in order of creation.
-    pub fn judge(&self, pods: &[PodFacts<'_>], findings: impl IntoIterator<Item = FindingKind>) -> Verdict {
+    pub fn judge(
+        &self,
+        pods: &[PodFacts<'_>],
+        findings: impl IntoIterator<Item = FindingKind>,
+    ) -> Verdict {
         let expect = self.expect;
         let found: BTreeSet<_> = findings.into_iter().collect();
         let mut verdict = Verdict::default();
@@ -100,7 +110,8 @@ impl Tally<'_> {
                 verdict.note(
                     &expect.place,
                     sometimes,
-                    (!found.contains(kind)).then(|| format!("expected {kind}, which was not found")),
+                    (!found.contains(kind))
+                        .then(|| format!("expected {kind}, which was not found")),
                 );
             }
         }
@@ -118,9 +129,11 @@ impl Verdict {
     fn note(&mut self, place: &str, sometimes: bool, miss: Option<String>) {
         let miss = miss.map(|miss| crate::yaml::harmless(&miss).into_owned());
         if sometimes {
-            self.occasional.push(miss.map(|miss| format!("{place}: held on no seed; on the first, {miss}")));
+            self.occasional
+                .push(miss.map(|miss| format!("{place}: held on no seed; on the first, {miss}")));
         } else {
-            self.unmet.extend(miss.map(|miss| format!("{place}: {miss}")));
+            self.unmet
+                .extend(miss.map(|miss| format!("{place}: {miss}")));
         }
     }
 }
@@ -129,17 +142,28 @@ impl ExpectedPods {
     fn miss(&self, pods: &[PodFacts<'_>]) -> Option<String> {
         let name = &self.name.0;
         let is_named = |pod: &&PodFacts<'_>| {
-            self.name.matches(pod.name) && self.namespace.as_ref().is_none_or(|own| own == pod.namespace)
+            self.name.matches(pod.name)
+                && self
+                    .namespace
+                    .as_ref()
+                    .is_none_or(|own| own == pod.namespace)
         };
         let named: Vec<_> = pods.iter().filter(is_named).collect();
-        let chosen = self.nth.map_or(&named[..], |nth| named.get(nth - 1..nth).unwrap_or_default());
+        let chosen = self.nth.map_or(&named[..], |nth| {
+            named.get(nth - 1..nth).unwrap_or_default()
+        });
         let misses: Vec<_> = chosen.iter().filter_map(|pod| self.miss_of(pod)).collect();
         let fitting = chosen.len() - misses.len();
         match self.count {
             Some(count) if count.contains(fitting) => None,
             Some(count) => {
-                let example = misses.first().map(|miss| format!(" ({miss})")).unwrap_or_default();
-                Some(format!("expected {count} such pods named {name}, but there were {fitting}{example}"))
+                let example = misses
+                    .first()
+                    .map(|miss| format!(" ({miss})"))
+                    .unwrap_or_default();
+                Some(format!(
+                    "expected {count} such pods named {name}, but there were {fitting}{example}"
+                ))
             }
             None if chosen.is_empty() => Some(format!(
                 "expected at least {} pods named {name}, but there were {}",
@@ -155,9 +179,16 @@ impl ExpectedPods {
         if let Some(status) = self.status.as_ref().filter(|status| *status != pod.status) {
             misses.push(format!("is {}, expected {status}", pod.status));
         }
-        if let Some(node) = self.node.as_ref().filter(|glob| !pod.node.is_some_and(|node| glob.matches(node)))
+        if let Some(node) = self
+            .node
+            .as_ref()
+            .filter(|glob| !pod.node.is_some_and(|node| glob.matches(node)))
         {
-            misses.push(format!("is on {}, expected {}", pod.node.unwrap_or("no node"), node.0));
+            misses.push(format!(
+                "is on {}, expected {}",
+                pod.node.unwrap_or("no node"),
+                node.0
+            ));
         }
         let times = [pod.created, pod.running, pod.deleted, pod.gone];
         for ((word, expected), time) in MOMENTS.into_iter().zip(self.moments).zip(times) {
@@ -168,13 +199,17 @@ impl ExpectedPods {
                 (Some(Moment::Within(bounds)), None) => {
                     Some(format!("was never {word}, expected at {bounds}"))
                 }
-                (Some(Moment::Within(bounds)), Some(at)) if !bounds.contains(at) => {
-                    Some(format!("was {word} at {}, expected at {bounds}", rounded(at)))
-                }
+                (Some(Moment::Within(bounds)), Some(at)) if !bounds.contains(at) => Some(format!(
+                    "was {word} at {}, expected at {bounds}",
+                    rounded(at)
+                )),
                 _ => None,
             });
         }
-        if let Some(bounds) = self.restarts.filter(|bounds| !bounds.contains(pod.restarts)) {
+        if let Some(bounds) = self
+            .restarts
+            .filter(|bounds| !bounds.contains(pod.restarts))
+        {
             misses.push(format!("had {} restarts, expected {bounds}", pod.restarts));
         }
         (!misses.is_empty()).then(|| format!("pod {} {}", pod.name, misses.join("; ")))
@@ -183,7 +218,12 @@ impl ExpectedPods {
 
 impl ExpectedRecords {
     fn miss(&self, matches: Matches) -> Option<String> {
-        let Self { pattern, count, window, .. } = self;
+        let Self {
+            pattern,
+            count,
+            window,
+            ..
+        } = self;
         if let Some(after) = self.after.as_ref().filter(|_| matches.anchor.is_none()) {
             return Some(format!("no record matched {after}, which `after` asks for"));
         }
@@ -201,10 +241,18 @@ impl ExpectedRecords {
             ));
         }
         let outside = |which: &str, bounds: Option<Bounds<Span>>, time: Option<Span>, how: &str| {
-            let (bounds, time) = bounds.zip(time).filter(|(bounds, time)| !bounds.contains(*time))?;
-            Some(format!("the {which} record like {pattern} came {how} {}, expected {bounds}", rounded(time)))
+            let (bounds, time) = bounds
+                .zip(time)
+                .filter(|(bounds, time)| !bounds.contains(*time))?;
+            Some(format!(
+                "the {which} record like {pattern} came {how} {}, expected {bounds}",
+                rounded(time)
+            ))
         };
-        let delay = matches.first.zip(matches.anchor).map(|(first, anchor)| first - anchor);
+        let delay = matches
+            .first
+            .zip(matches.anchor)
+            .map(|(first, anchor)| first - anchor);
         outside("first", self.first, matches.first, "at")
             .or_else(|| outside("last", self.last, matches.last, "at"))
             .or_else(|| outside("first", self.within, delay, "after a delay of"))

@@ -21,15 +21,24 @@ impl Numbering {
     /// The same tree, with every ConfigMap and Secret in it masked.
     pub fn mask_all(&mut self, node: &Node, warnings: &mut Warnings) -> Result<Node> {
         if let Some(items) = node.as_list() {
-            let items: Result<Vec<_>> = items.iter().map(|item| self.mask_all(item, warnings)).collect();
+            let items: Result<Vec<_>> = items
+                .iter()
+                .map(|item| self.mask_all(item, warnings))
+                .collect();
             return Ok(node.with_items(items?));
         }
-        let Some(fields) = node.as_map() else { return Ok(node.clone()) };
-        if matches!(fields.get("kind").and_then(Node::as_text), Some("ConfigMap" | "Secret")) {
+        let Some(fields) = node.as_map() else {
+            return Ok(node.clone());
+        };
+        if matches!(
+            fields.get("kind").and_then(Node::as_text),
+            Some("ConfigMap" | "Secret")
+        ) {
             return self.mask(fields, warnings);
         }
-        let entries =
-            fields.entries().map(|(_, key, value)| Ok((key.clone(), self.mask_all(value, warnings)?)));
+        let entries = fields
+            .entries()
+            .map(|(_, key, value)| Ok((key.clone(), self.mask_all(value, warnings)?)));
         Ok(node.with_entries(entries.collect::<Result<Vec<_>>>()?))
     }
 
@@ -37,9 +46,16 @@ impl Numbering {
     /// reads them, but a change of one makes a new revision of a pod template.
     pub fn mask_credentials(&mut self, node: &Node) -> Node {
         if let Some(items) = node.as_list() {
-            return node.with_items(items.iter().map(|item| self.mask_credentials(item)).collect::<Vec<_>>());
+            return node.with_items(
+                items
+                    .iter()
+                    .map(|item| self.mask_credentials(item))
+                    .collect::<Vec<_>>(),
+            );
         }
-        let Some(fields) = node.as_map() else { return node.clone() };
+        let Some(fields) = node.as_map() else {
+            return node.clone();
+        };
         let entries = fields.entries().map(|(word, key, value)| {
             let masked = match (word, value.as_list(), value.as_map()) {
                 ("env" | "args" | "command" | "mountOptions", Some([_, ..]), _) => {
@@ -70,29 +86,48 @@ impl Numbering {
 
     /// Leaves the object's name, and all its keys under one field.
     pub fn mask(&mut self, fields: Map<'_>, warnings: &mut Warnings) -> Result<Node> {
-        fields.vet("apiVersion kind metadata data stringData binaryData", "type immutable", warnings)?;
+        fields.vet(
+            "apiVersion kind metadata data stringData binaryData",
+            "type immutable",
+            warnings,
+        )?;
         let is_secret = fields.text("kind")? == Some("Secret");
         let mut values = BTreeMap::new();
         // As on the API server, `stringData` wins.
-        for (field, is_base64) in [("binaryData", true), ("data", is_secret), ("stringData", false)] {
+        for (field, is_base64) in [
+            ("binaryData", true),
+            ("data", is_secret),
+            ("stringData", false),
+        ] {
             for (word, key, value) in fields.map(field)?.entries() {
                 // The key is not quoted, since it may have run into its value.
                 if !object::is_name(word) {
                     return Err(key.error("this is not a valid key; use letters, digits, `-`, `_` or `.`, then a colon and a space"));
                 }
                 let text = if value.is_null() { "" } else { value.text()? };
-                let decoded =
-                    is_base64.then(|| STANDARD.decode(text.replace(['\n', ' '], "")).ok()).flatten();
+                let decoded = is_base64
+                    .then(|| STANDARD.decode(text.replace(['\n', ' '], "")).ok())
+                    .flatten();
                 values.insert(word, (key, value, decoded.unwrap_or_else(|| text.into())));
             }
         }
-        let masked = values
-            .into_values()
-            .map(|(key, value, bytes)| (key.clone(), value.with_text(&self.number(bytes).to_string())));
+        let masked = values.into_values().map(|(key, value, bytes)| {
+            (
+                key.clone(),
+                value.with_text(&self.number(bytes).to_string()),
+            )
+        });
         let masked = fields.node.with_entries(masked);
-        let metadata = fields.need("metadata")?.map()?.retain(|key| key != "annotations");
-        let head =
-            fields.retain(|key| matches!(key, "apiVersion" | "kind")).map()?.with("metadata", metadata);
-        Ok(head.map()?.with(if is_secret { "stringData" } else { "data" }, masked))
+        let metadata = fields
+            .need("metadata")?
+            .map()?
+            .retain(|key| key != "annotations");
+        let head = fields
+            .retain(|key| matches!(key, "apiVersion" | "kind"))
+            .map()?
+            .with("metadata", metadata);
+        Ok(head
+            .map()?
+            .with(if is_secret { "stringData" } else { "data" }, masked))
     }
 }

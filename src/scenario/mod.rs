@@ -78,7 +78,10 @@ pub struct Scenario {
 impl Scenario {
     /// Reads a built-in name, files, folders or `-`, all together.
     pub fn load(arguments: &[impl AsRef<OsStr>]) -> Result<Self> {
-        let label = arguments.first().map(|first| first.as_ref().to_string_lossy()).unwrap_or_default();
+        let label = arguments
+            .first()
+            .map(|first| first.as_ref().to_string_lossy())
+            .unwrap_or_default();
         Self::read(&label, &input::read(arguments)?)
     }
 
@@ -90,7 +93,14 @@ impl Scenario {
                 crate::yaml::BYTES_MAX >> 20
             )));
         }
-        Self::read(name, &[Input { file: File::new(name, text), found: false, path: None }])
+        Self::read(
+            name,
+            &[Input {
+                file: File::new(name, text),
+                found: false,
+                path: None,
+            }],
+        )
     }
 
     /// Reads what [`Resolved::to_documents`] wrote.
@@ -104,7 +114,13 @@ impl Scenario {
         Documents::read(&inputs)?;
         let texts: Vec<_> = inputs
             .iter()
-            .map(|input| input.file.text.strip_suffix('\n').unwrap_or(&input.file.text))
+            .map(|input| {
+                input
+                    .file
+                    .text
+                    .strip_suffix('\n')
+                    .unwrap_or(&input.file.text)
+            })
             .collect();
         Ok(texts.join("\n---\n") + "\n")
     }
@@ -115,16 +131,25 @@ impl Scenario {
         let document = match documents.scenario.take() {
             Some(document) => document,
             None if drill::users(&documents.objects)?.is_empty() => {
-                let notes: String =
-                    documents.warnings.lines().iter().map(|line| format!(" ({line})")).collect();
+                let notes: String = documents
+                    .warnings
+                    .lines()
+                    .iter()
+                    .map(|line| format!(" ({line})"))
+                    .collect();
                 return Err(Error::new(format!(
                     "{label}: there is nothing to run{notes}; give a Scenario, or the manifest of a pod or a workload"
                 )));
             }
             None => documents.add_drill(&name_from(label))?,
         };
-        let Documents { objects, warnings, .. } = documents;
-        let files = inputs.iter().filter_map(|input| input.path.clone()).collect();
+        let Documents {
+            objects, warnings, ..
+        } = documents;
+        let files = inputs
+            .iter()
+            .filter_map(|input| input.path.clone())
+            .collect();
         let fields = document.map()?;
         let name = match fields.map("metadata")?.get("name") {
             Some(name) => object::name(name)?.to_owned(),
@@ -135,23 +160,37 @@ impl Scenario {
             let place = variant.need("name")?;
             let name = object::name(place)?;
             if variants.iter().any(|other| other == name) {
-                return Err(
-                    place.error(format!("there is a variant named `{name}` already; rename this one"))
-                );
+                return Err(place.error(format!(
+                    "there is a variant named `{name}` already; rename this one"
+                )));
             }
             variants.push(name.to_owned());
         }
         for variant in fields.map("spec")?.maps("variants")? {
-            let Some(place) = variant.get("baseline") else { continue };
+            let Some(place) = variant.get("baseline") else {
+                continue;
+            };
             let (own, baseline) = (variant.need("name")?.text()?, place.text()?);
             if baseline == own {
                 return Err(place.error("a variant cannot be its own baseline; name another one"));
             }
             if !variants.iter().any(|name| name == baseline) {
-                return Err(place.error(unknown("variant", baseline, variants.iter().map(String::as_str))));
+                return Err(place.error(unknown(
+                    "variant",
+                    baseline,
+                    variants.iter().map(String::as_str),
+                )));
             }
         }
-        Ok(Self { name, document, variants, objects: Arc::new(objects), warnings, is_drill, files })
+        Ok(Self {
+            name,
+            document,
+            variants,
+            objects: Arc::new(objects),
+            warnings,
+            is_drill,
+            files,
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -160,7 +199,11 @@ impl Scenario {
 
     /// Empty if it has none.
     pub fn description(&self) -> &str {
-        self.spec().get("description").and_then(Node::as_text).unwrap_or_default().trim()
+        self.spec()
+            .get("description")
+            .and_then(Node::as_text)
+            .unwrap_or_default()
+            .trim()
     }
 
     /// The reports that it retells.
@@ -175,7 +218,11 @@ impl Scenario {
 
     /// The base's seed.
     pub fn seed(&self) -> u64 {
-        self.spec().number("seed", 0..=u64::MAX).ok().flatten().unwrap_or(1)
+        self.spec()
+            .number("seed", 0..=u64::MAX)
+            .ok()
+            .flatten()
+            .unwrap_or(1)
     }
 
     /// `base` first, then in the file's order.
@@ -185,8 +232,16 @@ impl Scenario {
 
     /// The variant that this one is to be compared with, if it names one.
     pub fn baseline_of(&self, variant: &str) -> Option<&str> {
-        let position = self.variants.iter().position(|name| name == variant)?.checked_sub(1)?;
-        self.spec().list("variants").ok()?[position].map().ok()?.get("baseline")?.as_text()
+        let position = self
+            .variants
+            .iter()
+            .position(|name| name == variant)?
+            .checked_sub(1)?;
+        self.spec().list("variants").ok()?[position]
+            .map()
+            .ok()?
+            .get("baseline")?
+            .as_text()
     }
 
     /// What reading the files gave rise to. [`Resolved::warnings`] has these too.
@@ -201,7 +256,11 @@ impl Scenario {
 
     /// The drill's variants. The base comes last, since it runs several of the others in a row.
     pub fn stages(&self) -> Vec<String> {
-        if self.is_drill { [&self.variants[1..], &self.variants[..1]].concat() } else { Vec::new() }
+        if self.is_drill {
+            [&self.variants[1..], &self.variants[..1]].concat()
+        } else {
+            Vec::new()
+        }
     }
 
     /// The files that it was read from.
@@ -211,8 +270,12 @@ impl Scenario {
 
     /// The Scenario with all its variants, and the objects that matter, with their values masked.
     pub fn to_yaml(&self) -> String {
-        let nodes = std::iter::once(&self.document).chain(self.objects.values().map(|object| &object.node));
-        nodes.map(|node| crate::yaml::print(&[node.to_json()])).collect::<Vec<_>>().join("---\n")
+        let nodes =
+            std::iter::once(&self.document).chain(self.objects.values().map(|object| &object.node));
+        nodes
+            .map(|node| crate::yaml::print(&[node.to_json()]))
+            .collect::<Vec<_>>()
+            .join("---\n")
     }
 
     pub fn resolve(&self, variant: &str, overrides: &Overrides) -> Result<Resolved> {
@@ -221,21 +284,34 @@ impl Scenario {
             return Err(Error::new(format!("{}: {guess}", self.name)));
         };
         let base = self.spec();
-        let own = position.checked_sub(1).map(|index| base.list("variants")?[index].map()).transpose()?;
+        let own = position
+            .checked_sub(1)
+            .map(|index| base.list("variants")?[index].map())
+            .transpose()?;
         resolve::resolve(self, variant, Variant { base, own }, overrides)
     }
 
     fn spec(&self) -> Map<'_> {
-        self.document.map().and_then(|fields| fields.map("spec")).expect("the form was checked at load")
+        self.document
+            .map()
+            .and_then(|fields| fields.map("spec"))
+            .expect("the form was checked at load")
     }
 }
 
 /// A valid name like that of this file or folder.
 fn name_from(path: &str) -> String {
-    let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
+    let stem = Path::new(path)
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy();
     let words: Vec<_> = stem
         .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
         .filter(|word| !word.is_empty())
         .collect();
-    if words.is_empty() { "scenario".to_owned() } else { words.join("-").chars().take(200).collect() }
+    if words.is_empty() {
+        "scenario".to_owned()
+    } else {
+        words.join("-").chars().take(200).collect()
+    }
 }

@@ -46,9 +46,12 @@ impl Nodes {
         for entry in listed.map_or(Ok(&[][..]), Node::list)? {
             let own = entry.map()?;
             let below = dumped.remove(object::name(own.need("name")?)?);
-            let overlay =
-                |merged: Node, (key, _, value): (_, _, &Node)| Ok(merged.map()?.with(key, value.clone()));
-            entries.push(below.map_or(Ok(entry.clone()), |below| own.entries().try_fold(below, overlay))?);
+            let overlay = |merged: Node, (key, _, value): (_, _, &Node)| {
+                Ok(merged.map()?.with(key, value.clone()))
+            };
+            entries.push(below.map_or(Ok(entry.clone()), |below| {
+                own.entries().try_fold(below, overlay)
+            })?);
         }
         entries.extend(dumped.into_values());
         if let Some(listed) = listed.filter(|_| entries.is_empty()) {
@@ -59,7 +62,8 @@ impl Nodes {
             if names.is_empty() {
                 names.extend(&DEFAULT_NAMES[..if users.is_empty() { 1 } else { 3 }]);
             }
-            let entry = |name| place.with_entries([(place.with_text("name"), place.with_text(name))]);
+            let entry =
+                |name| place.with_entries([(place.with_text("name"), place.with_text(name))]);
             entries.extend(names.into_iter().map(entry));
         }
         Ok(entries)
@@ -98,9 +102,16 @@ impl Nodes {
                     names,
                 )?),
             };
-            plans.push(NodePlan { name, ..pattern.clone() });
+            plans.push(NodePlan {
+                name,
+                ..pattern.clone()
+            });
         }
-        Ok(Self { plans, groups, members })
+        Ok(Self {
+            plans,
+            groups,
+            members,
+        })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -112,7 +123,9 @@ impl Nodes {
     }
 
     pub fn find(&self, place: &Node, name: &str) -> Result<NodeId> {
-        let position = self.members.binary_search_by(|member| member.0.as_str().cmp(name));
+        let position = self
+            .members
+            .binary_search_by(|member| member.0.as_str().cmp(name));
         position
             .map(|position| NodeId(position as u32))
             .map_err(|_| place.error(unknown("node", name, self.names())))
@@ -121,13 +134,18 @@ impl Nodes {
     /// The value of a label, with those that every kubelet sets.
     pub fn label(&self, node: NodeId, key: &str) -> Option<&str> {
         let (name, group) = &self.members[node.0 as usize];
-        let given = self.groups[*group].entry.as_map().and_then(|entry| entry.find(&["labels", key]));
-        given.and_then(Node::as_text).or(match key.trim_start_matches("beta.") {
-            HOSTNAME => Some(name),
-            "kubernetes.io/os" => Some("linux"),
-            "kubernetes.io/arch" => Some("amd64"),
-            _ => None,
-        })
+        let given = self.groups[*group]
+            .entry
+            .as_map()
+            .and_then(|entry| entry.find(&["labels", key]));
+        given
+            .and_then(Node::as_text)
+            .or(match key.trim_start_matches("beta.") {
+                HOSTNAME => Some(name),
+                "kubernetes.io/os" => Some("linux"),
+                "kubernetes.io/arch" => Some("amd64"),
+                _ => None,
+            })
     }
 }
 
@@ -135,15 +153,21 @@ impl Nodes {
 pub fn names_used<'a>(users: &[&'a Object]) -> Result<BTreeSet<&'a str>> {
     let mut names = BTreeSet::new();
     for user in users {
-        names
-            .extend(user.pod_spec()?.and_then(|spec| spec.filled("nodeName")).map(object::name).transpose()?);
+        names.extend(
+            user.pod_spec()?
+                .and_then(|spec| spec.filled("nodeName"))
+                .map(object::name)
+                .transpose()?,
+        );
     }
     Ok(names)
 }
 
 /// The newest release among a dump's kubelets, which the control plane has at least.
 pub fn dumped_release(objects: &Objects) -> Option<Release> {
-    of_kind(objects, Kind::Node).filter_map(|node| kubelet_version(node)?.parsed().ok()).max()
+    of_kind(objects, Kind::Node)
+        .filter_map(|node| kubelet_version(node)?.parsed().ok())
+        .max()
 }
 
 fn kubelet_version(node: &Object) -> Option<&Node> {
@@ -180,23 +204,36 @@ fn entry_of(object: &Object, warnings: &mut Warnings) -> Result<Node> {
         ("unschedulable", spec.get("unschedulable").cloned()),
         ("kubernetes", kubelet_version(object).cloned()),
     ];
-    Ok(place.with_entries(fields.into_iter().filter_map(|(key, value)| Some((place.with_text(key), value?)))))
+    Ok(place.with_entries(
+        fields
+            .into_iter()
+            .filter_map(|(key, value)| Some((place.with_text(key), value?))),
+    ))
 }
 
 fn members(entries: &[Node]) -> Result<Vec<(String, usize)>> {
     let mut members = BTreeMap::new();
     for (position, entry) in entries.iter().enumerate() {
-        let (name, count) = (entry.map()?.need("name")?, entry.map()?.number("count", 0..=NODES_MAX)?);
+        let (name, count) = (
+            entry.map()?.need("name")?,
+            entry.map()?.number("count", 0..=NODES_MAX)?,
+        );
         let stem = object::name(name)?;
         for index in 0..count.unwrap_or(1) {
-            let member = if count.is_some() { format!("{stem}-{index}") } else { stem.to_owned() };
+            let member = if count.is_some() {
+                format!("{stem}-{index}")
+            } else {
+                stem.to_owned()
+            };
             if members.contains_key(&member) {
                 return Err(name.error(format!("there are two nodes named `{member}`; rename one")));
             }
             members.insert(member, position);
         }
         if members.len() > NODES_MAX as usize {
-            return Err(name.error(format!("the cluster is over the limit of {NODES_MAX} nodes; use fewer")));
+            return Err(name.error(format!(
+                "the cluster is over the limit of {NODES_MAX} nodes; use fewer"
+            )));
         }
     }
     if members.is_empty() {
@@ -206,18 +243,25 @@ fn members(entries: &[Node]) -> Result<Vec<(String, usize)>> {
 }
 
 fn shared(distinct: &mut Vec<Arc<Settings>>, settings: &Settings) -> Arc<Settings> {
-    let position = distinct.iter().position(|other| **other == *settings).unwrap_or_else(|| {
-        distinct.push(Arc::new(settings.clone()));
-        distinct.len() - 1
-    });
+    let position = distinct
+        .iter()
+        .position(|other| **other == *settings)
+        .unwrap_or_else(|| {
+            distinct.push(Arc::new(settings.clone()));
+            distinct.len() - 1
+        });
     distinct[position].clone()
 }
 
 /// The plan of an entry's nodes, but for their names.
 fn plan(entry: Map<'_>, settings: Arc<Settings>, names: &mut Names) -> Result<NodePlan> {
-    let root_dir = entry.get("rootDir").map_or(Ok("/var/lib/kubelet".to_owned()), paths::absolute)?;
-    let links =
-        entry.map("symlinks")?.entries().map(|(link, place, target)| Ok((place, link, target.text()?)));
+    let root_dir = entry
+        .get("rootDir")
+        .map_or(Ok("/var/lib/kubelet".to_owned()), paths::absolute)?;
+    let links = entry
+        .map("symlinks")?
+        .entries()
+        .map(|(link, place, target)| Ok((place, link, target.text()?)));
     let mut binds = BTreeMap::new();
     for (_, point, source) in entry.map("binds")?.entries() {
         binds.insert(paths::absolute(point)?, paths::absolute(source)?);

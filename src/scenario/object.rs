@@ -25,10 +25,22 @@ pub enum Kind {
 /// Each kind as a manifest spells it, with kubectl's short name.
 const KINDS: &[(&str, &str, Kind)] = &[
     ("Pod", "po", Kind::Pod),
-    ("Deployment", "deploy", Kind::Workload(WorkloadKind::Deployment)),
+    (
+        "Deployment",
+        "deploy",
+        Kind::Workload(WorkloadKind::Deployment),
+    ),
     ("ReplicaSet", "rs", Kind::Workload(WorkloadKind::ReplicaSet)),
-    ("ReplicationController", "rc", Kind::Workload(WorkloadKind::ReplicaSet)),
-    ("StatefulSet", "sts", Kind::Workload(WorkloadKind::StatefulSet)),
+    (
+        "ReplicationController",
+        "rc",
+        Kind::Workload(WorkloadKind::ReplicaSet),
+    ),
+    (
+        "StatefulSet",
+        "sts",
+        Kind::Workload(WorkloadKind::StatefulSet),
+    ),
     ("DaemonSet", "ds", Kind::Workload(WorkloadKind::DaemonSet)),
     ("Job", "job", Kind::Workload(WorkloadKind::Job)),
     ("CronJob", "cj", Kind::Workload(WorkloadKind::Job)),
@@ -49,13 +61,21 @@ impl Kind {
     /// The kind that kubectl would take this word for.
     pub fn from_word(word: &str) -> Option<Self> {
         let word = word.split('.').next()?.to_ascii_lowercase();
-        let is_named =
-            |name: &str| [&word, word.strip_suffix('s').unwrap_or("")].contains(&&*name.to_ascii_lowercase());
-        KINDS.iter().find(|row| is_named(row.0) || is_named(row.1)).map(|row| row.2)
+        let is_named = |name: &str| {
+            [&word, word.strip_suffix('s').unwrap_or("")].contains(&&*name.to_ascii_lowercase())
+        };
+        KINDS
+            .iter()
+            .find(|row| is_named(row.0) || is_named(row.1))
+            .map(|row| row.2)
     }
 
     pub fn name(self) -> &'static str {
-        KINDS.iter().find(|row| row.2 == self).expect("every kind has a row").0
+        KINDS
+            .iter()
+            .find(|row| row.2 == self)
+            .expect("every kind has a row")
+            .0
     }
 
     fn is_namespaced(self) -> bool {
@@ -74,15 +94,22 @@ pub struct Id {
 impl Id {
     pub fn new(kind: Kind, namespace: &str, name: &str) -> Self {
         let namespace = if kind.is_namespaced() { namespace } else { "" };
-        Self { kind, namespace: namespace.to_owned(), name: name.to_owned() }
+        Self {
+            kind,
+            namespace: namespace.to_owned(),
+            name: name.to_owned(),
+        }
     }
 }
 
 /// As a step names it.
 impl fmt::Display for Id {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind =
-            if self.kind == Kind::Claim { "pvc".into() } else { self.kind.name().to_ascii_lowercase() };
+        let kind = if self.kind == Kind::Claim {
+            "pvc".into()
+        } else {
+            self.kind.name().to_ascii_lowercase()
+        };
         match self.namespace.as_str() {
             "" | "default" => write!(f, "{kind}/{}", self.name),
             namespace => write!(f, "{kind}/{namespace}/{}", self.name),
@@ -103,7 +130,9 @@ impl Object {
     /// None for a kind that has no bearing on volumes.
     pub fn read(node: &Node, warnings: &mut Warnings) -> Result<Option<Self>> {
         let fields = node.map()?;
-        let Some(kind) = kind_of(fields)? else { return Ok(None) };
+        let Some(kind) = kind_of(fields)? else {
+            return Ok(None);
+        };
         let metadata = fields.need("metadata")?.map()?.vet(
             "name generateName namespace uid labels annotations ownerReferences deletionTimestamp",
             "creationTimestamp resourceVersion generation selfLink finalizers deletionGracePeriodSeconds \
@@ -114,15 +143,28 @@ impl Object {
             (None, Some(start)) => format!("{}{}", name(start)?, suffix(name(start)?)),
             _ => name(metadata.need("name")?)?.to_owned(),
         };
-        let namespace = metadata.filled("namespace").map_or(Ok("default"), self::name)?;
-        if matches!(kind, Kind::Volume | Kind::Claim | Kind::Workload(_) | Kind::Pod) {
-            fields.vet("apiVersion kind metadata spec status", "", warnings)?.need("spec")?.map()?;
+        let namespace = metadata
+            .filled("namespace")
+            .map_or(Ok("default"), self::name)?;
+        if matches!(
+            kind,
+            Kind::Volume | Kind::Claim | Kind::Workload(_) | Kind::Pod
+        ) {
+            fields
+                .vet("apiVersion kind metadata spec status", "", warnings)?
+                .need("spec")?
+                .map()?;
         }
-        Ok(Some(Self { id: Id::new(kind, namespace, &name), node: pruned(kind, fields, metadata)? }))
+        Ok(Some(Self {
+            id: Id::new(kind, namespace, &name),
+            node: pruned(kind, fields, metadata)?,
+        }))
     }
 
     pub fn fields(&self) -> Map<'_> {
-        self.node.as_map().expect("an object was read from a mapping")
+        self.node
+            .as_map()
+            .expect("an object was read from a mapping")
     }
 
     pub fn metadata(&self) -> Result<Map<'_>> {
@@ -139,7 +181,11 @@ impl Object {
 
     /// A workload's own spec. A CronJob's is that of its Jobs.
     pub fn workload_spec(&self) -> Result<Map<'_>> {
-        if self.is_cron_job() { self.spec()?.need("jobTemplate")?.map()?.map("spec") } else { self.spec() }
+        if self.is_cron_job() {
+            self.spec()?.need("jobTemplate")?.map()?.map("spec")
+        } else {
+            self.spec()
+        }
     }
 
     /// What holds the `metadata` and `spec` of its pods, if it is or makes any.
@@ -195,53 +241,76 @@ fn kind_of(fields: Map<'_>) -> Result<Option<Kind>> {
         }
         return Ok(None);
     }
-    let guess = || closest(word, KINDS.iter().map(|row| row.0)).or(Kind::from_word(word).map(Kind::name));
+    let guess =
+        || closest(word, KINDS.iter().map(|row| row.0)).or(Kind::from_word(word).map(Kind::name));
     match known {
         Some(row) => Ok(Some(row.2)),
-        None => guess().map_or(Ok(None), |guess| Err(place.error(unknown("kind", word, [guess])))),
+        None => guess().map_or(Ok(None), |guess| {
+            Err(place.error(unknown("kind", word, [guess])))
+        }),
     }
 }
 
 fn pruned(kind: Kind, fields: Map<'_>, metadata: Map<'_>) -> Result<Node> {
     let mut kept = metadata.retain(|key| {
-        matches!(key, "name" | "generateName" | "namespace" | "labels" | "ownerReferences")
-            || (key, kind) == ("uid", Kind::Pod)
+        matches!(
+            key,
+            "name" | "generateName" | "namespace" | "labels" | "ownerReferences"
+        ) || (key, kind) == ("uid", Kind::Pod)
     });
     // Other annotations can hold a copy of the whole manifest, or a credential.
     let is_read = |key: &str| {
-        key.starts_with("volsim") || key.ends_with("/storage-class") || key.ends_with("/is-default-class")
+        key.starts_with("volsim")
+            || key.ends_with("/storage-class")
+            || key.ends_with("/is-default-class")
     };
     let annotations = metadata.map("annotations")?;
     if annotations.entries().any(|entry| is_read(entry.0)) {
         kept = kept.map()?.with("annotations", annotations.retain(is_read));
     }
-    let node = fields.retain(|key| key != "status").map()?.with("metadata", kept);
+    let node = fields
+        .retain(|key| key != "status")
+        .map()?
+        .with("metadata", kept);
     // A Node's release is the only part of a status that is read later.
     let status = match kind {
-        Kind::Node => fields.map("status")?.map("nodeInfo")?.retain(|key| key == "kubeletVersion"),
+        Kind::Node => fields
+            .map("status")?
+            .map("nodeInfo")?
+            .retain(|key| key == "kubeletVersion"),
         _ => return Ok(node),
     };
-    Ok(node.map()?.with("status", status.with_entries([(status.with_text("nodeInfo"), status.clone())])))
+    Ok(node.map()?.with(
+        "status",
+        status.with_entries([(status.with_text("nodeInfo"), status.clone())]),
+    ))
 }
 
 /// The text of a name, which must be fit to be a file's. Capitals pass, since Helm's `RELEASE-NAME` has them.
 pub fn name(node: &Node) -> Result<&str> {
     let text = node.text()?;
     if !is_name(text) {
-        return Err(node
-            .error(format!("`{text}` is not a valid name; use 1 to 253 letters, digits, `-`, `_` or `.`")));
+        return Err(node.error(format!(
+            "`{text}` is not a valid name; use 1 to 253 letters, digits, `-`, `_` or `.`"
+        )));
     }
     Ok(text)
 }
 
 pub fn is_name(text: &str) -> bool {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-._".contains(c);
-    (1..=253).contains(&text.len()) && text != "." && !text.starts_with("..") && text.chars().all(is_allowed)
+    (1..=253).contains(&text.len())
+        && text != "."
+        && !text.starts_with("..")
+        && text.chars().all(is_allowed)
 }
 
 /// Five characters like those that end a generated name, always the same for one `seed`.
 pub fn suffix(seed: &str) -> String {
     const ALPHABET: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
     let hash = stable_hash(seed.as_bytes()).to_le_bytes();
-    hash[..5].iter().map(|&byte| char::from(ALPHABET[usize::from(byte) % ALPHABET.len()])).collect()
+    hash[..5]
+        .iter()
+        .map(|&byte| char::from(ALPHABET[usize::from(byte) % ALPHABET.len()]))
+        .collect()
 }

@@ -14,17 +14,32 @@ fn controller(object: &Object) -> Result<Option<(&str, &str, Map<'_>)>> {
             chosen = Some(reference);
         }
     }
-    chosen.map(|&fields| Ok((fields.need("kind")?.text()?, fields.need("name")?.text()?, fields))).transpose()
+    chosen
+        .map(|&fields| {
+            Ok((
+                fields.need("kind")?.text()?,
+                fields.need("name")?.text()?,
+                fields,
+            ))
+        })
+        .transpose()
 }
 
-fn find<'a>(objects: &'a Objects, kind: WorkloadKind, namespace: &str, name: &str) -> Option<&'a Object> {
+fn find<'a>(
+    objects: &'a Objects,
+    kind: WorkloadKind,
+    namespace: &str,
+    name: &str,
+) -> Option<&'a Object> {
     objects.get(&Id::new(Kind::Workload(kind), namespace, name))
 }
 
 /// The Deployment that a ReplicaSet belongs to, if the files have it.
 fn deployment_of<'a>(set: &Object, objects: &'a Objects) -> Result<Option<&'a Object>> {
     Ok(match controller(set)? {
-        Some(("Deployment", name, _)) => find(objects, WorkloadKind::Deployment, &set.id.namespace, name),
+        Some(("Deployment", name, _)) => {
+            find(objects, WorkloadKind::Deployment, &set.id.namespace, name)
+        }
         _ => None,
     })
 }
@@ -35,7 +50,11 @@ pub fn is_folded(workload: &Object, objects: &Objects) -> Result<bool> {
     if !workload.is_cron_job() {
         return Ok(deployment_of(workload, objects)?.is_some());
     }
-    let Id { kind, namespace, name } = &workload.id;
+    let Id {
+        kind,
+        namespace,
+        name,
+    } = &workload.id;
     let later = objects.range(workload.id.clone()..).map(|entry| entry.1);
     for job in later.take_while(|job| {
         job.id.kind == *kind && job.id.namespace == *namespace && job.id.name.starts_with(name)
@@ -58,7 +77,9 @@ pub fn of_pod<'a>(
     objects: &'a Objects,
     warnings: &mut Warnings,
 ) -> Result<Option<(WorkloadKind, &'a str)>> {
-    let Some((word, name, reference)) = controller(pod)? else { return Ok(None) };
+    let Some((word, name, reference)) = controller(pod)? else {
+        return Ok(None);
+    };
     let namespace = &pod.id.namespace;
     let mut owner = None;
     if let Some(Kind::Workload(kind)) = Kind::from_word(word) {
@@ -71,7 +92,11 @@ pub fn of_pod<'a>(
         }
     }
     match owner.map(|owner| &owner.id) {
-        Some(Id { kind: Kind::Workload(kind), name, .. }) => Ok(Some((*kind, name))),
+        Some(Id {
+            kind: Kind::Workload(kind),
+            name,
+            ..
+        }) => Ok(Some((*kind, name))),
         _ => {
             if word != "Node" {
                 warnings.add(
@@ -87,11 +112,17 @@ pub fn of_pod<'a>(
 }
 
 /// `kubectl get deploy,pods` leaves the ReplicaSets out, but they are named `DEPLOYMENT-HASH`.
-fn deployment_by_name<'a>(pod: &Object, set: &str, objects: &'a Objects) -> Result<Option<&'a Object>> {
+fn deployment_by_name<'a>(
+    pod: &Object,
+    set: &str,
+    objects: &'a Objects,
+) -> Result<Option<&'a Object>> {
     let found = set
         .rsplit_once('-')
         .and_then(|(name, _)| find(objects, WorkloadKind::Deployment, &pod.id.namespace, name));
-    let Some(deployment) = found else { return Ok(None) };
+    let Some(deployment) = found else {
+        return Ok(None);
+    };
     let selects = Selector::of_labels(deployment.spec()?.map("selector")?)?
         .matches_labels(pod.metadata()?.map("labels")?);
     Ok(selects.then_some(deployment))
@@ -99,8 +130,10 @@ fn deployment_by_name<'a>(pod: &Object, set: &str, objects: &'a Objects) -> Resu
 
 /// The kind of workload that made a pod, whether or not the files have it.
 pub fn maker(pod: &Object) -> Result<Option<WorkloadKind>> {
-    Ok(match controller(pod)?.and_then(|(word, ..)| Kind::from_word(word)) {
-        Some(Kind::Workload(kind)) => Some(kind),
-        _ => None,
-    })
+    Ok(
+        match controller(pod)?.and_then(|(word, ..)| Kind::from_word(word)) {
+            Some(Kind::Workload(kind)) => Some(kind),
+            _ => None,
+        },
+    )
 }

@@ -12,7 +12,9 @@ const HOPS_MAX: usize = 40;
 pub fn absolute(node: &Node) -> Result<String> {
     let text = checked(node, node.text()?)?;
     if !text.starts_with('/') {
-        return Err(node.error(format!("`{text}` is not an absolute path; start it with `/`")));
+        return Err(node.error(format!(
+            "`{text}` is not an absolute path; start it with `/`"
+        )));
     }
     Ok(clean(text))
 }
@@ -21,16 +23,22 @@ pub fn absolute(node: &Node) -> Result<String> {
 pub fn inside(node: &Node, names: &mut Names) -> Result<Path> {
     let text = checked(node, node.text()?)?;
     if text.is_empty() || text.starts_with('/') || text.split('/').any(|part| part == "..") {
-        return Err(
-            node.error(format!("`{text}` does not lead into the volume; use a relative path without `..`"))
-        );
+        return Err(node.error(format!(
+            "`{text}` does not lead into the volume; use a relative path without `..`"
+        )));
     }
     let cleaned = clean(text);
-    Ok(Path::parse(if cleaned == "/" { "." } else { &cleaned }, names))
+    Ok(Path::parse(
+        if cleaned == "/" { "." } else { &cleaned },
+        names,
+    ))
 }
 
 pub fn checked<'a>(place: &Node, text: &'a str) -> Result<&'a str> {
-    if text.len() > 4095 || text.split('/').any(|part| part.len() > 255) || text.contains(char::is_control) {
+    if text.len() > 4095
+        || text.split('/').any(|part| part.len() > 255)
+        || text.contains(char::is_control)
+    {
         return Err(place.error(
             "this path is too long or has control characters; keep it to 4095 bytes, and each name to 255",
         ));
@@ -61,27 +69,44 @@ pub fn symlinks<'a>(
     for (place, link, target) in links {
         let link = absolute(&place.with_text(link))?;
         let target = checked(place, target)?;
-        let target =
-            if target.starts_with('/') { clean(target) } else { clean(&format!("{link}/../{target}")) };
+        let target = if target.starts_with('/') {
+            clean(target)
+        } else {
+            clean(&format!("{link}/../{target}"))
+        };
         if link == "/" || targets.insert(link.clone(), target).is_some() {
-            return Err(
-                place.error(format!("`{link}` exists already and cannot be a symlink; remove this one"))
-            );
+            return Err(place.error(format!(
+                "`{link}` exists already and cannot be a symlink; remove this one"
+            )));
         }
         places.push((place, link));
     }
     if let Some((place, link)) = places.iter().find(|(_, link)| loops(link, &targets)) {
-        return Err(
-            place.error(format!("the symlink `{link}` leads into a loop; point it at a real directory"))
-        );
+        return Err(place.error(format!(
+            "the symlink `{link}` leads into a loop; point it at a real directory"
+        )));
     }
-    Ok(targets.iter().map(|(link, target)| (Path::parse(link, names), Path::parse(target, names))).collect())
+    Ok(targets
+        .iter()
+        .map(|(link, target)| (Path::parse(link, names), Path::parse(target, names)))
+        .collect())
 }
 
 fn loops(link: &str, targets: &BTreeMap<String, String>) -> bool {
     let follow = |path: &String| {
-        let mut ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
-        ends.find_map(|end| Some(clean(&format!("{}{}", targets.get(&path[..end])?, &path[end..]))))
+        let mut ends = path
+            .match_indices('/')
+            .map(|(at, _)| at)
+            .chain([path.len()]);
+        ends.find_map(|end| {
+            Some(clean(&format!(
+                "{}{}",
+                targets.get(&path[..end])?,
+                &path[end..]
+            )))
+        })
     };
-    std::iter::successors(Some(link.to_owned()), follow).nth(HOPS_MAX + 1).is_some()
+    std::iter::successors(Some(link.to_owned()), follow)
+        .nth(HOPS_MAX + 1)
+        .is_some()
 }

@@ -70,7 +70,11 @@ pub struct Choice {
 #[derive(Clone, Debug)]
 pub enum Trigger {
     At(Latency),
-    When { pattern: Pattern, nth: u32, after: Latency },
+    When {
+        pattern: Pattern,
+        nth: u32,
+        after: Latency,
+    },
 }
 
 /// The records that have all the given parts.

@@ -20,15 +20,19 @@ impl Builder<'_> {
         let templates = workloads::claim_templates(object)?;
         for &(name, template) in &templates {
             if !seen.insert(name) {
-                return Err(template
-                    .node
-                    .error(format!("there are two claim templates named `{name}`; rename one")));
+                return Err(template.node.error(format!(
+                    "there are two claim templates named `{name}`; rename one"
+                )));
             }
             let source = VolumeSource::Claim {
                 claim: ClaimSource::Template(self.claim(None, template)?),
                 read_only: false,
             };
-            volumes.push(PodVolume { name: self.names.intern(name), source, used: false });
+            volumes.push(PodVolume {
+                name: self.names.intern(name),
+                source,
+                used: false,
+            });
         }
         for volume in spec.maps("volumes")? {
             let place = volume.need("name")?;
@@ -38,10 +42,16 @@ impl Builder<'_> {
                 continue;
             }
             if !seen.insert(name) {
-                return Err(place.error(format!("this pod has two volumes named `{name}`; rename one")));
+                return Err(place.error(format!(
+                    "this pod has two volumes named `{name}`; rename one"
+                )));
             }
             let source = self.source(&object.id, name, volume)?;
-            volumes.push(PodVolume { name: self.names.intern(name), source, used: false });
+            volumes.push(PodVolume {
+                name: self.names.intern(name),
+                source,
+                used: false,
+            });
         }
         Ok(volumes)
     }
@@ -59,42 +69,68 @@ impl Builder<'_> {
             });
         }
         Ok(match field {
-            "configMap" => VolumeSource::ConfigMap(self.projection(ObjectKind::ConfigMap, "name", node)?),
-            "secret" => VolumeSource::Secret(self.projection(ObjectKind::Secret, "secretName", node)?),
+            "configMap" => {
+                VolumeSource::ConfigMap(self.projection(ObjectKind::ConfigMap, "name", node)?)
+            }
+            "secret" => {
+                VolumeSource::Secret(self.projection(ObjectKind::Secret, "secretName", node)?)
+            }
             "downwardAPI" => VolumeSource::DownwardApi(self.downward_files(node)?),
             "projected" => {
-                let sources = node.map()?.vet("sources", "defaultMode", self.warnings)?.maps("sources")?;
+                let sources = node
+                    .map()?
+                    .vet("sources", "defaultMode", self.warnings)?
+                    .maps("sources")?;
                 VolumeSource::Projected(
-                    sources.into_iter().map(|source| self.projected(source)).collect::<Result<_>>()?,
+                    sources
+                        .into_iter()
+                        .map(|source| self.projected(source))
+                        .collect::<Result<_>>()?,
                 )
             }
             "emptyDir" => {
-                let medium = node.map()?.vet("medium", "sizeLimit", self.warnings)?.filled("medium");
-                let is_huge =
-                    medium.and_then(Node::as_text).is_some_and(|word| word.starts_with("HugePages"));
-                let memory =
-                    is_huge || medium.map_or(Ok(false), |word| word.choice("medium", &[("Memory", true)]))?;
+                let medium = node
+                    .map()?
+                    .vet("medium", "sizeLimit", self.warnings)?
+                    .filled("medium");
+                let is_huge = medium
+                    .and_then(Node::as_text)
+                    .is_some_and(|word| word.starts_with("HugePages"));
+                let memory = is_huge
+                    || medium
+                        .map_or(Ok(false), |word| word.choice("medium", &[("Memory", true)]))?;
                 VolumeSource::EmptyDir { memory }
             }
             "hostPath" => self.host_path(node.map()?)?,
             "persistentVolumeClaim" => {
                 let source = node.map()?.vet("claimName readOnly", "", self.warnings)?;
-                let claim = ClaimSource::Named(self.names.intern(object::name(source.need("claimName")?)?));
-                VolumeSource::Claim { claim, read_only: source.is_on("readOnly")? }
+                let claim =
+                    ClaimSource::Named(self.names.intern(object::name(source.need("claimName")?)?));
+                VolumeSource::Claim {
+                    claim,
+                    read_only: source.is_on("readOnly")?,
+                }
             }
             "ephemeral" => {
                 let template = self.claim(None, node.map()?.need("volumeClaimTemplate")?.map()?)?;
-                VolumeSource::Claim { claim: ClaimSource::Ephemeral(template), read_only: false }
+                VolumeSource::Claim {
+                    claim: ClaimSource::Ephemeral(template),
+                    read_only: false,
+                }
             }
             _ => {
-                let modelled = [OF_PODS, backing::MODELLED].into_iter().flat_map(str::split_ascii_whitespace);
+                let modelled = [OF_PODS, backing::MODELLED]
+                    .into_iter()
+                    .flat_map(str::split_ascii_whitespace);
                 if let Some(guess) =
                     closest(field, modelled).filter(|_| !is_among(backing::NOT_MODELLED, field))
                 {
                     return Err(volume.node.error(unknown("volume source", field, [guess])));
                 }
-                self.warnings
-                    .add(volume.node, format!("`{field}` volumes are not modelled; an emptyDir stands in"));
+                self.warnings.add(
+                    volume.node,
+                    format!("`{field}` volumes are not modelled; an emptyDir stands in"),
+                );
                 VolumeSource::EmptyDir { memory: false }
             }
         })
@@ -130,7 +166,11 @@ impl Builder<'_> {
         match backing::source_of(source, |_| true)? {
             // Every namespace is given this ConfigMap, and no rendering or dump of a workload has it.
             Some(("configMap", node)) if node.map()?.text("name")?.is_some_and(is_cluster_made) => {
-                let files = self.items(node.map()?)?.into_iter().map(|item| item.1).collect::<Vec<_>>();
+                let files = self
+                    .items(node.map()?)?
+                    .into_iter()
+                    .map(|item| item.1)
+                    .collect::<Vec<_>>();
                 Ok(Projection::Files(if files.is_empty() {
                     vec![Path::parse("ca.crt", &mut self.names)]
                 } else {
@@ -155,11 +195,25 @@ impl Builder<'_> {
         }
     }
 
-    fn projection(&mut self, kind: ObjectKind, name_field: &str, node: &Node) -> Result<Projection> {
+    fn projection(
+        &mut self,
+        kind: ObjectKind,
+        name_field: &str,
+        node: &Node,
+    ) -> Result<Projection> {
         let source = node.map()?;
         let name = self.names.intern(object::name(source.need(name_field)?)?);
-        source.vet("name secretName items optional", "defaultMode", self.warnings)?;
-        Ok(Projection::Object { kind, name, items: self.items(source)?, optional: source.is_on("optional")? })
+        source.vet(
+            "name secretName items optional",
+            "defaultMode",
+            self.warnings,
+        )?;
+        Ok(Projection::Object {
+            kind,
+            name,
+            items: self.items(source)?,
+            optional: source.is_on("optional")?,
+        })
     }
 
     fn items(&mut self, source: Map<'_>) -> Result<Vec<(Name, Path)>> {
@@ -171,8 +225,15 @@ impl Builder<'_> {
     }
 
     fn downward_files(&mut self, node: &Node) -> Result<Projection> {
-        let items = node.map()?.vet("items", "defaultMode", self.warnings)?.maps("items")?;
-        items.into_iter().map(|item| self.file_path(item)).collect::<Result<_>>().map(Projection::Files)
+        let items = node
+            .map()?
+            .vet("items", "defaultMode", self.warnings)?
+            .maps("items")?;
+        items
+            .into_iter()
+            .map(|item| self.file_path(item))
+            .collect::<Result<_>>()
+            .map(Projection::Files)
     }
 
     /// Names that start with `..` are the atomic writer's own.

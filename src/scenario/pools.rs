@@ -32,8 +32,11 @@ impl Pool<'_> {
 
 /// One pool of at least three nodes, and three more for each set of labels that contradicts the others.
 pub fn invent<'a>(users: &[&'a Object], objects: &'a Objects) -> Result<Vec<Pool<'a>>> {
-    let (mut names, mut of_pods, mut of_volumes) =
-        (nodes::names_used(users)?, vec![Labels::new()], vec![Labels::new()]);
+    let (mut names, mut of_pods, mut of_volumes) = (
+        nodes::names_used(users)?,
+        vec![Labels::new()],
+        vec![Labels::new()],
+    );
     for user in users {
         let selectors = user.pod_spec()?.map_or(Ok(Vec::new()), Selector::of_pod)?;
         merge(&mut of_pods, labels_of(&selectors, &mut names));
@@ -42,13 +45,23 @@ pub fn invent<'a>(users: &[&'a Object], objects: &'a Objects) -> Result<Vec<Pool
         let required = volume.fields().find(&["spec", "nodeAffinity", "required"]);
         merge(
             &mut of_volumes,
-            labels_of(required.map(Selector::of_terms).transpose()?.as_slice(), &mut names),
+            labels_of(
+                required.map(Selector::of_terms).transpose()?.as_slice(),
+                &mut names,
+            ),
         );
     }
     // A pod must meet its volumes' wishes too, so each pod's labels go with each volume's.
     let mut sets: Vec<Labels> = Vec::new();
-    for (own, other) in of_pods.iter().flat_map(|own| of_volumes.iter().map(move |other| (own, other))) {
-        let set = other.iter().chain(own).map(|(&key, &value)| (key, value)).collect();
+    for (own, other) in of_pods
+        .iter()
+        .flat_map(|own| of_volumes.iter().map(move |other| (own, other)))
+    {
+        let set = other
+            .iter()
+            .chain(own)
+            .map(|(&key, &value)| (key, value))
+            .collect();
         if sets.len() < POOLS_MAX && !sets.contains(&set) {
             sets.push(set);
         }
@@ -61,7 +74,9 @@ pub fn invent<'a>(users: &[&'a Object], objects: &'a Objects) -> Result<Vec<Pool
     let pool = |(position, labels)| Pool {
         names: match position {
             0 => names.iter().map(|&name| name.to_owned()).collect(),
-            _ => DEFAULT_NAMES.map(|name| format!("pool-{}-{name}", position + 1)).into(),
+            _ => DEFAULT_NAMES
+                .map(|name| format!("pool-{}-{name}", position + 1))
+                .into(),
         },
         labels,
     };
@@ -70,7 +85,11 @@ pub fn invent<'a>(users: &[&'a Object], objects: &'a Objects) -> Result<Vec<Pool
 
 /// Adds the labels to the first set that they do not contradict.
 fn merge<'a>(sets: &mut Vec<Labels<'a>>, wanted: Labels<'a>) {
-    let suits = |set: &Labels| wanted.iter().all(|(key, value)| set.get(key).is_none_or(|own| own == value));
+    let suits = |set: &Labels| {
+        wanted
+            .iter()
+            .all(|(key, value)| set.get(key).is_none_or(|own| own == value))
+    };
     match sets.iter().position(suits) {
         Some(position) => sets[position].extend(wanted),
         None if sets.len() < POOLS_MAX => sets.push(wanted),

@@ -73,7 +73,11 @@ impl Resolved {
     /// The names of the default storage profile and of each class's.
     pub fn storage_profiles(&self) -> impl Iterator<Item = &'static str> {
         let stack = &self.parts.stack;
-        stack.classes.values().chain([&stack.storage]).map(|profile| profile.built_in.unwrap_or("custom"))
+        stack
+            .classes
+            .values()
+            .chain([&stack.storage])
+            .map(|profile| profile.built_in.unwrap_or("custom"))
     }
 
     /// The control plane's settings, each with its origin.
@@ -82,7 +86,12 @@ impl Resolved {
     }
 }
 
-pub fn resolve(scenario: &Scenario, name: &str, variant: Variant<'_>, flags: &Overrides) -> Result<Resolved> {
+pub fn resolve(
+    scenario: &Scenario,
+    name: &str,
+    variant: Variant<'_>,
+    flags: &Overrides,
+) -> Result<Resolved> {
     let mut warnings = scenario.warnings.clone();
     let mut objects = scenario.objects.clone();
     for (id, object) in variant.manifests(&mut warnings)? {
@@ -102,15 +111,27 @@ pub fn resolve(scenario: &Scenario, name: &str, variant: Variant<'_>, flags: &Ov
     let stack = Stack::read(variant, flags, nodes::dumped_release(&objects))?;
     let settings = Arc::new(stack.cluster.settings.clone());
     let mut names = Names::new();
-    let listed = Nodes::entries(variant.get("nodes"), &objects, &users, variant.base.node, &mut warnings)?;
+    let listed = Nodes::entries(
+        variant.get("nodes"),
+        &objects,
+        &users,
+        variant.base.node,
+        &mut warnings,
+    )?;
     let nodes = Nodes::read(listed, &stack, &settings, &mut names)?;
     check_counts(&users, &scales, nodes.plans.len())?;
 
     let requests = claim_requests(&everything, &objects, &scales)?;
     let bindings = claims::bind(&objects, &requests)?;
     let volumes = Volumes::read(&objects, &users, &stack, &mut names, &mut warnings)?;
-    let named = everything.iter().filter(|object| !matches!(object.id.kind, Kind::Workload(_))).copied();
-    let makers = users.iter().filter(|object| object.id.kind != Kind::Pod).copied();
+    let named = everything
+        .iter()
+        .filter(|object| !matches!(object.id.kind, Kind::Workload(_)))
+        .copied();
+    let makers = users
+        .iter()
+        .filter(|object| object.id.kind != Kind::Pod)
+        .copied();
     let directory = Directory::new(&nodes, named.chain(makers).collect(), &bindings, &scales);
     let mut builder = Builder {
         names,
@@ -126,16 +147,26 @@ pub fn resolve(scenario: &Scenario, name: &str, variant: Variant<'_>, flags: &Ov
         uids: BTreeMap::new(),
     };
     let mut manifests = first_manifests(&mut builder, &requests, &applied)?;
-    let mut actions =
-        Actions { builder: &mut builder, directory: &directory, applied: applied.iter(), has_trigger: false };
+    let mut actions = Actions {
+        builder: &mut builder,
+        directory: &directory,
+        applied: applied.iter(),
+        has_trigger: false,
+    };
     let steps = steps::read(&entries, duration, &mut actions)?;
     for id in std::mem::take(&mut builder.token_secrets) {
-        manifests.entry(id).or_insert_with_key(|id| builder.token_secret(id));
+        manifests
+            .entry(id)
+            .or_insert_with_key(|id| builder.token_secret(id));
     }
     check_attach_owner(&nodes, builder.volumes.csi_place.as_ref())?;
     let expect = Expect::read(variant.holder("expect").map("expect")?, &directory)?;
 
-    let Builder { mut names, volumes: Volumes { all: volumes, .. }, .. } = builder;
+    let Builder {
+        mut names,
+        volumes: Volumes { all: volumes, .. },
+        ..
+    } = builder;
     names.freeze();
     let manifests = manifests.into_values().collect();
     let Nodes { plans, groups, .. } = nodes;
@@ -153,8 +184,16 @@ pub fn resolve(scenario: &Scenario, name: &str, variant: Variant<'_>, flags: &Ov
         plan: Arc::new(plan),
         name: scenario.name.clone(),
         variant: name.to_owned(),
-        description: variant.holder("description").text("description")?.unwrap_or_default().trim().to_owned(),
-        seed: variant.holder("seed").number("seed", 0..=u64::MAX)?.unwrap_or(1),
+        description: variant
+            .holder("description")
+            .text("description")?
+            .unwrap_or_default()
+            .trim()
+            .to_owned(),
+        seed: variant
+            .holder("seed")
+            .number("seed", 0..=u64::MAX)?
+            .unwrap_or(1),
         expect,
         warnings: warnings.lines(),
         parts: Arc::new(Parts {
@@ -170,14 +209,19 @@ pub fn resolve(scenario: &Scenario, name: &str, variant: Variant<'_>, flags: &Ov
 
 fn duration(variant: Variant<'_>, flags: &Overrides) -> Result<Span> {
     let place = variant.get("duration").filter(|_| flags.duration.is_none());
-    let duration = place.map(Node::parsed).transpose()?.or(flags.duration).unwrap_or(DURATION_DEFAULT);
+    let duration = place
+        .map(Node::parsed)
+        .transpose()?
+        .or(flags.duration)
+        .unwrap_or(DURATION_DEFAULT);
     if duration.is_zero() || duration > DURATION_MAX {
         let message = format!(
             "a run cannot last {duration}; use a duration above 0s, up to the limit of {DURATION_MAX}"
         );
-        return Err(
-            place.map_or_else(|| Error::new(format!("--duration: {message}")), |place| place.error(&message))
-        );
+        return Err(place.map_or_else(
+            || Error::new(format!("--duration: {message}")),
+            |place| place.error(&message),
+        ));
     }
     Ok(duration)
 }
@@ -189,11 +233,17 @@ fn applied_and_scaled(steps: &[Map<'_>], warnings: &mut Warnings) -> Result<(Vec
         for action in actions_of(step)? {
             if let Some(replicas) = action.number("replicas", 0..=PODS_MAX)? {
                 let target = actions::reference(action)?;
-                scales.0.push((target.kind, target.namespace.to_owned(), target.name, replicas));
+                scales.0.push((
+                    target.kind,
+                    target.namespace.to_owned(),
+                    target.name,
+                    replicas,
+                ));
             }
             if action.text("do")? == Some("apply") {
                 let manifest = action.need("manifest")?;
-                let unrelated = || manifest.error("volsim does not simulate this kind; remove the step");
+                let unrelated =
+                    || manifest.error("volsim does not simulate this kind; remove the step");
                 applied.push(Object::read(manifest, warnings)?.ok_or_else(unrelated)?);
             }
         }
@@ -233,11 +283,16 @@ fn claim_requests<'a>(
     objects: &Objects,
     scales: &Scales,
 ) -> Result<Vec<claims::Request<'a>>> {
-    let claims = everything.iter().filter(|object| object.id.kind == Kind::Claim);
-    let mut requests: Vec<_> = claims.map(|claim| (claim.id.clone(), claim.fields())).collect();
+    let claims = everything
+        .iter()
+        .filter(|object| object.id.kind == Kind::Claim);
+    let mut requests: Vec<_> = claims
+        .map(|claim| (claim.id.clone(), claim.fields()))
+        .collect();
     if of_kind(objects, Kind::Volume).next().is_some() {
-        for set in
-            everything.iter().filter(|object| object.id.kind == Kind::Workload(WorkloadKind::StatefulSet))
+        for set in everything
+            .iter()
+            .filter(|object| object.id.kind == Kind::Workload(WorkloadKind::StatefulSet))
         {
             requests.extend(workloads::template_claims(set, scales.most(set)?)?);
         }
@@ -253,7 +308,11 @@ fn first_manifests(
 ) -> Result<BTreeMap<Id, Manifest>> {
     let mut manifests = BTreeMap::new();
     for object in builder.objects.values() {
-        manifests.extend(builder.manifest(object)?.map(|manifest| (object.id.clone(), manifest)));
+        manifests.extend(
+            builder
+                .manifest(object)?
+                .map(|manifest| (object.id.clone(), manifest)),
+        );
     }
     for (id, template) in requests {
         if builder.bindings.contains_key(id)
@@ -262,7 +321,10 @@ fn first_manifests(
         {
             manifests.insert(
                 id.clone(),
-                Manifest::Claim { key: builder.key(id), spec: builder.claim(Some(id), *template)? },
+                Manifest::Claim {
+                    key: builder.key(id),
+                    spec: builder.claim(Some(id), *template)?,
+                },
             );
         }
     }
@@ -271,7 +333,10 @@ fn first_manifests(
 
 /// A kubelet that attaches inside the pod sync is older than CSI, and has no way to call a driver.
 fn check_attach_owner(nodes: &Nodes, csi_place: Option<&Node>) -> Result<()> {
-    let in_pod_sync = nodes.plans.values().any(|node| node.settings.attach.owner == AttachOwner::PodSync);
+    let in_pod_sync = nodes
+        .plans
+        .values()
+        .any(|node| node.settings.attach.owner == AttachOwner::PodSync);
     match csi_place.filter(|_| in_pod_sync) {
         Some(place) => Err(place.error(
             "this is a CSI volume, and `attach.owner: pod-sync` works only with in-tree volumes; use an in-tree \

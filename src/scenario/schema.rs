@@ -31,7 +31,8 @@ fn object(tables: &[&[Field]]) -> Value {
 }
 
 fn of(form: Form) -> Value {
-    let pattern = |pattern: String| json!({"type": ["string", "integer"], "pattern": pattern, "maximum": 0});
+    let pattern =
+        |pattern: String| json!({"type": ["string", "integer"], "pattern": pattern, "maximum": 0});
     match form {
         Form::Text => json!({"type": ["string", "number", "boolean"]}),
         Form::Texts => json!({"type": ["string", "array"], "items": {"type": "string"}}),
@@ -44,8 +45,10 @@ fn of(form: Form) -> Value {
         Form::Release => json!({"type": ["string", "number"], "pattern": r"^v?1\.[0-9]+"}),
         Form::Word(vocabulary) => json!({"enum": vocabulary.words()}),
         Form::Profile(kind) => {
-            let own: &[Field] =
-                &[("description", Form::Text, "What it models."), ("set", Form::Settings, "Its settings.")];
+            let own: &[Field] = &[
+                ("description", Form::Text, "What it models."),
+                ("set", Form::Settings, "Its settings."),
+            ];
             json!({"anyOf": [{"enum": kind.names().collect::<Vec<_>>()}, {"type": "string"}, object(&[own])]})
         }
         Form::Settings => reference("settings"),
@@ -98,7 +101,10 @@ fn settings() -> Value {
             Shape::Text => of(Form::Text),
             Shape::Choice(words) => json!({"enum": words}),
         };
-        let meaning = Definition::all().iter().find(|row| row.key == key).map(|row| &row.means);
+        let meaning = Definition::all()
+            .iter()
+            .find(|row| row.key == key)
+            .map(|row| &row.means);
         (
             key.to_owned(),
             json!({"description": meaning, "anyOf": [value, {"type": "object", "required": ["value"]}]}),

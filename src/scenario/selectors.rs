@@ -32,19 +32,35 @@ impl<'a> Selector<'a> {
     /// A pod's `nodeSelector` and its required node affinity, as far as it has them.
     pub fn of_pod(spec: Map<'a>) -> Result<Vec<Self>> {
         let labels = spec.map("nodeSelector")?;
-        let affinity = spec.map("affinity")?.map("nodeAffinity")?.only([REQUIRED, PREFERRED])?.get(REQUIRED);
+        let affinity = spec
+            .map("affinity")?
+            .map("nodeAffinity")?
+            .only([REQUIRED, PREFERRED])?
+            .get(REQUIRED);
         let by_labels = (!labels.is_empty()).then(|| Ok(Self(vec![equalities(labels)?])));
-        by_labels.into_iter().chain(affinity.map(Self::of_terms)).collect()
+        by_labels
+            .into_iter()
+            .chain(affinity.map(Self::of_terms))
+            .collect()
     }
 
     /// A mapping with `nodeSelectorTerms`. As upstream, an empty term matches nothing.
     pub fn of_terms(node: &'a Node) -> Result<Self> {
         let mut terms = Vec::new();
-        for term in node.map()?.only(["nodeSelectorTerms"])?.maps("nodeSelectorTerms")? {
+        for term in node
+            .map()?
+            .only(["nodeSelectorTerms"])?
+            .maps("nodeSelectorTerms")?
+        {
             term.only(["matchExpressions", "matchFields"])?;
             let entries = [term.maps("matchExpressions")?, term.maps("matchFields")?].concat();
             if !entries.is_empty() {
-                terms.push(entries.into_iter().map(requirement).collect::<Result<_>>()?);
+                terms.push(
+                    entries
+                        .into_iter()
+                        .map(requirement)
+                        .collect::<Result<_>>()?,
+                );
             }
         }
         Ok(Self(terms))
@@ -52,7 +68,11 @@ impl<'a> Selector<'a> {
 
     /// A mapping with `matchLabels` and `matchExpressions`.
     pub fn of_labels(selector: Map<'a>) -> Result<Self> {
-        let mut term = equalities(selector.only(["matchLabels", "matchExpressions"])?.map("matchLabels")?)?;
+        let mut term = equalities(
+            selector
+                .only(["matchLabels", "matchExpressions"])?
+                .map("matchLabels")?,
+        )?;
         for entry in selector.maps("matchExpressions")? {
             term.push(requirement(entry)?);
         }
@@ -68,18 +88,34 @@ impl<'a> Selector<'a> {
     }
 
     pub fn matches_node(&self, nodes: &Nodes, node: NodeId) -> bool {
-        self.matches(|key| if key == NAME_FIELD { Some(nodes.name(node)) } else { nodes.label(node, key) })
+        self.matches(|key| {
+            if key == NAME_FIELD {
+                Some(nodes.name(node))
+            } else {
+                nodes.label(node, key)
+            }
+        })
     }
 
     fn matches<'b>(&self, label: impl Fn(&str) -> Option<&'b str>) -> bool {
-        self.0.iter().any(|term| term.iter().all(|requirement| requirement.holds(label(requirement.key))))
+        self.0.iter().any(|term| {
+            term.iter()
+                .all(|requirement| requirement.holds(label(requirement.key)))
+        })
     }
 }
 
 impl Requirement<'_> {
     fn holds(&self, value: Option<&str>) -> bool {
         let is_listed = value.is_some_and(|value| self.values.contains(&value));
-        let order = || Some(value?.parse::<i64>().ok()?.cmp(&self.values.first()?.parse().ok()?));
+        let order = || {
+            Some(
+                value?
+                    .parse::<i64>()
+                    .ok()?
+                    .cmp(&self.values.first()?.parse().ok()?),
+            )
+        };
         match self.operator {
             Operator::In => is_listed,
             Operator::NotIn => !is_listed,
@@ -95,7 +131,11 @@ fn equalities(labels: Map<'_>) -> Result<Vec<Requirement<'_>>> {
     let mut term = Vec::new();
     for (key, _, value) in labels.sorted() {
         let value = if value.is_null() { "" } else { value.text()? };
-        term.push(Requirement { key, operator: Operator::In, values: vec![value] });
+        term.push(Requirement {
+            key,
+            operator: Operator::In,
+            values: vec![value],
+        });
     }
     Ok(term)
 }
@@ -114,13 +154,19 @@ fn requirement(entry: Map<'_>) -> Result<Requirement<'_>> {
     Ok(Requirement {
         key: entry.need("key")?.text()?,
         operator: entry.need("operator")?.choice("operator", &operators)?,
-        values: entry.list("values")?.iter().map(Node::text).collect::<Result<_>>()?,
+        values: entry
+            .list("values")?
+            .iter()
+            .map(Node::text)
+            .collect::<Result<_>>()?,
     })
 }
 
 /// Whether a term of pod anti-affinity keeps pods with these labels on different nodes.
 pub fn repels_own_kind(term: Map<'_>, labels: Map<'_>) -> Result<bool> {
-    let Some(selector) = term.get("labelSelector") else { return Ok(false) };
+    let Some(selector) = term.get("labelSelector") else {
+        return Ok(false);
+    };
     Ok(term.text("topologyKey")? == Some(HOSTNAME)
         && Selector::of_labels(selector.map()?)?.matches_labels(labels))
 }

@@ -19,11 +19,18 @@ const CLUSTER_GROUPS: &[&str] = &[
     "storage",
     "findings",
 ];
-const CLUSTER_KEYS: &[&str] = &["csi.provisioning", "pod.projectedToken", "limits.events", "limits.pods"];
+const CLUSTER_KEYS: &[&str] = &[
+    "csi.provisioning",
+    "pod.projectedToken",
+    "limits.events",
+    "limits.pods",
+];
 
 pub fn is_cluster_wide(key: &str) -> bool {
     CLUSTER_KEYS.contains(&key)
-        || key.split_once('.').is_some_and(|(group, _)| CLUSTER_GROUPS.contains(&group))
+        || key
+            .split_once('.')
+            .is_some_and(|(group, _)| CLUSTER_GROUPS.contains(&group))
 }
 
 #[derive(Clone, Debug)]
@@ -46,25 +53,40 @@ impl Stack {
     /// `dumped` is the release to use if neither the file nor a flag names one.
     pub fn read(variant: Variant<'_>, flags: &Overrides, dumped: Option<Release>) -> Result<Self> {
         let release = match &flags.kubernetes {
-            Some(text) => text.parse().map_err(|why| Error::new(format!("--kubernetes: {why}")))?,
-            None => variant.holder("kubernetes").parsed("kubernetes")?.or(dumped).unwrap_or(Release::NEWEST),
+            Some(text) => text
+                .parse()
+                .map_err(|why| Error::new(format!("--kubernetes: {why}")))?,
+            None => variant
+                .holder("kubernetes")
+                .parsed("kubernetes")?
+                .or(dumped)
+                .unwrap_or(Release::NEWEST),
         };
-        let profile =
-            |kind: ProfileKind, flag: &Option<String>, default| match (flag, variant.get(kind.noun())) {
-                (None, Some(node)) => Profile::read(kind, node),
-                (flag, _) => Profile::find(kind, flag.as_deref().unwrap_or(default)),
-            };
+        let profile = |kind: ProfileKind, flag: &Option<String>, default| match (
+            flag,
+            variant.get(kind.noun()),
+        ) {
+            (None, Some(node)) => Profile::read(kind, node),
+            (flag, _) => Profile::find(kind, flag.as_deref().unwrap_or(default)),
+        };
         let kernel = profile(ProfileKind::Kernel, &flags.kernel, "modern")?;
         let storage = profile(ProfileKind::Storage, &flags.storage, "ebs")?;
         let mut classes = BTreeMap::new();
         if flags.storage.is_none() {
-            for (class, _, node) in variant.holder("storageClasses").map("storageClasses")?.entries() {
+            for (class, _, node) in variant
+                .holder("storageClasses")
+                .map("storageClasses")?
+                .entries()
+            {
                 classes.insert(class.to_owned(), Profile::read(ProfileKind::Storage, node)?);
             }
         }
 
         let (mut strategies, mut from_file, mut from_flags) = (Vec::new(), Vec::new(), Vec::new());
-        for (fields, origin) in [(Some(variant.base), "the scenario"), (variant.own, "the variant")] {
+        for (fields, origin) in [
+            (Some(variant.base), "the scenario"),
+            (variant.own, "the variant"),
+        ] {
             let Some(fields) = fields else { continue };
             if std::ptr::eq(variant.holder("strategies").node, fields.node) {
                 for node in fields.list("strategies")? {
@@ -83,8 +105,11 @@ impl Stack {
         for (key, value) in &flags.set {
             from_flags.push(Assignment::new(key, value, "--set")?);
         }
-        let cluster = Layered::new(release)
-            .with([&kernel.set, &storage.set, &from_file, &from_flags].into_iter().flatten());
+        let cluster = Layered::new(release).with(
+            [&kernel.set, &storage.set, &from_file, &from_flags]
+                .into_iter()
+                .flatten(),
+        );
         cluster.check()?;
         let storage_is_default = flags.storage.is_none() && variant.get("storage").is_none();
         Ok(Self {
@@ -118,15 +143,26 @@ impl Stack {
             }
             own.extend(Assignment::read_all(entry.map("set")?, "the node")?);
         }
-        if let Some(stray) = own.iter().find(|assignment| is_cluster_wide(assignment.key)) {
-            return Err(stray
-                .error(format!("`{}` is a setting of the whole cluster; move it to `spec.set`", stray.key)));
+        if let Some(stray) = own
+            .iter()
+            .find(|assignment| is_cluster_wide(assignment.key))
+        {
+            return Err(stray.error(format!(
+                "`{}` is a setting of the whole cluster; move it to `spec.set`",
+                stray.key
+            )));
         }
-        let mut layered = Layered::new(release)
-            .with([&self.kernel.set, &self.from_file, &own, &self.from_flags].into_iter().flatten());
+        let mut layered = Layered::new(release).with(
+            [&self.kernel.set, &self.from_file, &own, &self.from_flags]
+                .into_iter()
+                .flatten(),
+        );
         for (key, _) in Settings::keys().filter(|(key, _)| is_cluster_wide(key)) {
             let value = self.cluster.settings.get(key).unwrap_or_default();
-            layered.settings.set(key, &value).expect("a setting takes its own spelling");
+            layered
+                .settings
+                .set(key, &value)
+                .expect("a setting takes its own spelling");
         }
         layered.check()?;
         Ok(layered)
@@ -134,8 +170,13 @@ impl Stack {
 
     /// The settings of a volume of this class, with what its CSIDriver object says.
     pub fn volume(&self, class: Option<&str>, driver: &[Assignment]) -> Result<Layered> {
-        let profile = class.and_then(|class| self.classes.get(class)).unwrap_or(&self.storage);
-        let layered = Layered::new(self.cluster.release).with(&profile.set).with(driver).with(self.on_top());
+        let profile = class
+            .and_then(|class| self.classes.get(class))
+            .unwrap_or(&self.storage);
+        let layered = Layered::new(self.cluster.release)
+            .with(&profile.set)
+            .with(driver)
+            .with(self.on_top());
         layered.check()?;
         Ok(layered)
     }

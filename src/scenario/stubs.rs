@@ -25,7 +25,9 @@ impl Needs {
     pub fn of(users: &[&Object]) -> Result<Self> {
         let mut needs = Self::default();
         for user in users {
-            let Some(spec) = user.pod_spec()? else { continue };
+            let Some(spec) = user.pod_spec()? else {
+                continue;
+            };
             let templates = workloads::claim_templates(user)?;
             for volume in spec.maps("volumes")? {
                 let name = volume.need("name")?.text()?;
@@ -45,10 +47,18 @@ impl Needs {
         let mut sources = vec![
             (Kind::ConfigMap, volume.map("configMap")?, "name"),
             (Kind::Secret, volume.map("secret")?, "secretName"),
-            (Kind::Claim, volume.map("persistentVolumeClaim")?, "claimName"),
+            (
+                Kind::Claim,
+                volume.map("persistentVolumeClaim")?,
+                "claimName",
+            ),
         ];
         for source in volume.map("projected")?.maps("sources")? {
-            if !source.map("configMap")?.text("name")?.is_some_and(is_cluster_made) {
+            if !source
+                .map("configMap")?
+                .text("name")?
+                .is_some_and(is_cluster_made)
+            {
                 sources.extend([
                     (Kind::ConfigMap, source.map("configMap")?, "name"),
                     (Kind::Secret, source.map("secret")?, "name"),
@@ -56,7 +66,9 @@ impl Needs {
             }
         }
         for (kind, source, field) in sources {
-            let Some(place) = source.filled(field) else { continue };
+            let Some(place) = source.filled(field) else {
+                continue;
+            };
             let id = Id::new(kind, namespace, object::name(place)?);
             let need = self.0.entry(id).or_insert_with(|| Need {
                 place: place.clone(),
@@ -66,10 +78,12 @@ impl Needs {
             need.is_required |= !source.is_on("optional")?;
             let items = source.maps("items")?;
             for item in &items {
-                need.keys.insert(object::name(item.need("key")?)?.to_owned());
+                need.keys
+                    .insert(object::name(item.need("key")?)?.to_owned());
             }
             if items.is_empty() {
-                need.keys.extend(sub_paths.iter().map(|&key| key.to_owned()));
+                need.keys
+                    .extend(sub_paths.iter().map(|&key| key.to_owned()));
             }
         }
         Ok(())
@@ -77,18 +91,37 @@ impl Needs {
 
     /// A manifest for each required object that is missing.
     pub fn stubs(&self, objects: &Objects, warnings: &mut Warnings) -> Vec<Value> {
-        let missing = self.0.iter().filter(|(id, need)| need.is_required && !objects.contains_key(id));
+        let missing = self
+            .0
+            .iter()
+            .filter(|(id, need)| need.is_required && !objects.contains_key(id));
         let stub = |(id, need): (&Id, &Need)| {
             let mut stub = json!({"apiVersion": "v1", "kind": id.kind.name(), "metadata": {"name": id.name, "namespace": id.namespace}});
-            let keys = need.keys.iter().map(String::as_str).chain(need.keys.is_empty().then_some("stub"));
+            let keys = need
+                .keys
+                .iter()
+                .map(String::as_str)
+                .chain(need.keys.is_empty().then_some("stub"));
             let (field, content, what) = match id.kind {
-                Kind::Claim => ("spec", json!({"accessModes": ["ReadWriteOnce"]}), "a ReadWriteOnce stub"),
-                _ => ("data", keys.map(|key| (key, format!("{id}/{key}"))).collect(), "a stub"),
+                Kind::Claim => (
+                    "spec",
+                    json!({"accessModes": ["ReadWriteOnce"]}),
+                    "a ReadWriteOnce stub",
+                ),
+                _ => (
+                    "data",
+                    keys.map(|key| (key, format!("{id}/{key}"))).collect(),
+                    "a stub",
+                ),
             };
             stub[field] = content;
             warnings.add(
                 &need.place,
-                format!("{} `{}` is not in the files; {what} stands in", id.kind.name(), id.name),
+                format!(
+                    "{} `{}` is not in the files; {what} stands in",
+                    id.kind.name(),
+                    id.name
+                ),
             );
             stub
         };
@@ -114,14 +147,24 @@ pub fn unbind_claims(objects: &mut Objects, warnings: &mut Warnings) -> Result<(
     let mut unbound = Vec::new();
     for claim in object::of_kind(objects, Kind::Claim) {
         let spec = claim.spec()?;
-        let Some(place) = spec.filled("volumeName") else { continue };
+        let Some(place) = spec.filled("volumeName") else {
+            continue;
+        };
         if !objects.contains_key(&Id::new(Kind::Volume, "", place.text()?)) {
             warnings.add(
                 place,
                 "a claim's PersistentVolume is not in the files; a volume of the claim's name stands in",
             );
-            let node = claim.fields().with("spec", spec.retain(|key| key != "volumeName"));
-            unbound.push((claim.id.clone(), Object { id: claim.id.clone(), node }));
+            let node = claim
+                .fields()
+                .with("spec", spec.retain(|key| key != "volumeName"));
+            unbound.push((
+                claim.id.clone(),
+                Object {
+                    id: claim.id.clone(),
+                    node,
+                },
+            ));
         }
     }
     objects.extend(unbound);

@@ -14,8 +14,9 @@ const EFFECTS: &[(&str, TaintEffect)] = &[
 /// `key=value:Effect`, as kubectl spells it.
 pub fn taint(node: &Node, names: &mut Names) -> Result<Taint> {
     let (key, value, effect) = parts(node, node.text()?, names)?;
-    let effect = effect
-        .ok_or_else(|| node.error("this taint has no effect; end it with `:NoSchedule` or `:NoExecute`"))?;
+    let effect = effect.ok_or_else(|| {
+        node.error("this taint has no effect; end it with `:NoSchedule` or `:NoExecute`")
+    })?;
     Ok(Taint { key, value, effect })
 }
 
@@ -25,19 +26,31 @@ pub fn removal(node: &Node, names: &mut Names) -> Result<(Name, Option<TaintEffe
 }
 
 fn parts(place: &Node, text: &str, names: &mut Names) -> Result<(Name, Name, Option<TaintEffect>)> {
-    let (rest, effect) = text.rsplit_once(':').map_or((text, None), |(rest, effect)| (rest, Some(effect)));
+    let (rest, effect) = text
+        .rsplit_once(':')
+        .map_or((text, None), |(rest, effect)| (rest, Some(effect)));
     let (key, value) = rest.split_once('=').unwrap_or((rest, ""));
-    let is_word = |word: &str| word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
+    let is_word = |word: &str| {
+        word.chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c))
+    };
     if key.is_empty() || !is_word(key) || !is_word(value) {
-        return Err(place.error(format!("`{text}` is no taint; write it as key=value:NoSchedule")));
+        return Err(place.error(format!(
+            "`{text}` is no taint; write it as key=value:NoSchedule"
+        )));
     }
-    let effect = effect.map(|word| place.with_text(word).choice("taint effect", EFFECTS)).transpose()?;
+    let effect = effect
+        .map(|word| place.with_text(word).choice("taint effect", EFFECTS))
+        .transpose()?;
     Ok((names.intern(key), names.intern(value), effect))
 }
 
 /// A Node object's taint, as kubectl spells it.
 pub fn spelt(taint: Map<'_>) -> Result<Node> {
-    let value = taint.text("value")?.map(|value| format!("={value}")).unwrap_or_default();
+    let value = taint
+        .text("value")?
+        .map(|value| format!("={value}"))
+        .unwrap_or_default();
     Ok(taint.node.with_text(&format!(
         "{}{value}:{}",
         taint.need("key")?.text()?,
@@ -52,7 +65,12 @@ pub fn tolerations(
     names: &mut Names,
     warnings: &mut Warnings,
 ) -> Result<Vec<Toleration>> {
-    let of = |key, effect, lasts| Toleration { key: Some(key), value: None, effect: Some(effect), lasts };
+    let of = |key, effect, lasts| Toleration {
+        key: Some(key),
+        value: None,
+        effect: Some(effect),
+        lasts,
+    };
     let mut all = Vec::new();
     if is_daemon {
         all.push(of(Name::TAINT_NOT_READY, TaintEffect::NoExecute, None));
@@ -61,18 +79,31 @@ pub fn tolerations(
     }
     for entry in spec.maps("tolerations")? {
         entry.vet("key operator value effect tolerationSeconds", "", warnings)?;
-        let any_value = entry.choice("operator", &[("Exists", true), ("Equal", false)])? == Some(true);
+        let any_value =
+            entry.choice("operator", &[("Exists", true), ("Equal", false)])? == Some(true);
         let value = entry.text("value")?.unwrap_or_default();
         all.push(Toleration {
             key: entry.text("key")?.map(|key| names.intern(key)),
             value: (!any_value).then(|| names.intern(value)),
             effect: entry.choice("effect", EFFECTS)?,
-            lasts: entry.number("tolerationSeconds", 0..=u64::from(u32::MAX))?.map(Span::from_secs),
+            lasts: entry
+                .number("tolerationSeconds", 0..=u64::from(u32::MAX))?
+                .map(Span::from_secs),
         });
     }
     for key in [Name::TAINT_NOT_READY, Name::TAINT_UNREACHABLE] {
-        let taint = Taint { key, value: Name::EMPTY, effect: TaintEffect::NoExecute };
-        if !all.iter().any(|toleration| Toleration { value: None, ..*toleration }.covers(&taint)) {
+        let taint = Taint {
+            key,
+            value: Name::EMPTY,
+            effect: TaintEffect::NoExecute,
+        };
+        if !all.iter().any(|toleration| {
+            Toleration {
+                value: None,
+                ..*toleration
+            }
+            .covers(&taint)
+        }) {
             all.push(of(key, TaintEffect::NoExecute, Some(Span::from_secs(300))));
         }
     }

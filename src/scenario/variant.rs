@@ -13,7 +13,9 @@ pub struct Variant<'a> {
 impl<'a> Variant<'a> {
     /// The fields that say `key`: the variant's, or else the base's.
     pub fn holder(self, key: &str) -> Map<'a> {
-        self.own.filter(|own| own.get(key).is_some()).unwrap_or(self.base)
+        self.own
+            .filter(|own| own.get(key).is_some())
+            .unwrap_or(self.base)
     }
 
     pub fn get(self, key: &str) -> Option<&'a Node> {
@@ -41,5 +43,9 @@ impl<'a> Variant<'a> {
 
 /// A step's own action, or those that it draws from.
 pub fn actions_of(step: Map<'_>) -> Result<Vec<Map<'_>>> {
-    if step.get("oneOf").is_some() { step.maps("oneOf") } else { Ok(vec![step]) }
+    if step.get("oneOf").is_some() {
+        step.maps("oneOf")
+    } else {
+        Ok(vec![step])
+    }
 }

@@ -72,12 +72,17 @@ impl<'a> Volumes<'a> {
             .filter_map(|mention| Some((disk(mention.backing.as_ref()?), mention.identity.clone())))
             .collect();
         for user in users {
-            for volume in user.pod_spec()?.map_or(Ok(Vec::new()), |spec| spec.maps("volumes"))? {
+            for volume in user
+                .pod_spec()?
+                .map_or(Ok(Vec::new()), |spec| spec.maps("volumes"))?
+            {
                 if let Some((field, place)) =
                     backing::source_of(volume, |word| is_among(backing::MODELLED, word))?
                 {
-                    let (name, backing) =
-                        (object::name(volume.need("name")?)?, Backing::read(field, place, warnings)?);
+                    let (name, backing) = (
+                        object::name(volume.need("name")?)?,
+                        Backing::read(field, place, warnings)?,
+                    );
                     let identity = inline_identity(&user.id, name, &backing);
                     if !disks.contains_key(&identity) {
                         mentions.push(Mention {
@@ -122,61 +127,98 @@ impl<'a> Volumes<'a> {
         names: &mut Names,
         warnings: &mut Warnings,
     ) -> Result<()> {
-        let Mention { name, identity, backing, access, says_read_write_many, class, place } = mention;
+        let Mention {
+            name,
+            identity,
+            backing,
+            access,
+            says_read_write_many,
+            class,
+            place,
+        } = mention;
         let address = match &identity {
             Identity::Persistent(_) => Address(stable_hash(name.as_bytes())),
             Identity::Disk(_, handle) => {
                 Address(stable_hash(name.as_bytes())).with(stable_hash(handle.as_bytes()))
             }
-            Identity::Own(user, _, backing) => {
-                Address(stable_hash(format!("{user}/{name}/{}", backing.handle).as_bytes()))
-            }
+            Identity::Own(user, _, backing) => Address(stable_hash(
+                format!("{user}/{name}/{}", backing.handle).as_bytes(),
+            )),
         };
         let mut volume = match &backing {
-            Some(backing) => self.volume(backing.plugin, &backing.driver, class, access, place, names)?,
+            Some(backing) => {
+                self.volume(backing.plugin, &backing.driver, class, access, place, names)?
+            }
             None => self.provisioned(class, access, place, names)?,
         };
-        let handle = match backing.as_ref().filter(|backing| !backing.handle.is_empty()) {
+        let handle = match backing
+            .as_ref()
+            .filter(|backing| !backing.handle.is_empty())
+        {
             Some(backing) => names.intern(&backing.handle),
             None => names.intern_fmt(format_args!("vol-0{:016x}", address.0)),
         };
-        volume.label = VolumeLabel { name: names.intern(name), handle, address, ..volume.label };
+        volume.label = VolumeLabel {
+            name: names.intern(name),
+            handle,
+            address,
+            ..volume.label
+        };
         volume.inline = !matches!(identity, Identity::Persistent(_));
         let id = VolumeId(self.all.len() as u32);
-        if let Some(Backing { plugin, driver, handle, filesystem, read_only }) = backing {
+        if let Some(Backing {
+            plugin,
+            driver,
+            handle,
+            filesystem,
+            read_only,
+        }) = backing
+        {
             // Pods may mount one inline disk in different ways, so that flag stays with the pod.
             volume.read_only = read_only && !volume.inline;
             let is_described = driver == *volume.storage.driver
                 || class.is_some_and(|class| self.stack.classes.contains_key(class))
-                || self.objects.contains_key(&Id::new(Kind::CsiDriver, "", &driver));
-            if plugin == Plugin::Csi && !volume.inline && !is_described && self.stack.storage_is_default {
+                || self
+                    .objects
+                    .contains_key(&Id::new(Kind::CsiDriver, "", &driver));
+            if plugin == Plugin::Csi
+                && !volume.inline
+                && !is_described
+                && self.stack.storage_is_default
+            {
                 warnings.add(place, format!("volumes of driver `{driver}` behave as the `ebs` profile, and are attached; add its CSIDriver, or choose another with `--storage` or `storageClasses`"));
             }
-            let is_cloud_disk =
-                matches!(plugin, Plugin::AwsEbs | Plugin::GcePd | Plugin::AzureDisk | Plugin::Cinder)
-                    || driver == *volume.storage.driver;
-            volume.shareable &= !(says_read_write_many && is_cloud_disk && volume.storage.exclusive);
+            let is_cloud_disk = matches!(
+                plugin,
+                Plugin::AwsEbs | Plugin::GcePd | Plugin::AzureDisk | Plugin::Cinder
+            ) || driver == *volume.storage.driver;
+            volume.shareable &=
+                !(says_read_write_many && is_cloud_disk && volume.storage.exclusive);
             if matches!(plugin, Plugin::Local | Plugin::HostPath) {
                 volume.host_path = Some(Arc::new(Path::parse(&handle, names)));
             }
             let disk = (!volume.inline && (plugin == Plugin::Csi || plugin.is_in_tree_disk()))
                 .then(|| format!("{plugin:?} {driver} {handle}"));
             let mut earlier = |key: Option<String>| {
-                key.map(|key| *filesystems.entry(key).or_insert(id)).filter(|&first| first != id)
+                key.map(|key| *filesystems.entry(key).or_insert(id))
+                    .filter(|&first| first != id)
             };
             let twin = earlier(disk);
             if twin.is_some() {
                 warnings.add(place, "two PersistentVolumes with one handle are modelled as two volumes on one filesystem; Kubernetes takes them for one");
             }
-            volume.same_as =
-                earlier(filesystem).or(twin).map(|first| self.all[first].same_as.unwrap_or(first));
+            volume.same_as = earlier(filesystem)
+                .or(twin)
+                .map(|first| self.all[first].same_as.unwrap_or(first));
         }
         self.ids.insert(identity, self.all.push(volume));
         Ok(())
     }
 
     pub fn persistent(&self, name: &str) -> Option<VolumeId> {
-        self.ids.get(&Identity::Persistent(name.to_owned())).copied()
+        self.ids
+            .get(&Identity::Persistent(name.to_owned()))
+            .copied()
     }
 
     pub fn inline(&self, user: &Id, name: &str, backing: &Backing) -> VolumeId {
@@ -193,15 +235,31 @@ impl<'a> Volumes<'a> {
     ) -> Result<Volume> {
         let storage = self.settings(class, "")?;
         if !self.stack.cluster.settings.csi.provisioning {
-            let plugin = if storage.attach_required { Plugin::AwsEbs } else { Plugin::Nfs };
+            let plugin = if storage.attach_required {
+                Plugin::AwsEbs
+            } else {
+                Plugin::Nfs
+            };
             return self.volume(plugin, "", class, access, place, names);
         }
         let objects = self.objects;
         let provisioner = class.and_then(|class| {
-            objects.get(&Id::new(Kind::StorageClass, "", class))?.fields().get("provisioner")?.as_text()
+            objects
+                .get(&Id::new(Kind::StorageClass, "", class))?
+                .fields()
+                .get("provisioner")?
+                .as_text()
         });
-        let driver = provisioner.filter(|name| objects.contains_key(&Id::new(Kind::CsiDriver, "", name)));
-        self.volume(Plugin::Csi, driver.unwrap_or(&storage.driver), class, access, place, names)
+        let driver =
+            provisioner.filter(|name| objects.contains_key(&Id::new(Kind::CsiDriver, "", name)));
+        self.volume(
+            Plugin::Csi,
+            driver.unwrap_or(&storage.driver),
+            class,
+            access,
+            place,
+            names,
+        )
     }
 
     fn volume(
@@ -242,9 +300,10 @@ impl<'a> Volumes<'a> {
         }
         let mut declared = Vec::new();
         if let Some(object) = self.objects.get(&Id::new(Kind::CsiDriver, "", driver)) {
-            for (field, key) in
-                [("attachRequired", "storage.attachRequired"), ("requiresRepublish", "storage.republishes")]
-            {
+            for (field, key) in [
+                ("attachRequired", "storage.attachRequired"),
+                ("requiresRepublish", "storage.republishes"),
+            ] {
                 if let Some(flag) = object.spec()?.flag(field)? {
                     declared.push(Assignment::new(key, &flag.to_string(), "the CSIDriver")?);
                 }
@@ -264,7 +323,11 @@ fn inline_identity(user: &Id, name: &str, backing: &Backing) -> Identity {
 }
 
 fn persistent<'a>(object: &'a Object, warnings: &mut Warnings) -> Result<Mention<'a>> {
-    let sources = format!("{} local hostPath {}", backing::MODELLED, backing::NOT_MODELLED);
+    let sources = format!(
+        "{} local hostPath {}",
+        backing::MODELLED,
+        backing::NOT_MODELLED
+    );
     let spec = object.spec()?.vet(
         &format!("accessModes storageClassName claimRef nodeAffinity volumeMode {sources}"),
         "capacity persistentVolumeReclaimPolicy mountOptions volumeAttributesClassName",
@@ -311,13 +374,23 @@ pub fn access(spec: Map<'_>, warnings: &mut Warnings) -> Result<Access> {
             "`volumeMode: Block` is not modelled; the volume is mounted as a filesystem",
         );
     }
-    let modes: Result<Vec<_>> =
-        spec.list("accessModes")?.iter().map(|mode| mode.choice("access mode", ACCESS_MODES)).collect();
+    let modes: Result<Vec<_>> = spec
+        .list("accessModes")?
+        .iter()
+        .map(|mode| mode.choice("access mode", ACCESS_MODES))
+        .collect();
     Ok(modes?.into_iter().max().unwrap_or(Access::Unstated))
 }
 
 /// The StorageClass of a volume or a claim. An empty name asks for none, which is not the default.
 pub fn class(object: Map<'_>) -> Result<Option<&str>> {
-    let annotation = object.find(&["metadata", "annotations", "volume.beta.kubernetes.io/storage-class"]);
-    annotation.or(object.find(&["spec", "storageClassName"])).map(Node::text).transpose()
+    let annotation = object.find(&[
+        "metadata",
+        "annotations",
+        "volume.beta.kubernetes.io/storage-class",
+    ]);
+    annotation
+        .or(object.find(&["spec", "storageClassName"]))
+        .map(Node::text)
+        .transpose()
 }

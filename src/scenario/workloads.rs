@@ -26,8 +26,12 @@ impl Builder<'_> {
             rollbackTo templateGeneration backoffLimit backoffLimitPerIndex maxFailedIndexes activeDeadlineSeconds \
             ttlSecondsAfterFinished completionMode manualSelector podFailurePolicy podReplacementPolicy \
             successPolicy managedBy";
-        let spec = object.workload_spec()?.vet(read, irrelevant, self.warnings)?;
-        spec.need("template")?.map()?.vet("metadata spec", "", self.warnings)?;
+        let spec = object
+            .workload_spec()?
+            .vet(read, irrelevant, self.warnings)?;
+        spec.need("template")?
+            .map()?
+            .vet("metadata spec", "", self.warnings)?;
         self.warn_of_gaps(object, spec)?;
         let replicas = replicas(object)?;
         let policies = [("OrderedReady", true), ("Parallel", false)];
@@ -35,14 +39,22 @@ impl Builder<'_> {
             kind,
             replicas,
             template: Arc::new(self.pod_spec(object, Some(kind))?),
-            update: update(kind, object.fields().text("apiVersion")?.unwrap_or_default(), spec)?,
+            update: update(
+                kind,
+                object.fields().text("apiVersion")?.unwrap_or_default(),
+                spec,
+            )?,
             ordered: kind == WorkloadKind::StatefulSet
-                && spec.choice("podManagementPolicy", &policies)?.unwrap_or(true),
-            completions: spec.number("completions", 0..=PODS_MAX)?.unwrap_or(if kind == WorkloadKind::Job {
-                replicas
-            } else {
-                0
-            }),
+                && spec
+                    .choice("podManagementPolicy", &policies)?
+                    .unwrap_or(true),
+            completions: spec.number("completions", 0..=PODS_MAX)?.unwrap_or(
+                if kind == WorkloadKind::Job {
+                    replicas
+                } else {
+                    0
+                },
+            ),
         })
     }
 
@@ -54,15 +66,37 @@ impl Builder<'_> {
             );
         }
         let gaps: [(&[&str], _, _); 5] = [
-            (&["paused"], "false", "the Deployment rolls out all the same"),
+            (
+                &["paused"],
+                "false",
+                "the Deployment rolls out all the same",
+            ),
             (&["ordinals", "start"], "0", "pods are numbered from 0"),
-            (&["updateStrategy", "rollingUpdate", "partition"], "0", "all pods are updated"),
-            (&["persistentVolumeClaimRetentionPolicy", "whenDeleted"], "Retain", "claims are kept"),
-            (&["persistentVolumeClaimRetentionPolicy", "whenScaled"], "Retain", "claims are kept"),
+            (
+                &["updateStrategy", "rollingUpdate", "partition"],
+                "0",
+                "all pods are updated",
+            ),
+            (
+                &["persistentVolumeClaimRetentionPolicy", "whenDeleted"],
+                "Retain",
+                "claims are kept",
+            ),
+            (
+                &["persistentVolumeClaimRetentionPolicy", "whenScaled"],
+                "Retain",
+                "claims are kept",
+            ),
         ];
         for (keys, usual, instead) in gaps {
-            if let Some(place) = spec.find(keys).filter(|value| value.as_text() != Some(usual)) {
-                self.warnings.add(place, format!("`{}` is not modelled; {instead}", keys.join(".")));
+            if let Some(place) = spec
+                .find(keys)
+                .filter(|value| value.as_text() != Some(usual))
+            {
+                self.warnings.add(
+                    place,
+                    format!("`{}` is not modelled; {instead}", keys.join(".")),
+                );
             }
         }
         Ok(())
@@ -107,18 +141,32 @@ pub fn claim_templates(object: &Object) -> Result<Vec<(&str, Map<'_>)>> {
     }
     let templates = object.spec()?.maps("volumeClaimTemplates")?.into_iter();
     templates
-        .map(|template| Ok((object::name(template.need("metadata")?.map()?.need("name")?)?, template)))
+        .map(|template| {
+            Ok((
+                object::name(template.need("metadata")?.map()?.need("name")?)?,
+                template,
+            ))
+        })
         .collect()
 }
 
 /// The claims that a StatefulSet makes for its first `count` pods.
 pub fn template_claims(object: &Object, count: u32) -> Result<Vec<Request<'_>>> {
-    let Id { namespace, name: set, .. } = &object.id;
-    let claims = claim_templates(object)?.into_iter().flat_map(|(name, template)| {
-        (0..count).map(move |ordinal| {
-            (Id::new(Kind::Claim, namespace, &format!("{name}-{set}-{ordinal}")), template)
-        })
-    });
+    let Id {
+        namespace,
+        name: set,
+        ..
+    } = &object.id;
+    let claims = claim_templates(object)?
+        .into_iter()
+        .flat_map(|(name, template)| {
+            (0..count).map(move |ordinal| {
+                (
+                    Id::new(Kind::Claim, namespace, &format!("{name}-{set}-{ordinal}")),
+                    template,
+                )
+            })
+        });
     Ok(claims.collect())
 }
 
@@ -130,22 +178,41 @@ fn update(kind: WorkloadKind, version: &str, spec: Map<'_>) -> Result<Update> {
             ("strategy", "Recreate", true, Count(1), Count(1))
         }
         (WorkloadKind::Deployment, _) => ("strategy", "Recreate", true, Percent(25), Percent(25)),
-        (WorkloadKind::StatefulSet | WorkloadKind::DaemonSet, _) => {
-            ("updateStrategy", "OnDelete", !version.ends_with("/v1beta1"), Count(0), Count(1))
-        }
+        (WorkloadKind::StatefulSet | WorkloadKind::DaemonSet, _) => (
+            "updateStrategy",
+            "OnDelete",
+            !version.ends_with("/v1beta1"),
+            Count(0),
+            Count(1),
+        ),
         (WorkloadKind::ReplicaSet | WorkloadKind::Job, _) => return Ok(Update::OnDelete),
     };
     let strategy = spec.map(field)?.only(["type", "rollingUpdate"])?;
-    if !strategy.choice("type", &[("RollingUpdate", true), (other, false)])?.unwrap_or(rolls) {
-        return Ok(if kind == WorkloadKind::Deployment { Update::Recreate } else { Update::OnDelete });
+    if !strategy
+        .choice("type", &[("RollingUpdate", true), (other, false)])?
+        .unwrap_or(rolls)
+    {
+        return Ok(if kind == WorkloadKind::Deployment {
+            Update::Recreate
+        } else {
+            Update::OnDelete
+        });
     }
-    let rolling = strategy.map("rollingUpdate")?.only(["maxSurge", "maxUnavailable", "partition"])?;
+    let rolling =
+        strategy
+            .map("rollingUpdate")?
+            .only(["maxSurge", "maxUnavailable", "partition"])?;
     let surge = rolling.get("maxSurge").map_or(Ok(surge), share)?;
-    let unavailable = rolling.get("maxUnavailable").map_or(Ok(unavailable), share)?;
-    if [surge, unavailable].iter().all(|share| matches!(share, Count(0) | Percent(0))) {
-        return Err(rolling
-            .node
-            .error("`maxSurge` and `maxUnavailable` are both 0, so no pod could be replaced; raise one"));
+    let unavailable = rolling
+        .get("maxUnavailable")
+        .map_or(Ok(unavailable), share)?;
+    if [surge, unavailable]
+        .iter()
+        .all(|share| matches!(share, Count(0) | Percent(0)))
+    {
+        return Err(rolling.node.error(
+            "`maxSurge` and `maxUnavailable` are both 0, so no pod could be replaced; raise one",
+        ));
     }
     Ok(Update::Rolling { surge, unavailable })
 }

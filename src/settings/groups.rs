@@ -127,20 +127,40 @@ impl Settings {
     }
 
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), UnknownOrInvalid> {
-        let field = FIELDS.iter().find(|field| field.key == key).ok_or(UnknownOrInvalid::Unknown)?;
+        let field = FIELDS
+            .iter()
+            .find(|field| field.key == key)
+            .ok_or(UnknownOrInvalid::Unknown)?;
         (field.set)(self, value).map_err(UnknownOrInvalid::Invalid)
     }
 
     /// The value in its usual spelling.
     pub fn get(&self, key: &str) -> Option<String> {
-        FIELDS.iter().find(|field| field.key == key).map(|field| (field.get)(self))
+        FIELDS
+            .iter()
+            .find(|field| field.key == key)
+            .map(|field| (field.get)(self))
     }
 
     pub fn wording(&self) -> Wording {
-        let MessageSettings { unique_name, structured_key, quoted_error, publish_prefix, sync_error, .. } =
-            self.messages;
+        let MessageSettings {
+            unique_name,
+            structured_key,
+            quoted_error,
+            publish_prefix,
+            sync_error,
+            ..
+        } = self.messages;
         let wait = self.messages.mount_wait;
         let force_timer = (!self.messages.structured_controller).then_some(self.force_detach.after);
-        Wording { unique_name, structured_key, quoted_error, wait, publish_prefix, sync_error, force_timer }
+        Wording {
+            unique_name,
+            structured_key,
+            quoted_error,
+            wait,
+            publish_prefix,
+            sync_error,
+            force_timer,
+        }
     }
 }

@@ -22,8 +22,15 @@ const BASES: [&str; 3] = ["measured", "cited", "assumed"];
 impl Assignment {
     pub fn new(key: &str, value: &str, origin: &str) -> Result<Self> {
         let (key, _) = find_key(key).map_err(|why| Error::new(format!("{origin}: {why}")))?;
-        let value = usual_spelling(key, value).map_err(|why| Error::new(format!("{origin}: {why}")))?;
-        Ok(Self { key, value, origin: origin.to_owned(), basis: None, place: None })
+        let value =
+            usual_spelling(key, value).map_err(|why| Error::new(format!("{origin}: {why}")))?;
+        Ok(Self {
+            key,
+            value,
+            origin: origin.to_owned(),
+            basis: None,
+            place: None,
+        })
     }
 
     /// Reads a `set` mapping. A value may be spelt `{value: 5s, cited: WHERE}`.
@@ -32,21 +39,38 @@ impl Assignment {
             let (key, shape) = find_key(key).map_err(|why| place.error(why))?;
             let mut basis = None;
             if let Some(long) = value.as_map() {
-                value = long.only(["value"].into_iter().chain(BASES))?.need("value")?;
+                value = long
+                    .only(["value"].into_iter().chain(BASES))?
+                    .need("value")?;
                 for word in BASES {
-                    basis = long.text(word)?.map(|text| format!("{word}: {text}")).or(basis);
+                    basis = long
+                        .text(word)?
+                        .map(|text| format!("{word}: {text}"))
+                        .or(basis);
                 }
             }
-            let text = if shape == Shape::Flag { value.flag()?.to_string() } else { value.parsed()? };
+            let text = if shape == Shape::Flag {
+                value.flag()?.to_string()
+            } else {
+                value.parsed()?
+            };
             let text = usual_spelling(key, &text).map_err(|why| value.error(why))?;
-            Ok(Self { key, value: text, origin: origin.to_owned(), basis, place: Some(place.clone()) })
+            Ok(Self {
+                key,
+                value: text,
+                origin: origin.to_owned(),
+                basis,
+                place: Some(place.clone()),
+            })
         };
         set.entries().map(read).collect()
     }
 
     /// The part of the key before the dot.
     pub fn group(&self) -> &'static str {
-        self.key.split_once('.').map_or(self.key, |(group, _)| group)
+        self.key
+            .split_once('.')
+            .map_or(self.key, |(group, _)| group)
     }
 
     pub fn error(&self, message: String) -> Error {
@@ -58,16 +82,20 @@ impl Assignment {
 }
 
 fn find_key(word: &str) -> Result<(&'static str, Shape), String> {
-    Settings::keys().find(|(key, _)| *key == word).ok_or_else(|| {
-        let keys = || Settings::keys().map(|(key, _)| key);
-        let group = word.split('.').next().unwrap_or_default();
-        let siblings: Vec<_> = keys().filter(|key| key.split('.').next() == Some(group)).collect();
-        let message = match closest(word, keys()) {
-            None if !siblings.is_empty() => unknown("setting", word, siblings),
-            _ => unknown("setting", word, keys()),
-        };
-        format!("{message} (`volsim settings` lists them)")
-    })
+    Settings::keys()
+        .find(|(key, _)| *key == word)
+        .ok_or_else(|| {
+            let keys = || Settings::keys().map(|(key, _)| key);
+            let group = word.split('.').next().unwrap_or_default();
+            let siblings: Vec<_> = keys()
+                .filter(|key| key.split('.').next() == Some(group))
+                .collect();
+            let message = match closest(word, keys()) {
+                None if !siblings.is_empty() => unknown("setting", word, siblings),
+                _ => unknown("setting", word, keys()),
+            };
+            format!("{message} (`volsim settings` lists them)")
+        })
 }
 
 fn usual_spelling(key: &str, value: &str) -> Result<String, String> {
@@ -76,7 +104,9 @@ fn usual_spelling(key: &str, value: &str) -> Result<String, String> {
         return Err(format!("{key}: {why}"));
     }
     if value.len() > 253 || value.contains(char::is_control) {
-        return Err(format!("{key}: the value is too long or has control characters; use a plain name"));
+        return Err(format!(
+            "{key}: the value is too long or has control characters; use a plain name"
+        ));
     }
     Ok(scratch.get(key).unwrap_or_default())
 }
@@ -94,9 +124,18 @@ impl Layered {
         let mut settings = Settings::default();
         for row in Definition::all() {
             let outcome = settings.set(&row.key, row.value_in(release));
-            assert_eq!(outcome, Ok(()), "the table's `{}` is a setting with a valid value", row.key);
+            assert_eq!(
+                outcome,
+                Ok(()),
+                "the table's `{}` is a setting with a valid value",
+                row.key
+            );
         }
-        Self { release, settings, assigned: BTreeMap::new() }
+        Self {
+            release,
+            settings,
+            assigned: BTreeMap::new(),
+        }
     }
 
     pub fn with<'a>(mut self, assignments: impl IntoIterator<Item = &'a Assignment>) -> Self {
@@ -116,17 +155,36 @@ impl Layered {
 
     /// Refuses values that are each valid but make no sense together.
     pub fn check(&self) -> Result<()> {
-        let Settings { backoff, container, attacher, shutdown, storage, .. } = &self.settings;
+        let Settings {
+            backoff,
+            container,
+            attacher,
+            shutdown,
+            storage,
+            ..
+        } = &self.settings;
         for (first, cap, in_order) in [
-            ("backoff.initial", "backoff.cap", backoff.initial <= backoff.cap),
+            (
+                "backoff.initial",
+                "backoff.cap",
+                backoff.initial <= backoff.cap,
+            ),
             (
                 "container.backoffInitial",
                 "container.backoffCap",
                 container.backoff_initial <= container.backoff_cap,
             ),
-            ("attacher.retryInitial", "attacher.retryCap", attacher.retry_initial <= attacher.retry_cap),
+            (
+                "attacher.retryInitial",
+                "attacher.retryCap",
+                attacher.retry_initial <= attacher.retry_cap,
+            ),
         ] {
-            self.demand(in_order, &[first, cap], "the first delay cannot be above the cap; change one")?;
+            self.demand(
+                in_order,
+                &[first, cap],
+                "the first delay cannot be above the cap; change one",
+            )?;
         }
         self.demand(
             backoff.jitter_percent <= 100,
@@ -139,7 +197,11 @@ impl Layered {
             "use a percentage from 0 to 100",
         )?;
         let is_name = !storage.driver.is_empty() && !storage.driver.contains(['/', ' ']);
-        self.demand(is_name, &["storage.driver"], "use a name such as ebs.csi.aws.com")
+        self.demand(
+            is_name,
+            &["storage.driver"],
+            "use a name such as ebs.csi.aws.com",
+        )
     }
 
     fn demand(&self, holds: bool, keys: &[&str], remedy: &str) -> Result<()> {
@@ -147,7 +209,10 @@ impl Layered {
             return Ok(());
         }
         let value = |key: &&str| format!("{key} is {}", self.settings.get(key).unwrap_or_default());
-        let message = format!("{}: {remedy}", keys.iter().map(value).collect::<Vec<_>>().join(" and "));
+        let message = format!(
+            "{}: {remedy}",
+            keys.iter().map(value).collect::<Vec<_>>().join(" and ")
+        );
         Err(match keys.iter().find_map(|key| self.assignment(key)) {
             Some(assignment) => assignment.error(message),
             None => Error::new(message),

@@ -35,7 +35,10 @@ impl ProfileKind {
             Self::Storage => "storage",
             Self::Strategy => "strategies",
         };
-        BUILT_IN.iter().filter(move |row| row.0 == folder).map(|row| (row.1, row.2))
+        BUILT_IN
+            .iter()
+            .filter(move |row| row.0 == folder)
+            .map(|row| (row.1, row.2))
     }
 }
 
@@ -55,8 +58,11 @@ impl Profile {
 
     /// A profile as a scenario gives it: a name, a path from the scenario's folder, or written out.
     pub fn read(kind: ProfileKind, node: &Node) -> Result<Self> {
-        let Some(word) = node.as_text() else { return Self::from_node(kind, "in the scenario", node) };
-        Self::find_from(kind, word, &node.file().folder)?.ok_or_else(|| node.error(not_found(kind, word)))
+        let Some(word) = node.as_text() else {
+            return Self::from_node(kind, "in the scenario", node);
+        };
+        Self::find_from(kind, word, &node.file().folder)?
+            .ok_or_else(|| node.error(not_found(kind, word)))
     }
 
     fn find_from(kind: ProfileKind, word: &str, folder: &Path) -> Result<Option<Self>> {
@@ -72,13 +78,19 @@ impl Profile {
                 "{word}: a profile is one document; give it `description` and `set`"
             )));
         };
-        Ok(Some(Self { built_in: built_in.map(|row| row.0), ..Self::from_node(kind, word, document)? }))
+        Ok(Some(Self {
+            built_in: built_in.map(|row| row.0),
+            ..Self::from_node(kind, word, document)?
+        }))
     }
 
     fn from_node(kind: ProfileKind, name: &str, node: &Node) -> Result<Self> {
         let (fields, noun) = (node.map()?.only(["description", "set"])?, kind.noun());
         let set = Assignment::read_all(fields.need("set")?.map()?, &format!("{noun} {name}"))?;
-        if let Some(stray) = set.iter().find(|entry| kind != ProfileKind::Strategy && entry.group() != noun) {
+        if let Some(stray) = set
+            .iter()
+            .find(|entry| kind != ProfileKind::Strategy && entry.group() != noun)
+        {
             let key = stray.key;
             return Err(stray.error(format!(
                 "a {noun} profile holds only `{noun}.*` settings; move `{key}` to `set` or to a strategy"
@@ -105,16 +117,25 @@ mod tests {
     use crate::settings::{Layered, Release, Settings, Shape};
 
     fn all(kind: ProfileKind) -> impl Iterator<Item = Profile> {
-        kind.names().map(move |name| Profile::find(kind, name).unwrap())
+        kind.names()
+            .map(move |name| Profile::find(kind, name).unwrap())
     }
 
     #[test]
     fn every_built_in_profile_is_described_and_valid() {
-        for profile in
-            [ProfileKind::Kernel, ProfileKind::Storage, ProfileKind::Strategy].into_iter().flat_map(all)
+        for profile in [
+            ProfileKind::Kernel,
+            ProfileKind::Storage,
+            ProfileKind::Strategy,
+        ]
+        .into_iter()
+        .flat_map(all)
         {
             assert_ne!(profile.description, "", "{:?}", profile.built_in);
-            assert_eq!(Layered::new(Release::NEWEST).with(&profile.set).check(), Ok(()));
+            assert_eq!(
+                Layered::new(Release::NEWEST).with(&profile.set).check(),
+                Ok(())
+            );
         }
     }
 
@@ -123,7 +144,12 @@ mod tests {
         for profile in all(ProfileKind::Storage) {
             for entry in &profile.set {
                 let is_latency = Settings::keys().any(|pair| pair == (entry.key, Shape::Range));
-                assert!(!is_latency || entry.basis.is_some(), "{} of {}", entry.key, entry.origin);
+                assert!(
+                    !is_latency || entry.basis.is_some(),
+                    "{} of {}",
+                    entry.key,
+                    entry.origin
+                );
             }
         }
     }
@@ -131,8 +157,17 @@ mod tests {
     #[test]
     fn the_default_profiles_are_the_tables_values() {
         let table = Layered::new(Release::NEWEST);
-        for (kind, name) in [(ProfileKind::Kernel, "modern"), (ProfileKind::Storage, "ebs")] {
-            assert_eq!(table.clone().with(&Profile::find(kind, name).unwrap().set).settings, table.settings);
+        for (kind, name) in [
+            (ProfileKind::Kernel, "modern"),
+            (ProfileKind::Storage, "ebs"),
+        ] {
+            assert_eq!(
+                table
+                    .clone()
+                    .with(&Profile::find(kind, name).unwrap().set)
+                    .settings,
+                table.settings
+            );
         }
     }
 }

@@ -12,7 +12,10 @@ pub struct Release {
 
 impl Release {
     pub const OLDEST: Self = Self { minor: 2, patch: 0 };
-    pub const NEWEST: Self = Self { minor: 36, patch: 0 };
+    pub const NEWEST: Self = Self {
+        minor: 36,
+        patch: 0,
+    };
 }
 
 impl FromStr for Release {
@@ -20,13 +23,26 @@ impl FromStr for Release {
 
     /// Takes `1.20`, `1.18.7`, and a vendor's `v1.29.4-eks-036c24b` or `v1.30.2+k3s1`.
     fn from_str(text: &str) -> Result<Self, String> {
-        let version = text.trim().trim_start_matches(['v', 'V']).split(['-', '+']).next().unwrap_or_default();
-        let number = |part: &str| part.parse().ok().filter(|_| part == "0" || !part.starts_with('0'));
+        let version = text
+            .trim()
+            .trim_start_matches(['v', 'V'])
+            .split(['-', '+'])
+            .next()
+            .unwrap_or_default();
+        let number = |part: &str| {
+            part.parse()
+                .ok()
+                .filter(|_| part == "0" || !part.starts_with('0'))
+        };
         let numbers: Option<Vec<u32>> = version.split('.').map(number).collect();
         let (major, minor, patch) = match numbers.as_deref() {
             Some(&[major, minor]) => (major, minor, 0),
             Some(&[major, minor, patch]) => (major, minor, patch),
-            _ => return Err(format!("`{text}` is no Kubernetes release; write one such as 1.34 or 1.18.7")),
+            _ => {
+                return Err(format!(
+                    "`{text}` is no Kubernetes release; write one such as 1.34 or 1.18.7"
+                ));
+            }
         };
         let (oldest, newest) = (Self::OLDEST, Self::NEWEST);
         if major != 1 || !(oldest.minor..=newest.minor).contains(&minor) {
@@ -53,10 +69,17 @@ mod tests {
 
     #[test]
     fn reads_the_spellings_that_clusters_report() {
-        let read = |text: &str| text.parse::<Release>().map(|release| release.to_string()).ok();
-        for (text, release) in
-            [("1.20", "1.20"), ("1.2", "1.2"), ("v1.29.4-eks-036c24b", "1.29.4"), ("v1.30.0+k3s1", "1.30")]
-        {
+        let read = |text: &str| {
+            text.parse::<Release>()
+                .map(|release| release.to_string())
+                .ok()
+        };
+        for (text, release) in [
+            ("1.20", "1.20"),
+            ("1.2", "1.2"),
+            ("v1.29.4-eks-036c24b", "1.29.4"),
+            ("v1.30.0+k3s1", "1.30"),
+        ] {
             assert_eq!(read(text).as_deref(), Some(release));
         }
         for text in ["1.1", "1.37", "2.20", "1", "1.02", "1.20.1.1", "latest", ""] {

@@ -25,7 +25,8 @@ pub struct Change {
 }
 
 static TABLE: LazyLock<Vec<Definition>> = LazyLock::new(|| {
-    read(include_str!("../../models/kubernetes.yaml")).expect("the compiled-in table of settings is valid")
+    read(include_str!("../../models/kubernetes.yaml"))
+        .expect("the compiled-in table of settings is valid")
 });
 
 impl Definition {
@@ -42,7 +43,8 @@ impl Definition {
     }
 
     pub fn value_in(&self, release: Release) -> &str {
-        self.change_in(release).map_or(&self.value, |change| &change.value)
+        self.change_in(release)
+            .map_or(&self.value, |change| &change.value)
     }
 }
 
@@ -55,7 +57,11 @@ fn read(text: &str) -> Result<Vec<Definition>> {
             means: entry.need("means")?.parsed()?,
             source: entry.need("source")?.parsed()?,
             value: entry.need("value")?.parsed()?,
-            changes: entry.maps("changes")?.into_iter().map(change).collect::<Result<_>>()?,
+            changes: entry
+                .maps("changes")?
+                .into_iter()
+                .map(change)
+                .collect::<Result<_>>()?,
         })
     };
     documents[0].map()?.entries().map(definition).collect()
@@ -66,7 +72,11 @@ fn change(entry: Map<'_>) -> Result<Change> {
     Ok(Change {
         release: entry.need("in")?.parsed()?,
         value: entry.need("to")?.parsed()?,
-        backports: entry.list("backports")?.iter().map(Node::parsed).collect::<Result<_>>()?,
+        backports: entry
+            .list("backports")?
+            .iter()
+            .map(Node::parsed)
+            .collect::<Result<_>>()?,
     })
 }
 
@@ -79,9 +89,15 @@ mod tests {
 
     #[test]
     fn the_table_has_exactly_the_settings_of_the_code() {
-        let table: BTreeSet<_> = Definition::all().iter().map(|row| row.key.as_str()).collect();
+        let table: BTreeSet<_> = Definition::all()
+            .iter()
+            .map(|row| row.key.as_str())
+            .collect();
         let code: BTreeSet<_> = Settings::keys().map(|(key, _)| key).collect();
-        assert_eq!(table.symmetric_difference(&code).collect::<Vec<_>>(), Vec::<&&str>::new());
+        assert_eq!(
+            table.symmetric_difference(&code).collect::<Vec<_>>(),
+            Vec::<&&str>::new()
+        );
     }
 
     #[test]
@@ -96,16 +112,32 @@ mod tests {
     #[test]
     fn changes_are_in_order_and_backports_are_earlier() {
         for row in Definition::all() {
-            assert!(row.changes.is_sorted_by(|a, b| a.release < b.release), "{}", row.key);
+            assert!(
+                row.changes.is_sorted_by(|a, b| a.release < b.release),
+                "{}",
+                row.key
+            );
             for change in &row.changes {
-                assert!(change.backports.iter().all(|port| port.minor < change.release.minor), "{}", row.key);
+                assert!(
+                    change
+                        .backports
+                        .iter()
+                        .all(|port| port.minor < change.release.minor),
+                    "{}",
+                    row.key
+                );
             }
         }
     }
 
     #[test]
     fn a_backport_covers_later_patches_of_its_minor_only() {
-        let has_it = |release: &str| Layered::new(release.parse().unwrap()).settings.operations.node_in_key;
+        let has_it = |release: &str| {
+            Layered::new(release.parse().unwrap())
+                .settings
+                .operations
+                .node_in_key
+        };
         assert_eq!(
             ["1.16.8", "1.16.9", "1.16.15", "1.17", "1.17.5", "1.18"].map(has_it),
             [false, true, true, false, true, true]

@@ -86,7 +86,13 @@ impl Kind for Optional {
     const SHAPE: Shape = Shape::Optional;
 
     fn parse(text: &str) -> Result<Option<Span>, String> {
-        if text == "off" { Ok(None) } else { Period::parse(text).map(Some).map_err(|why| why + ", or `off`") }
+        if text == "off" {
+            Ok(None)
+        } else {
+            Period::parse(text)
+                .map(Some)
+                .map_err(|why| why + ", or `off`")
+        }
     }
 
     fn print(value: &Option<Span>) -> String {
@@ -100,13 +106,18 @@ fn parsed<T: std::str::FromStr<Err: ToString>>(text: &str) -> Result<T, String> 
 
 fn at_least_a_tick<T>(text: &str, least: Span, value: T) -> Result<T, String> {
     if least < PERIOD_MIN {
-        return Err(format!("`{text}` is too short for something that repeats; use {PERIOD_MIN} or more"));
+        return Err(format!(
+            "`{text}` is too short for something that repeats; use {PERIOD_MIN} or more"
+        ));
     }
     Ok(value)
 }
 
 fn count(text: &str) -> Result<u64, String> {
-    let count = text.parse().ok().filter(|&count| count <= 1_000_000_000_000);
+    let count = text
+        .parse()
+        .ok()
+        .filter(|&count| count <= 1_000_000_000_000);
     count.ok_or_else(|| format!("`{text}` is no count; use a whole number from 0 to 1000000000000"))
 }
 
@@ -114,7 +125,9 @@ fn count(text: &str) -> Result<u64, String> {
 pub fn camel(snake: &str) -> String {
     let mut words = snake.split('_');
     let first = words.next().unwrap_or_default().to_owned();
-    words.fold(first, |text, word| text + &word[..1].to_uppercase() + &word[1..])
+    words.fold(first, |text, word| {
+        text + &word[..1].to_uppercase() + &word[1..]
+    })
 }
 
 /// Gives an existing enum the spellings of its variants.

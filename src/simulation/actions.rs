@@ -22,24 +22,43 @@ impl Simulation {
             Action::Apply(manifest) => self.apply(manifest, at),
             Action::Delete { object, force } => self.delete(object, *force, at)?,
             Action::Scale { workload, .. } | Action::RolloutRestart { workload } => {
-                let (id, step) = (self.workload_of(workload, at)?, self.note(Subject::default(), at));
-                self.cluster.api.update_workload(&mut self.cluster.env, id, Some(step), |workload| {
-                    match action {
+                let (id, step) = (
+                    self.workload_of(workload, at)?,
+                    self.note(Subject::default(), at),
+                );
+                self.cluster.api.update_workload(
+                    &mut self.cluster.env,
+                    id,
+                    Some(step),
+                    |workload| match action {
                         Action::Scale { replicas, .. } => workload.spec.replicas = *replicas,
                         _ => workload.revision += 1,
-                    }
-                });
+                    },
+                );
             }
-            Action::Stop(target) | Action::Start(target) | Action::Restart { process: target, .. } => {
+            Action::Stop(target)
+            | Action::Start(target)
+            | Action::Restart {
+                process: target, ..
+            } => {
                 let program = self.program_of(target, at)?;
-                let step = self.note(Subject { node: program.node(), ..Subject::default() }, at);
+                let step = self.note(
+                    Subject {
+                        node: program.node(),
+                        ..Subject::default()
+                    },
+                    at,
+                );
                 if let Action::Start(_) = action {
                     return require(
                         self.start(program, Some(step)),
                         "the process was running, or its machine was off",
                     );
                 }
-                require(self.stop(program, Some(step)), "the process was not running")?;
+                require(
+                    self.stop(program, Some(step)),
+                    "the process was not running",
+                )?;
                 if let Action::Restart { down_for, .. } = action {
                     self.defer(Later::Start(program), *down_for, step, at);
                 }
@@ -80,10 +99,28 @@ impl Simulation {
         Ok(())
     }
 
-    fn act_on_node(&mut self, action: &Action, node: NodeId, step: RecordId, at: Occurrence) -> Missed<()> {
-        let (Cluster { env, api, machines, settings, .. }, cause) = (&mut self.cluster, Some(step));
+    fn act_on_node(
+        &mut self,
+        action: &Action,
+        node: NodeId,
+        step: RecordId,
+        at: Occurrence,
+    ) -> Missed<()> {
+        let (
+            Cluster {
+                env,
+                api,
+                machines,
+                settings,
+                ..
+            },
+            cause,
+        ) = (&mut self.cluster, Some(step));
         match action {
-            Action::Cordon { .. } | Action::Drain { .. } | Action::Taint { .. } | Action::Untaint { .. }
+            Action::Cordon { .. }
+            | Action::Drain { .. }
+            | Action::Taint { .. }
+            | Action::Untaint { .. }
                 if api.node(node).is_none() =>
             {
                 return Err("the Node did not exist".to_owned());
@@ -95,7 +132,9 @@ impl Simulation {
             Action::Drain { .. } => {
                 api.taint(env, node, CORDON, BY, cause);
                 let kind = |pod: &Pod| Some(api.workload(pod.owner?.workload)?.spec.kind);
-                let evicted = api.pods_on(node).filter(|pod| kind(pod) != Some(WorkloadKind::DaemonSet));
+                let evicted = api
+                    .pods_on(node)
+                    .filter(|pod| kind(pod) != Some(WorkloadKind::DaemonSet));
                 for pod in evicted.map(|pod| pod.id).collect::<Vec<_>>() {
                     api.delete_pod(env, pod, false, BY, cause);
                 }
@@ -103,7 +142,9 @@ impl Simulation {
             Action::Partition { lasts, .. } => {
                 api.set_reachable(env, Process::Kubelet(node), false);
                 self.with_kubelet(node, None, |kubelet, cx| kubelet.rouse_all(cx.env));
-                lasts.iter().for_each(|&lasts| self.defer(Later::Heal(node), lasts, step, at));
+                lasts
+                    .iter()
+                    .for_each(|&lasts| self.defer(Later::Heal(node), lasts, step, at));
             }
             Action::Heal { .. } => api.set_reachable(env, Process::Kubelet(node), true),
             Action::PowerOn { .. } => require(self.power_on(node, cause), "the machine was on")?,
@@ -114,19 +155,33 @@ impl Simulation {
                 self.defer(Later::PowerOn(node), *down_for, step, at);
             }
             Action::Shutdown { grace, linger, .. } => {
-                require(!self.timeline.removals.contains_key(&node), "the machine was shutting down")?;
+                require(
+                    !self.timeline.removals.contains_key(&node),
+                    "the machine was shutting down",
+                )?;
                 let wait = if settings.node_removal.waits_for_detach {
                     settings.force_detach.after
                 } else {
                     Span::ZERO
                 };
                 let (waits_until, linger) = (env.now() + wait, self.length_of(*linger, at));
-                self.timeline.removals.insert(node, Removal { step, grace: *grace, linger, waits_until });
+                self.timeline.removals.insert(
+                    node,
+                    Removal {
+                        step,
+                        grace: *grace,
+                        linger,
+                        waits_until,
+                    },
+                );
                 self.shut_down(node, step);
             }
             Action::Host { ops, .. } => self.run_ops(node, ops, step)?,
             Action::SetReady { ready, .. } => {
-                require(self.cluster.kubelets[node].is_some(), "the kubelet was not running")?;
+                require(
+                    self.cluster.kubelets[node].is_some(),
+                    "the kubelet was not running",
+                )?;
                 self.with_kubelet(node, None, |kubelet, cx| {
                     kubelet.set_not_ready(cx, cause.filter(|_| !ready))
                 });
@@ -143,11 +198,27 @@ impl Simulation {
         node: Option<&NodeTarget>,
         at: Occurrence,
     ) -> Missed<()> {
-        let (volume, node) = (self.volume_of(name)?, node.map(|node| self.node_of(node, at)).transpose()?);
-        let step = self
-            .note(Subject { node, pod: None, volume: Some(self.cluster.env.catalog.volume_ref(volume)) }, at);
-        let Cluster { env, storage, machines, .. } = &mut self.cluster;
-        let nodes = machines.ids().filter(|&id| node.is_none_or(|node| node == id));
+        let (volume, node) = (
+            self.volume_of(name)?,
+            node.map(|node| self.node_of(node, at)).transpose()?,
+        );
+        let step = self.note(
+            Subject {
+                node,
+                pod: None,
+                volume: Some(self.cluster.env.catalog.volume_ref(volume)),
+            },
+            at,
+        );
+        let Cluster {
+            env,
+            storage,
+            machines,
+            ..
+        } = &mut self.cluster;
+        let nodes = machines
+            .ids()
+            .filter(|&id| node.is_none_or(|node| node == id));
         if let Action::VolumeHealth { health, .. } = action {
             for node in nodes {
                 machines[node].set_server_health(env, volume, *health, step);
@@ -155,24 +226,34 @@ impl Simulation {
             }
             return Ok(());
         }
-        let pairs: Vec<_> =
-            nodes.map(|node| Pair { volume, node }).filter(|&pair| storage.is_attached(pair)).collect();
-        pairs.iter().for_each(|&pair| storage.apply(env, Change::Detach, pair, step));
+        let pairs: Vec<_> = nodes
+            .map(|node| Pair { volume, node })
+            .filter(|&pair| storage.is_attached(pair))
+            .collect();
+        pairs
+            .iter()
+            .for_each(|&pair| storage.apply(env, Change::Detach, pair, step));
         require(!pairs.is_empty(), "the disk was not attached")
     }
 
     fn apply(&mut self, manifest: &Manifest, at: Occurrence) {
         let step = self.note(Subject::default(), at);
         let Cluster { env, api, .. } = &mut self.cluster;
-        let Manifest::Pod(new) = manifest else { return api.apply(env, manifest, Some(step)) };
+        let Manifest::Pod(new) = manifest else {
+            return api.apply(env, manifest, Some(step));
+        };
         match api.find_pod(new.key) {
             None => api.apply(env, manifest, Some(step)),
             Some(old)
                 if old.is_active()
                     && old.spec == new.spec
-                    && new.uid.is_none_or(|uid| uid == env.catalog.pods[old.id].uid) => {}
+                    && new
+                        .uid
+                        .is_none_or(|uid| uid == env.catalog.pods[old.id].uid) => {}
             Some(&Pod { id, .. }) => {
-                self.timeline.replacements.retain(|(waiting, _)| waiting.key != new.key);
+                self.timeline
+                    .replacements
+                    .retain(|(waiting, _)| waiting.key != new.key);
                 self.timeline.replacements.push((new.clone(), step));
                 api.delete_pod(env, id, false, BY, Some(step));
             }
@@ -185,16 +266,25 @@ impl Simulation {
             ObjectTarget::Pod(target) => {
                 let pod = self.pod_of(target, at)?;
                 let step = self.note(self.pod_subject(pod), at);
-                self.cluster.api.delete_pod(&mut self.cluster.env, pod, force, BY, Some(step));
+                self.cluster
+                    .api
+                    .delete_pod(&mut self.cluster.env, pod, force, BY, Some(step));
             }
             ObjectTarget::Workload(among) => {
-                let (id, step) = (self.workload_of(among, at)?, self.note(Subject::default(), at));
-                self.cluster.api.delete_workload(&mut self.cluster.env, id, Some(step));
+                let (id, step) = (
+                    self.workload_of(among, at)?,
+                    self.note(Subject::default(), at),
+                );
+                self.cluster
+                    .api
+                    .delete_workload(&mut self.cluster.env, id, Some(step));
             }
             ObjectTarget::Data(kind, key) => {
                 require(self.cluster.api.data(*kind, *key).is_some(), missing)?;
                 self.note(Subject::default(), at);
-                self.cluster.api.set_data(&mut self.cluster.env, *kind, *key, None);
+                self.cluster
+                    .api
+                    .set_data(&mut self.cluster.env, *kind, *key, None);
             }
             ObjectTarget::Claim(key) => {
                 require(self.cluster.api.claim(*key).is_some(), missing)?;
@@ -205,35 +295,62 @@ impl Simulation {
                 let node = self.node_of(target, at)?;
                 require(self.cluster.api.node(node).is_some(), missing)?;
                 let step = self.note(Subject::node(node), at);
-                self.cluster.api.delete_node(&mut self.cluster.env, node, Some(step));
+                self.cluster
+                    .api
+                    .delete_node(&mut self.cluster.env, node, Some(step));
             }
             ObjectTarget::Attachment { volume, node } => {
-                let pair = Pair { volume: self.volume_of(*volume)?, node: self.node_of(node, at)? };
+                let pair = Pair {
+                    volume: self.volume_of(*volume)?,
+                    node: self.node_of(node, at)?,
+                };
                 require(self.cluster.api.attachments().contains(pair), missing)?;
                 let step = self.note(self.cluster.env.pair_subject(pair), at);
-                self.cluster.api.update_attachment(&mut self.cluster.env, pair, Some(step), |attachment| {
-                    (attachment.deleting, attachment.finalizer) = (true, attachment.finalizer && !force);
-                });
+                self.cluster.api.update_attachment(
+                    &mut self.cluster.env,
+                    pair,
+                    Some(step),
+                    |attachment| {
+                        (attachment.deleting, attachment.finalizer) =
+                            (true, attachment.finalizer && !force);
+                    },
+                );
             }
         }
         Ok(())
     }
 
     /// Only the API object changes. The disk stays where it is.
-    fn reset_status(&mut self, node: &NodeTarget, volume: Option<Name>, at: Occurrence) -> Missed<()> {
+    fn reset_status(
+        &mut self,
+        node: &NodeTarget,
+        volume: Option<Name>,
+        at: Occurrence,
+    ) -> Missed<()> {
         let node = self.node_of(node, at)?;
         let Some(volume) = volume else {
-            require(self.cluster.api.node(node).is_some(), "the Node did not exist")?;
+            require(
+                self.cluster.api.node(node).is_some(),
+                "the Node did not exist",
+            )?;
             let step = self.note(Subject::node(node), at);
             let Cluster { env, api, .. } = &mut self.cluster;
             api.update_node(env, node, Some(step), |node| node.volumes_attached.clear());
             return Ok(());
         };
-        let pair = Pair { volume: self.volume_of(volume)?, node };
-        require(self.cluster.api.attachments().contains(pair), "the object did not exist")?;
+        let pair = Pair {
+            volume: self.volume_of(volume)?,
+            node,
+        };
+        require(
+            self.cluster.api.attachments().contains(pair),
+            "the object did not exist",
+        )?;
         let step = self.note(self.cluster.env.pair_subject(pair), at);
         let Cluster { env, api, .. } = &mut self.cluster;
-        api.update_attachment(env, pair, Some(step), |attachment| attachment.attached = false);
+        api.update_attachment(env, pair, Some(step), |attachment| {
+            attachment.attached = false
+        });
         Ok(())
     }
 
@@ -258,11 +375,32 @@ impl Simulation {
     }
 
     fn add_fault(&mut self, plan: &FaultPlan, at: Occurrence) -> Missed<()> {
-        let FaultPlan { call, volume, control_plane, effect, times, .. } = *plan;
-        let node = plan.node.as_ref().map(|node| self.node_of(node, at)).transpose()?;
-        let until =
-            plan.lasts.map_or(Time::NEVER, |lasts| self.cluster.env.now() + self.length_of(lasts, at));
-        let (step, position) = (self.note(Subject { node, ..Subject::default() }, at), at.position);
+        let FaultPlan {
+            call,
+            volume,
+            control_plane,
+            effect,
+            times,
+            ..
+        } = *plan;
+        let node = plan
+            .node
+            .as_ref()
+            .map(|node| self.node_of(node, at))
+            .transpose()?;
+        let until = plan.lasts.map_or(Time::NEVER, |lasts| {
+            self.cluster.env.now() + self.length_of(lasts, at)
+        });
+        let (step, position) = (
+            self.note(
+                Subject {
+                    node,
+                    ..Subject::default()
+                },
+                at,
+            ),
+            at.position,
+        );
         self.cluster.env.faults.add(Fault {
             call,
             node,
@@ -295,22 +433,33 @@ impl Simulation {
     }
 
     fn pod_subject(&self, pod: PodId) -> Subject {
-        self.cluster.api.pod(pod).map(Pod::subject).unwrap_or_default()
+        self.cluster
+            .api
+            .pod(pod)
+            .map(Pod::subject)
+            .unwrap_or_default()
     }
 
     /// Emits the step's record.
     fn note(&mut self, subject: Subject, at: Occurrence) -> RecordId {
         self.cluster.env.emit(
-            Record::new(BY, What::Step, subject).detail(Detail::Named { name: at.text }).because(at.trigger),
+            Record::new(BY, What::Step, subject)
+                .detail(Detail::Named { name: at.text })
+                .because(at.trigger),
         )
     }
 
     fn defer(&mut self, later: Later, delay: Latency, step: RecordId, at: Occurrence) {
         let due = self.cluster.env.now() + self.length_of(delay, at);
-        self.queue.push(due, Turn::Ordinary, Event::Later(later, Some(step)));
+        self.queue
+            .push(due, Turn::Ordinary, Event::Later(later, Some(step)));
     }
 }
 
 fn require(holds: bool, otherwise: &str) -> Missed<()> {
-    if holds { Ok(()) } else { Err(otherwise.to_owned()) }
+    if holds {
+        Ok(())
+    } else {
+        Err(otherwise.to_owned())
+    }
 }

@@ -37,7 +37,12 @@ impl Simulation {
             if node.joins_at.is_zero() {
                 simulation.start_kubelet(id, None);
             } else {
-                let Cluster { env, storage, machines, .. } = &mut simulation.cluster;
+                let Cluster {
+                    env,
+                    storage,
+                    machines,
+                    ..
+                } = &mut simulation.cluster;
                 machines[id].power_off(env, storage);
                 simulation.queue.push(
                     Time::START + node.joins_at,
@@ -47,7 +52,10 @@ impl Simulation {
             }
         }
         for manifest in &plan.manifests {
-            simulation.cluster.api.apply(&mut simulation.cluster.env, manifest, None);
+            simulation
+                .cluster
+                .api
+                .apply(&mut simulation.cluster.env, manifest, None);
         }
         simulation.plan_steps();
         simulation
@@ -67,11 +75,20 @@ fn cluster(plan: &Plan, mode: Mode) -> Cluster {
         wording: settings.wording(),
         ..Catalog::default()
     };
-    let mut env = Env::new(Clock::new(mode.poll), mode.seed, catalog, plan.policies.clone());
+    let mut env = Env::new(
+        Clock::new(mode.poll),
+        mode.seed,
+        catalog,
+        plan.policies.clone(),
+    );
     for volume in plan.volumes.values() {
         env.add_volume(volume.clone());
     }
-    let mut api = Api::new(&env, settings.clone(), plan.nodes.values().map(|node| &*node.settings));
+    let mut api = Api::new(
+        &env,
+        settings.clone(),
+        plan.nodes.values().map(|node| &*node.settings),
+    );
     let plugin_is_pod = has_plugin_pod(plan);
     let machine = |(id, node): (_, &NodePlan)| {
         let layout = Layout {
@@ -96,13 +113,19 @@ fn cluster(plan: &Plan, mode: Mode) -> Cluster {
 
 fn has_plugin_pod(plan: &Plan) -> bool {
     let applied =
-        plan.steps.iter().flat_map(|step| &step.choices).filter_map(|choice| match &choice.action {
-            Action::Apply(manifest) => Some(manifest),
-            _ => None,
-        });
-    plan.manifests.iter().chain(applied).any(|manifest| match manifest {
-        Manifest::Pod(PodManifest { spec, .. }) => spec.is_csi_plugin,
-        Manifest::Workload { spec, .. } => spec.template.is_csi_plugin,
-        _ => false,
-    })
+        plan.steps
+            .iter()
+            .flat_map(|step| &step.choices)
+            .filter_map(|choice| match &choice.action {
+                Action::Apply(manifest) => Some(manifest),
+                _ => None,
+            });
+    plan.manifests
+        .iter()
+        .chain(applied)
+        .any(|manifest| match manifest {
+            Manifest::Pod(PodManifest { spec, .. }) => spec.is_csi_plugin,
+            Manifest::Workload { spec, .. } => spec.template.is_csi_plugin,
+            _ => false,
+        })
 }

@@ -85,7 +85,10 @@ impl Simulation {
         if self.cluster.env.records.is_empty() {
             return;
         }
-        let mut records = std::mem::replace(&mut self.cluster.env.records, std::mem::take(&mut self.spare));
+        let mut records = std::mem::replace(
+            &mut self.cluster.env.records,
+            std::mem::take(&mut self.spare),
+        );
         for record in records.drain(..) {
             let catalog = &self.cluster.env.catalog;
             self.digest.add(&record, catalog);

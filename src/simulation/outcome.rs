@@ -41,37 +41,77 @@ impl Simulation {
 
     /// Ends the run where it is, and judges that.
     pub fn conclude(mut self) -> Finished {
-        let Cluster { env, kubelets, controller, .. } = &mut self.cluster;
+        let Cluster {
+            env,
+            kubelets,
+            controller,
+            ..
+        } = &mut self.cluster;
         for node in kubelets.ids() {
-            kubelets[node].iter_mut().for_each(|kubelet| kubelet.settle_costs(env));
+            kubelets[node]
+                .iter_mut()
+                .for_each(|kubelet| kubelet.settle_costs(env));
         }
-        controller.iter_mut().for_each(|controller| controller.settle_costs(env));
+        controller
+            .iter_mut()
+            .for_each(|controller| controller.settle_costs(env));
         self.warn_of_loose_ends();
         let findings = self.checks.findings(&self.cluster);
-        let Self { cluster, checks, digest, events, warnings, limit, .. } = self;
-        Finished { cluster, ledger: checks.ledger, findings, digest, events, warnings, limit }
+        let Self {
+            cluster,
+            checks,
+            digest,
+            events,
+            warnings,
+            limit,
+            ..
+        } = self;
+        Finished {
+            cluster,
+            ledger: checks.ledger,
+            findings,
+            digest,
+            events,
+            warnings,
+            limit,
+        }
     }
 
     fn warn_of_loose_ends(&mut self) {
         let (cluster, catalog) = (&self.cluster, &self.cluster.env.catalog);
         let step = |position: usize| {
-            format!("step {} ({})", position + 1, catalog.text(self.plan.steps[position].choices[0].text))
+            format!(
+                "step {} ({})",
+                position + 1,
+                catalog.text(self.plan.steps[position].choices[0].text)
+            )
         };
         let unfired = self.timeline.armed.iter().map(|&(index, seen)| match seen {
-            0 => format!("{} never fired: no record matched its `when`", step(index as usize)),
+            0 => format!(
+                "{} never fired: no record matched its `when`",
+                step(index as usize)
+            ),
             _ => format!(
                 "{} never fired: its `when` matched {seen} records, fewer than its `nth`",
                 step(index as usize)
             ),
         });
         let mut hits = BTreeMap::new();
-        cluster.env.faults.iter().for_each(|fault| *hits.entry(fault.position).or_default() += fault.hits);
+        cluster
+            .env
+            .faults
+            .iter()
+            .for_each(|fault| *hits.entry(fault.position).or_default() += fault.hits);
         let unhit = hits
             .into_iter()
             .filter(|(_, hits): &(_, u64)| *hits == 0)
             .map(|(position, _)| format!("{} hit no call", step(position)));
         let unplaced = cluster.api.pods().filter_map(|pod| {
-            let why = cluster.supervisors.scheduler.refusal(pod.id).filter(|_| pod.node.is_none())?;
+            let why = cluster
+                .supervisors
+                .scheduler
+                .refusal(pod.id)
+                .filter(|_| pod.node.is_none())?;
             let record = crate::record::Record::new(
                 crate::record::Source::Scheduler,
                 crate::record::What::PodUnschedulable,
@@ -83,7 +123,12 @@ impl Simulation {
                 record.detail(why.clone()).message(catalog)
             ))
         });
-        for warning in unfired.chain(unhit).chain(unplaced).take(100).collect::<Vec<_>>() {
+        for warning in unfired
+            .chain(unhit)
+            .chain(unplaced)
+            .take(100)
+            .collect::<Vec<_>>()
+        {
             self.warn(warning);
         }
     }

@@ -12,8 +12,11 @@ use crate::kubelet::{self, Kubelet, Start};
 use crate::record::{Detail, Record, Source, Subject, What};
 use crate::settings::AttachOwner;
 
-pub(super) const CORDON: Taint =
-    Taint { key: Name::TAINT_UNSCHEDULABLE, value: Name::EMPTY, effect: TaintEffect::NoSchedule };
+pub(super) const CORDON: Taint = Taint {
+    key: Name::TAINT_UNSCHEDULABLE,
+    value: Name::EMPTY,
+    effect: TaintEffect::NoSchedule,
+};
 
 /// How often a node's removal looks whether its disks have left.
 const DETACH_POLL: Span = Span::from_secs(1);
@@ -51,7 +54,9 @@ impl Simulation {
     /// It is false if the process runs already, or its machine is off.
     pub(super) fn start(&mut self, program: Program, cause: Option<RecordId>) -> bool {
         if self.is_running(program)
-            || program.node().is_some_and(|node| !self.cluster.machines[node].is_powered())
+            || program
+                .node()
+                .is_some_and(|node| !self.cluster.machines[node].is_powered())
         {
             return false;
         }
@@ -71,7 +76,16 @@ impl Simulation {
             return false;
         }
         self.announce(program, What::ProcessStopped, cause);
-        let Cluster { env, api, storage, machines, kubelets, controller, attacher, .. } = &mut self.cluster;
+        let Cluster {
+            env,
+            api,
+            storage,
+            machines,
+            kubelets,
+            controller,
+            attacher,
+            ..
+        } = &mut self.cluster;
         match program {
             Program::Controller => controller
                 .take()
@@ -84,8 +98,16 @@ impl Simulation {
                 storage.calls.free_hung_locks();
             }
             Program::Kubelet(node) => {
-                let cx = &mut kubelet::Context { env, api, storage, machine: &mut machines[node] };
-                kubelets[node].take().into_iter().for_each(|kubelet| kubelet.stop(cx));
+                let cx = &mut kubelet::Context {
+                    env,
+                    api,
+                    storage,
+                    machine: &mut machines[node],
+                };
+                kubelets[node]
+                    .take()
+                    .into_iter()
+                    .for_each(|kubelet| kubelet.stop(cx));
             }
             Program::CsiNode(node) => self.set_plugin_running(node, false),
         }
@@ -93,13 +115,24 @@ impl Simulation {
     }
 
     pub(super) fn start_controller(&mut self, record: Option<RecordId>) {
-        if self.plan.nodes.values().all(|node| node.settings.attach.owner != AttachOwner::Controller)
+        if self
+            .plan
+            .nodes
+            .values()
+            .all(|node| node.settings.attach.owner != AttachOwner::Controller)
             && record.is_none()
         {
             return;
         }
         let incarnation = self.next_incarnation(record);
-        let Cluster { env, api, storage, settings, controller, .. } = &mut self.cluster;
+        let Cluster {
+            env,
+            api,
+            storage,
+            settings,
+            controller,
+            ..
+        } = &mut self.cluster;
         *controller = Some(AttachDetach::start(
             &mut controllers::Context { env, api, storage },
             settings.clone(),
@@ -111,7 +144,14 @@ impl Simulation {
 
     pub(super) fn start_attacher(&mut self, record: Option<RecordId>) {
         let incarnation = self.next_incarnation(record);
-        let Cluster { env, api, storage, settings, attacher, .. } = &mut self.cluster;
+        let Cluster {
+            env,
+            api,
+            storage,
+            settings,
+            attacher,
+            ..
+        } = &mut self.cluster;
         *attacher = Some(Attacher::start(
             &mut controllers::Context { env, api, storage },
             settings.clone(),
@@ -122,27 +162,58 @@ impl Simulation {
 
     pub(super) fn start_kubelet(&mut self, id: NodeId, record: Option<RecordId>) {
         let incarnation = self.next_incarnation(record);
-        let (plan, Cluster { env, api, storage, machines, kubelets, .. }) =
-            (&self.plan.nodes[id], &mut self.cluster);
+        let (
+            plan,
+            Cluster {
+                env,
+                api,
+                storage,
+                machines,
+                kubelets,
+                ..
+            },
+        ) = (&self.plan.nodes[id], &mut self.cluster);
         let taints = plan
             .taints
             .iter()
             .copied()
             .chain(plan.cordoned.then_some(CORDON))
             .map(|taint| (taint, env.now()));
-        let node = Node { taints: taints.collect(), attach_limit: plan.attach_limit, ..Node::default() };
-        let cx = &mut kubelet::Context { env, api, storage, machine: &mut machines[id] };
-        kubelets[id] = Some(Box::new(Kubelet::start(cx, Start { incarnation, record, node })));
+        let node = Node {
+            taints: taints.collect(),
+            attach_limit: plan.attach_limit,
+            ..Node::default()
+        };
+        let cx = &mut kubelet::Context {
+            env,
+            api,
+            storage,
+            machine: &mut machines[id],
+        };
+        kubelets[id] = Some(Box::new(Kubelet::start(
+            cx,
+            Start {
+                incarnation,
+                record,
+                node,
+            },
+        )));
         self.with_kubelet(id, None, |_, _| {});
     }
 
     /// It is false if the machine is on.
     pub(super) fn power_on(&mut self, node: NodeId, cause: Option<RecordId>) -> bool {
-        let Cluster { env, storage, machines, .. } = &mut self.cluster;
+        let Cluster {
+            env,
+            storage,
+            machines,
+            ..
+        } = &mut self.cluster;
         if machines[node].is_powered() {
             return false;
         }
-        let record = env.emit(Record::new(Source::Node, What::PoweredOn, Subject::node(node)).because(cause));
+        let record = env
+            .emit(Record::new(Source::Node, What::PoweredOn, Subject::node(node)).because(cause));
         storage.set_stopping(env.now(), node, false);
         machines[node].power_on(env);
         self.start(Program::Kubelet(node), Some(record))
@@ -158,19 +229,37 @@ impl Simulation {
             .env
             .emit(Record::new(Source::Node, What::PoweredOff, Subject::node(node)).because(cause));
         self.stop(Program::Kubelet(node), Some(record));
-        let Cluster { env, storage, machines, .. } = &mut self.cluster;
+        let Cluster {
+            env,
+            storage,
+            machines,
+            ..
+        } = &mut self.cluster;
         // What the machine had asked for dies with this boot, and not with the next.
         (machines[node].timers, machines[node].calls.timers) = Default::default();
         machines[node].power_off(env, storage);
         self.touched.push(node);
-        let linger = self.timeline.removals.remove(&node).map_or(Span::ZERO, |removal| removal.linger);
-        self.queue.push(env.now() + linger, Turn::Ordinary, Event::Later(Later::Vanish(node), cause));
+        let linger = self
+            .timeline
+            .removals
+            .remove(&node)
+            .map_or(Span::ZERO, |removal| removal.linger);
+        self.queue.push(
+            env.now() + linger,
+            Turn::Ordinary,
+            Event::Later(Later::Vanish(node), cause),
+        );
         true
     }
 
     /// Begins an ordered shutdown, once it has no more detaches to wait for.
     pub(super) fn shut_down(&mut self, node: NodeId, cause: RecordId) {
-        let Some(&Removal { grace, waits_until, .. }) = self.timeline.removals.get(&node) else { return };
+        let Some(&Removal {
+            grace, waits_until, ..
+        }) = self.timeline.removals.get(&node)
+        else {
+            return;
+        };
         let (cluster, now) = (&self.cluster, self.cluster.env.now());
         let is_leaving = |&volume: &_| !cluster.is_wanted(Pair { volume, node });
         if now < waits_until && cluster.storage.links().on_node(node).iter().any(is_leaving) {
@@ -184,10 +273,14 @@ impl Simulation {
         if grace.is_zero() || self.cluster.kubelets[node].is_none() {
             return self.halt(node, cause);
         }
-        self.with_kubelet(node, None, |kubelet, cx| kubelet.begin_shutdown(cx, grace, cause));
+        self.with_kubelet(node, None, |kubelet, cx| {
+            kubelet.begin_shutdown(cx, grace, cause)
+        });
         // A kubelet that dies meanwhile does not keep the machine up.
         self.queue.push(
-            now + grace + self.cluster.machines[node].settings.shutdown.halt_time.max + Span::INSTANT,
+            now + grace
+                + self.cluster.machines[node].settings.shutdown.halt_time.max
+                + Span::INSTANT,
             Turn::Ordinary,
             Event::Later(Later::Halt(node), Some(cause)),
         );
@@ -195,7 +288,12 @@ impl Simulation {
 
     /// The operating system stops at the end of a shutdown.
     pub(super) fn halt(&mut self, node: NodeId, cause: RecordId) {
-        if self.timeline.removals.get(&node).is_some_and(|removal| removal.step == cause) {
+        if self
+            .timeline
+            .removals
+            .get(&node)
+            .is_some_and(|removal| removal.step == cause)
+        {
             self.power_off(node, Some(cause));
         }
     }
@@ -218,9 +316,18 @@ impl Simulation {
             Program::CsiNode(_) => (Source::Node, "CSI node plugin"),
         };
         let env = &mut self.cluster.env;
-        let (name, subject) =
-            (env.catalog.names.intern(name), Subject { node: program.node(), ..Subject::default() });
-        env.emit(Record::new(source, what, subject).detail(Detail::Named { name }).because(cause))
+        let (name, subject) = (
+            env.catalog.names.intern(name),
+            Subject {
+                node: program.node(),
+                ..Subject::default()
+            },
+        );
+        env.emit(
+            Record::new(source, what, subject)
+                .detail(Detail::Named { name })
+                .because(cause),
+        )
     }
 }
 

@@ -5,7 +5,9 @@ use super::timeline::Later;
 use super::{Limit, Simulation};
 use crate::api::Delivery;
 use crate::cluster::Cluster;
-use crate::controllers::{self, AttachDetach, Attacher, AttacherEvent, ControllerEvent, SupervisorEvent};
+use crate::controllers::{
+    self, AttachDetach, Attacher, AttacherEvent, ControllerEvent, SupervisorEvent,
+};
 use crate::engine::{Purpose, Turn};
 use crate::env::Process;
 use crate::ids::{NodeId, RecordId};
@@ -38,9 +40,21 @@ pub enum Event {
 
 impl Simulation {
     pub(super) fn dispatch(&mut self, event: Event) {
-        let Cluster { env, api, storage, machines, supervisors, .. } = &mut self.cluster;
+        let Cluster {
+            env,
+            api,
+            storage,
+            machines,
+            supervisors,
+            ..
+        } = &mut self.cluster;
         match event {
-            Event::Step { step, done, trigger, node } => self.run_step(step, done, trigger, node),
+            Event::Step {
+                step,
+                done,
+                trigger,
+                node,
+            } => self.run_step(step, done, trigger, node),
             Event::Later(later, step) => self.run_later(later, step),
             Event::Storage(event) => storage.handle(env, event),
             Event::Supervisor(event) => supervisors.handle(env, api, event),
@@ -60,18 +74,21 @@ impl Simulation {
                 self.with_attacher(Some(own), |attacher, cx| attacher.handle(cx, event))
             }
             Event::Delivery(delivery) => {
-                let Some(change) = api.deliver(env.now(), delivery) else { return };
+                let Some(change) = api.deliver(env.now(), delivery) else {
+                    return;
+                };
                 match delivery.to {
-                    Process::Kubelet(node) => {
-                        self.with_kubelet(node, None, |kubelet, cx| kubelet.handle_change(cx, change))
-                    }
-                    Process::Controller => {
-                        self.with_controller(None, |controller, cx| controller.handle_change(cx, change))
-                    }
+                    Process::Kubelet(node) => self
+                        .with_kubelet(node, None, |kubelet, cx| kubelet.handle_change(cx, change)),
+                    Process::Controller => self.with_controller(None, |controller, cx| {
+                        controller.handle_change(cx, change)
+                    }),
                     Process::Attacher => {
                         self.with_attacher(None, |attacher, cx| attacher.handle_change(cx, change))
                     }
-                    Process::Scheduler | Process::Workloads => supervisors.handle_change(env, api, &change),
+                    Process::Scheduler | Process::Workloads => {
+                        supervisors.handle_change(env, api, &change)
+                    }
                 }
             }
         }
@@ -92,10 +109,16 @@ impl Simulation {
                 break;
             }
         }
-        let Cluster { api, storage, supervisors, .. } = &mut self.cluster;
+        let Cluster {
+            api,
+            storage,
+            supervisors,
+            ..
+        } = &mut self.cluster;
         self.queue.absorb(&mut api.timers, Event::Delivery);
         self.queue.absorb(&mut storage.calls.timers, Event::Storage);
-        self.queue.absorb(&mut supervisors.timers, Event::Supervisor);
+        self.queue
+            .absorb(&mut supervisors.timers, Event::Supervisor);
     }
 
     /// Runs `act` on the node's kubelet, if it is up and, where one is given, at this incarnation.
@@ -105,20 +128,45 @@ impl Simulation {
         incarnation: Option<u32>,
         act: impl FnOnce(&mut Kubelet, &mut kubelet::Context),
     ) {
-        let Cluster { env, api, storage, machines, kubelets, .. } = &mut self.cluster;
+        let Cluster {
+            env,
+            api,
+            storage,
+            machines,
+            kubelets,
+            ..
+        } = &mut self.cluster;
         let Some(kubelet) = kubelets[node]
             .as_mut()
             .filter(|kubelet| incarnation.is_none_or(|own| own == kubelet.incarnation))
         else {
             return;
         };
-        act(kubelet, &mut kubelet::Context { env, api, storage, machine: &mut machines[node] });
+        act(
+            kubelet,
+            &mut kubelet::Context {
+                env,
+                api,
+                storage,
+                machine: &mut machines[node],
+            },
+        );
         let own = kubelet.incarnation;
-        self.queue.absorb(&mut kubelet.timers, |event| Event::Kubelet(node, own, event));
+        self.queue.absorb(&mut kubelet.timers, |event| {
+            Event::Kubelet(node, own, event)
+        });
         self.touched.push(node);
         if let Some(cause) = kubelet.release_shutdown() {
-            let at = env.after(HALT_TIME, env.node_address(node), kubelet.settings.shutdown.halt_time);
-            self.queue.push(at, Turn::Ordinary, Event::Later(Later::Halt(node), Some(cause)));
+            let at = env.after(
+                HALT_TIME,
+                env.node_address(node),
+                kubelet.settings.shutdown.halt_time,
+            );
+            self.queue.push(
+                at,
+                Turn::Ordinary,
+                Event::Later(Later::Halt(node), Some(cause)),
+            );
         }
     }
 
@@ -127,14 +175,22 @@ impl Simulation {
         incarnation: Option<u32>,
         act: impl FnOnce(&mut AttachDetach, &mut controllers::Context),
     ) {
-        let Cluster { env, api, storage, controller, .. } = &mut self.cluster;
+        let Cluster {
+            env,
+            api,
+            storage,
+            controller,
+            ..
+        } = &mut self.cluster;
         if let Some(controller) = controller
             .as_mut()
             .filter(|controller| incarnation.is_none_or(|own| own == controller.incarnation))
         {
             act(controller, &mut controllers::Context { env, api, storage });
             let own = controller.incarnation;
-            self.queue.absorb(&mut controller.timers, |event| Event::Controller(own, event));
+            self.queue.absorb(&mut controller.timers, |event| {
+                Event::Controller(own, event)
+            });
         }
     }
 
@@ -143,13 +199,21 @@ impl Simulation {
         incarnation: Option<u32>,
         act: impl FnOnce(&mut Attacher, &mut controllers::Context),
     ) {
-        let Cluster { env, api, storage, attacher, .. } = &mut self.cluster;
-        if let Some(attacher) =
-            attacher.as_mut().filter(|attacher| incarnation.is_none_or(|own| own == attacher.incarnation))
+        let Cluster {
+            env,
+            api,
+            storage,
+            attacher,
+            ..
+        } = &mut self.cluster;
+        if let Some(attacher) = attacher
+            .as_mut()
+            .filter(|attacher| incarnation.is_none_or(|own| own == attacher.incarnation))
         {
             act(attacher, &mut controllers::Context { env, api, storage });
             let own = attacher.incarnation;
-            self.queue.absorb(&mut attacher.timers, |event| Event::Attacher(own, event));
+            self.queue
+                .absorb(&mut attacher.timers, |event| Event::Attacher(own, event));
         }
     }
 
@@ -162,7 +226,9 @@ impl Simulation {
             Process::Controller => {
                 self.with_controller(own, |controller, cx| controller.handle_reply(cx, reply))
             }
-            Process::Attacher => self.with_attacher(own, |attacher, cx| attacher.handle_reply(cx, reply)),
+            Process::Attacher => {
+                self.with_attacher(own, |attacher, cx| attacher.handle_reply(cx, reply))
+            }
             Process::Scheduler | Process::Workloads => unreachable!("a supervisor calls no driver"),
         }
     }
@@ -183,15 +249,25 @@ impl Simulation {
     }
 
     fn propagate_node(&mut self, node: NodeId) {
-        let Cluster { env, machines, settings, .. } = &mut self.cluster;
+        let Cluster {
+            env,
+            machines,
+            settings,
+            ..
+        } = &mut self.cluster;
         let (machine, mounts_max) = (&mut machines[node], settings.limits.mounts);
         let boot = machine.boots;
-        self.queue.absorb(&mut machine.timers, |event| Event::Machine(node, boot, event));
-        self.queue
-            .absorb(&mut machine.calls.timers, |event| Event::Machine(node, boot, node::Event::Call(event)));
+        self.queue.absorb(&mut machine.timers, |event| {
+            Event::Machine(node, boot, event)
+        });
+        self.queue.absorb(&mut machine.calls.timers, |event| {
+            Event::Machine(node, boot, node::Event::Call(event))
+        });
         // Removing a mount point silently detaches what other namespaces have on it.
         if !machine.linux.take_detached().is_empty() {
-            machine.notices.push(Notice::Disturbed { cause: env.last_record() });
+            machine.notices.push(Notice::Disturbed {
+                cause: env.last_record(),
+            });
         }
         if machine.notices.is_empty() && machine.calls.replies.is_empty() {
             return;
@@ -199,8 +275,10 @@ impl Simulation {
         if machine.linux.total_mount_count() as u64 > mounts_max {
             self.limit = Some(Limit::Mounts);
         }
-        let (notices, replies) =
-            (std::mem::take(&mut machine.notices), std::mem::take(&mut machine.calls.replies));
+        let (notices, replies) = (
+            std::mem::take(&mut machine.notices),
+            std::mem::take(&mut machine.calls.replies),
+        );
         for notice in notices {
             self.checks.observe_notice(&self.cluster, node, notice);
             self.with_kubelet(node, None, |kubelet, cx| kubelet.handle_notice(cx, notice));

@@ -11,7 +11,9 @@ impl Simulation {
     pub fn schedule(&self) -> Schedule {
         let mut schedule = Schedule::default();
         for (at, &event) in self.queue.iter() {
-            self.due(event).into_iter().for_each(|due| schedule.add(due, at));
+            self.due(event)
+                .into_iter()
+                .for_each(|due| schedule.add(due, at));
         }
         schedule
     }
@@ -29,7 +31,12 @@ impl Simulation {
             Event::Supervisor(SupervisorEvent::ForceDelete(pod)) => Due::ForceDelete(pod),
             Event::Machine(node, boot, event) if machines[node].boots == boot => match event {
                 node::Event::PluginStart => Due::PluginStart(node),
-                node::Event::Exit { pod, container, start, .. } => {
+                node::Event::Exit {
+                    pod,
+                    container,
+                    start,
+                    ..
+                } => {
                     let own = &machines[node].sandbox(pod)?.containers[usize::from(container)];
                     (own.starts == start).then_some(Due::Exit(pod, container.into()))?
                 }

@@ -31,10 +31,12 @@ pub(super) type Missed<T> = Result<T, String>;
 impl Simulation {
     pub(super) fn node_of(&mut self, target: &NodeTarget, at: Occurrence) -> Missed<NodeId> {
         match target {
-            NodeTarget::Among(nodes) => self.draw(nodes, at).ok_or_else(|| "no node matches".to_owned()),
-            NodeTarget::OfTrigger => {
-                at.node.ok_or_else(|| "the record that triggered it names no node".to_owned())
-            }
+            NodeTarget::Among(nodes) => self
+                .draw(nodes, at)
+                .ok_or_else(|| "no node matches".to_owned()),
+            NodeTarget::OfTrigger => at
+                .node
+                .ok_or_else(|| "the record that triggered it names no node".to_owned()),
             NodeTarget::OfPod(target) => {
                 let pod = self.pod_of(target, at)?;
                 self.cluster
@@ -54,34 +56,63 @@ impl Simulation {
         at: Occurrence,
     ) -> Missed<NodeId> {
         let drawn = self.node_of(target, at)?;
-        let NodeTarget::Among(nodes) = target else { return Ok(drawn) };
-        let (before, from) = nodes.split_at(nodes.iter().position(|&node| node == drawn).unwrap_or_default());
+        let NodeTarget::Among(nodes) = target else {
+            return Ok(drawn);
+        };
+        let (before, from) = nodes.split_at(
+            nodes
+                .iter()
+                .position(|&node| node == drawn)
+                .unwrap_or_default(),
+        );
         let fits = |node: &&NodeId| self.cluster.machines[**node].is_powered() == is_powered;
-        Ok(from.iter().chain(before).find(fits).copied().unwrap_or(drawn))
+        Ok(from
+            .iter()
+            .chain(before)
+            .find(fits)
+            .copied()
+            .unwrap_or(drawn))
     }
 
     /// Among several that match, pods that are not yet being deleted come first; of a workload's, ready ones.
     pub(super) fn pod_of(&mut self, target: &PodTarget, at: Occurrence) -> Missed<PodId> {
         let draw = self.cluster.env.random.word(TARGET, at.address);
         let (api, catalog) = (&self.cluster.api, &self.cluster.env.catalog);
-        let owners: Vec<_> = target.owners.iter().map(|&(kind, key)| api.find_workload(kind, key)).collect();
+        let owners: Vec<_> = target
+            .owners
+            .iter()
+            .map(|&(kind, key)| api.find_workload(kind, key))
+            .collect();
         let matches = |pod: &&Pod| match target.owners.is_empty() {
-            true => pod.key.namespace == target.namespace && target.name.matches(catalog.text(pod.key.name)),
-            false => pod.owner.is_some_and(|owner| owners.contains(&Some(owner.workload))),
+            true => {
+                pod.key.namespace == target.namespace
+                    && target.name.matches(catalog.text(pod.key.name))
+            }
+            false => pod
+                .owner
+                .is_some_and(|owner| owners.contains(&Some(owner.workload))),
         };
-        let probes =
-            if catalog.pods.len() > FEW_PODS && target.name.literal().is_none() { PROBES } else { 0 };
-        let probed =
-            (0..probes).map(|probe| PodId((Address(draw).with(probe).0 % catalog.pods.len() as u64) as u32));
-        let is_preferred = |pod: &Pod| pod.is_active() && (target.owners.is_empty() || pod.status.ready);
-        if let Some(pod) = probed.filter_map(|pod| api.pod(pod)).find(|pod| is_preferred(pod) && matches(pod))
+        let probes = if catalog.pods.len() > FEW_PODS && target.name.literal().is_none() {
+            PROBES
+        } else {
+            0
+        };
+        let probed = (0..probes)
+            .map(|probe| PodId((Address(draw).with(probe).0 % catalog.pods.len() as u64) as u32));
+        let is_preferred =
+            |pod: &Pod| pod.is_active() && (target.owners.is_empty() || pod.status.ready);
+        if let Some(pod) = probed
+            .filter_map(|pod| api.pod(pod))
+            .find(|pod| is_preferred(pod) && matches(pod))
         {
             return Ok(pod.id);
         }
         let mut pods: Vec<_> = match target.name.literal() {
             Some(name) => {
-                let key =
-                    catalog.names.find(name).map(|name| ObjectKey { namespace: target.namespace, name });
+                let key = catalog.names.find(name).map(|name| ObjectKey {
+                    namespace: target.namespace,
+                    name,
+                });
                 key.and_then(|key| api.find_pod(key)).into_iter().collect()
             }
             None => api.pods().filter(matches).collect(),
@@ -102,15 +133,19 @@ impl Simulation {
         among: &[(WorkloadKind, ObjectKey)],
         at: Occurrence,
     ) -> Missed<WorkloadId> {
-        let workload = self.draw(among, at).and_then(|(kind, key)| self.cluster.api.find_workload(kind, key));
+        let workload = self
+            .draw(among, at)
+            .and_then(|(kind, key)| self.cluster.api.find_workload(kind, key));
         workload.ok_or_else(|| "the workload did not exist".to_owned())
     }
 
     pub(super) fn volume_of(&self, name: Name) -> Missed<VolumeId> {
-        self.cluster
-            .api
-            .find_volume(name)
-            .ok_or_else(|| format!("there was no volume {}", self.cluster.env.catalog.text(name)))
+        self.cluster.api.find_volume(name).ok_or_else(|| {
+            format!(
+                "there was no volume {}",
+                self.cluster.env.catalog.text(name)
+            )
+        })
     }
 
     pub(super) fn program_of(&mut self, target: &ProcessTarget, at: Occurrence) -> Missed<Program> {
@@ -133,16 +168,18 @@ impl Simulation {
         let mut parts = path.split("${podDir:");
         let mut expanded = parts.next().unwrap_or_default().to_owned();
         for (name, rest) in parts.filter_map(|part| part.split_once('}')) {
-            let (namespace, glob) =
-                name.split_once('/').map_or((None, name), |(namespace, name)| (Some(namespace), name));
+            let (namespace, glob) = name
+                .split_once('/')
+                .map_or((None, name), |(namespace, name)| (Some(namespace), name));
             let glob = Glob(glob.to_owned());
             let found = catalog.pods.iter().rfind(|(pod, label)| {
-                api.history(*pod).is_some_and(|history| history.node == Some(node))
+                api.history(*pod)
+                    .is_some_and(|history| history.node == Some(node))
                     && glob.matches(catalog.text(label.name))
                     && namespace.is_none_or(|namespace| namespace == catalog.text(label.namespace))
             });
-            let (_, label) =
-                found.ok_or_else(|| format!("no pod {name} has been on {}", catalog.node_name(node)))?;
+            let (_, label) = found
+                .ok_or_else(|| format!("no pod {name} has been on {}", catalog.node_name(node)))?;
             let root = self.cluster.machines[node].root_dir.display(&catalog.names);
             expanded += &format!("{root}/pods/{}{rest}", catalog.text(label.uid));
         }
@@ -150,6 +187,13 @@ impl Simulation {
     }
 
     fn draw<T: Copy>(&mut self, among: &[T], at: Occurrence) -> Option<T> {
-        among.get(self.cluster.env.random.below(TARGET, at.address, among.len() as u64) as usize).copied()
+        among
+            .get(
+                self.cluster
+                    .env
+                    .random
+                    .below(TARGET, at.address, among.len() as u64) as usize,
+            )
+            .copied()
     }
 }

@@ -50,7 +50,12 @@ impl Simulation {
                     self.queue.push(
                         at,
                         Turn::Step(index),
-                        Event::Step { step: index, done: 0, trigger: None, node: None },
+                        Event::Step {
+                            step: index,
+                            done: 0,
+                            trigger: None,
+                            node: None,
+                        },
                     );
                 }
                 Trigger::When { .. } => self.timeline.armed.push((index, 0)),
@@ -62,7 +67,14 @@ impl Simulation {
         let (env, queue, steps) = (&mut self.cluster.env, &mut self.queue, &self.plan.steps);
         self.timeline.armed.retain_mut(|(index, seen)| {
             let step = &steps[*index as usize];
-            let Trigger::When { pattern, nth, after } = &step.trigger else { return false };
+            let Trigger::When {
+                pattern,
+                nth,
+                after,
+            } = &step.trigger
+            else {
+                return false;
+            };
             *seen += u32::from(pattern.matches(record, &env.catalog));
             if *seen >= *nth {
                 let event = Event::Step {
@@ -71,12 +83,20 @@ impl Simulation {
                     trigger: Some(record.id),
                     node: record.subject.node,
                 };
-                queue.push(env.after(TIME, step.address, *after), Turn::Step(*index), event);
+                queue.push(
+                    env.after(TIME, step.address, *after),
+                    Turn::Step(*index),
+                    event,
+                );
             }
             *seen < *nth
         });
         if record.what == What::PodGone && !self.timeline.replacements.is_empty() {
-            queue.push(env.now(), Turn::Ordinary, Event::Later(Later::ReplacePods, None));
+            queue.push(
+                env.now(),
+                Turn::Ordinary,
+                Event::Later(Later::ReplacePods, None),
+            );
         }
     }
 
@@ -90,22 +110,34 @@ impl Simulation {
         let plan = self.plan.clone();
         let (step, env) = (&plan.steps[index as usize], &mut self.cluster.env);
         if let Some((gap, _)) = step.repeat.filter(|&(_, runs)| done + 1 < runs) {
-            let next = Event::Step { step: index, done: done + 1, trigger, node };
-            self.queue.push(env.after(GAP, step.address, gap), Turn::Step(index), next);
+            let next = Event::Step {
+                step: index,
+                done: done + 1,
+                trigger,
+                node,
+            };
+            self.queue
+                .push(env.after(GAP, step.address, gap), Turn::Step(index), next);
         }
         if step.chance < CERTAIN
             && env.random.below(CHANCE, step.address, CERTAIN.into()) >= step.chance.into()
         {
             return;
         }
-        let choice =
-            &step.choices[env.random.below(CHOICE, step.address, step.choices.len() as u64) as usize];
-        let occurrence =
-            Occurrence { position: index as usize, address: step.address, text: choice.text, trigger, node };
+        let choice = &step.choices[env
+            .random
+            .below(CHOICE, step.address, step.choices.len() as u64)
+            as usize];
+        let occurrence = Occurrence {
+            position: index as usize,
+            address: step.address,
+            text: choice.text,
+            trigger,
+            node,
+        };
         let data_writes = self.cluster.api.data_writes();
         let result = self.act(&choice.action, occurrence);
-        let hits_claims =
-            matches!(&choice.action, Action::Fault(fault) if fault.call == Call::GetPersistentVolumeClaim);
+        let hits_claims = matches!(&choice.action, Action::Fault(fault) if fault.call == Call::GetPersistentVolumeClaim);
         if hits_claims || self.cluster.api.data_writes() != data_writes {
             for node in self.cluster.kubelets.ids() {
                 self.with_kubelet(node, None, |kubelet, cx| kubelet.rouse_all(cx.env));

@@ -87,7 +87,15 @@ enum Release {
 impl<W: Clone> Calls<W> {
     /// Starts a call that, without a fault, ends after `takes` with its work done or refused.
     pub fn start(&mut self, env: &mut Env, order: Order, takes: Span, work: Result<W, Error>) {
-        let Order { record, is_rpc, is_recorded, fault, pair, caller, deadline } = order;
+        let Order {
+            record,
+            is_rpc,
+            is_recorded,
+            fault,
+            pair,
+            caller,
+            deadline,
+        } = order;
         let now = env.now();
         let uses_lock = is_rpc && env.volumes[pair.volume].storage.locks;
         let is_locked_out = uses_lock && self.locks.contains(&pair);
@@ -95,9 +103,19 @@ impl<W: Clone> Calls<W> {
         let fault = fault
             .filter(|_| !is_locked_out)
             .and_then(|call| env.faults.hit(now, call, Some(pair.node), name));
-        let attempt = if is_recorded { env.begin(record) } else { unrecorded(env, &record) };
+        let attempt = if is_recorded {
+            env.begin(record)
+        } else {
+            unrecorded(env, &record)
+        };
 
-        let coded = |failure: Failure, code| if is_rpc { failure.rpc(code) } else { failure.into() };
+        let coded = |failure: Failure, code| {
+            if is_rpc {
+                failure.rpc(code)
+            } else {
+                failure.into()
+            }
+        };
         let (mut work, mut answer) = match work {
             Ok(work) => (Some(work), Answer::Result),
             Err(error) => (None, Answer::Error(error)),
@@ -105,17 +123,26 @@ impl<W: Clone> Calls<W> {
         let (mut takes, mut release, mut keeps_work) = (takes, Release::AfterWork, true);
         match fault.map(|(effect, _)| effect) {
             None if is_locked_out => {
-                answer = Answer::Error(coded(Failure::Pending { volume: pair.volume }, Code::Aborted));
+                answer = Answer::Error(coded(
+                    Failure::Pending {
+                        volume: pair.volume,
+                    },
+                    Code::Aborted,
+                ));
                 (takes, release, keeps_work) = (AT_ONCE, Release::HoldsNone, false);
             }
             None => {}
             Some(Effect::Slow { delay }) => takes = delay,
             Some(Effect::Error { code, takes_effect }) => {
-                (answer, takes, keeps_work) =
-                    (Answer::Error(coded(Failure::Injected, code)), AT_ONCE, takes_effect);
+                (answer, takes, keeps_work) = (
+                    Answer::Error(coded(Failure::Injected, code)),
+                    AT_ONCE,
+                    takes_effect,
+                );
             }
             Some(Effect::Timeout { takes_effect }) => {
-                (answer, release, keeps_work) = (Answer::Withheld, Release::AtDeadline, takes_effect);
+                (answer, release, keeps_work) =
+                    (Answer::Withheld, Release::AtDeadline, takes_effect);
             }
             Some(Effect::Hang { takes_effect }) => {
                 (answer, release, keeps_work) = (Answer::Withheld, Release::Never, takes_effect);
@@ -170,7 +197,8 @@ impl<W: Clone> Calls<W> {
                 } else {
                     Failure::Deadline.into()
                 };
-                self.replies.extend(call.close(env, Outcome::Timeout, Err(error)));
+                self.replies
+                    .extend(call.close(env, Outcome::Timeout, Err(error)));
                 if call.release == Release::AtDeadline {
                     self.locks.remove(&call.pair);
                 }
@@ -194,7 +222,13 @@ impl<W: Clone> Calls<W> {
             Answer::Withheld => None,
         };
         if did_work && !(call.caller.is_some() && matches!(result, Some(Ok(())))) {
-            let Attempt { source, what, subject, started, .. } = call.attempt;
+            let Attempt {
+                source,
+                what,
+                subject,
+                started,
+                ..
+            } = call.attempt;
             env.emit(
                 Record::new(source, What::CallTookEffect, subject)
                     .detail(Detail::Call { call: what })
@@ -202,7 +236,11 @@ impl<W: Clone> Calls<W> {
             );
         }
         if let Some(result) = result {
-            let outcome = if result.is_ok() { Outcome::Ok } else { Outcome::Failed };
+            let outcome = if result.is_ok() {
+                Outcome::Ok
+            } else {
+                Outcome::Failed
+            };
             self.replies.extend(call.close(env, outcome, result));
         }
         if call.caller.is_none() {
@@ -214,7 +252,8 @@ impl<W: Clone> Calls<W> {
     pub fn park(&mut self, now: Time, id: CallId) {
         let call = &mut self.running[id];
         if call.is_rpc && !std::mem::replace(&mut call.has_deadline_timer, true) {
-            self.timers.at(call.deadline.max(now), CallEvent::Deadline(id));
+            self.timers
+                .at(call.deadline.max(now), CallEvent::Deadline(id));
         }
         self.parked.push(id);
     }
@@ -229,12 +268,21 @@ impl<W: Clone> Calls<W> {
     /// With `everything`, so are in-tree calls.
     pub fn abort(&mut self, env: &mut Env, everything: bool) {
         self.locks.clear();
-        let doomed = self.running.iter().filter(|(_, call)| everything || call.is_rpc);
-        let mut doomed: Vec<_> = doomed.map(|(id, call)| (call.attempt.started, id)).collect();
+        let doomed = self
+            .running
+            .iter()
+            .filter(|(_, call)| everything || call.is_rpc);
+        let mut doomed: Vec<_> = doomed
+            .map(|(id, call)| (call.attempt.started, id))
+            .collect();
         doomed.sort_unstable();
-        for mut call in doomed.into_iter().filter_map(|(_, id)| self.running.remove(id)) {
+        for mut call in doomed
+            .into_iter()
+            .filter_map(|(_, id)| self.running.remove(id))
+        {
             let error = Failure::ConnectionLost.rpc(Code::Unavailable);
-            self.replies.extend(call.close(env, Outcome::Failed, Err(error)));
+            self.replies
+                .extend(call.close(env, Outcome::Failed, Err(error)));
         }
     }
 
@@ -252,13 +300,20 @@ impl<W: Clone> Calls<W> {
 
     /// The work that is still to be done.
     pub fn pending_work(&self) -> impl Iterator<Item = (Pair, &W)> {
-        self.running.values().filter_map(|call| Some((call.pair, call.work.as_ref()?)))
+        self.running
+            .values()
+            .filter_map(|call| Some((call.pair, call.work.as_ref()?)))
     }
 
     /// Whether a lock is held that only a restart of the driver frees.
     pub fn is_hung(&self, pair: Pair) -> bool {
-        let frees_it = |call: &Running<W>| matches!(call.release, Release::AfterWork | Release::AtDeadline);
-        self.is_locked(pair) && !self.running.values().any(|call| call.pair == pair && frees_it(call))
+        let frees_it =
+            |call: &Running<W>| matches!(call.release, Release::AfterWork | Release::AtDeadline);
+        self.is_locked(pair)
+            && !self
+                .running
+                .values()
+                .any(|call| call.pair == pair && frees_it(call))
     }
 
     pub fn is_locked(&self, pair: Pair) -> bool {
@@ -267,19 +322,49 @@ impl<W: Clone> Calls<W> {
 }
 
 impl<W> Running<W> {
-    fn close(&mut self, env: &mut Env, outcome: Outcome, result: Result<(), Error>) -> Option<Reply> {
+    fn close(
+        &mut self,
+        env: &mut Env,
+        outcome: Outcome,
+        result: Result<(), Error>,
+    ) -> Option<Reply> {
         let caller = self.caller.take()?;
-        let detail = result.clone().err().map_or(Detail::None, |error| Detail::Error { error });
-        let record = self.is_recorded.then(|| env.emit(self.attempt.close(outcome).detail(detail)));
-        Some(Reply { caller, record, result })
+        let detail = result
+            .clone()
+            .err()
+            .map_or(Detail::None, |error| Detail::Error { error });
+        let record = self
+            .is_recorded
+            .then(|| env.emit(self.attempt.close(outcome).detail(detail)));
+        Some(Reply {
+            caller,
+            record,
+            result,
+        })
     }
 }
 
 /// An attempt that borrows the `Started` record of the operation that makes it.
 fn unrecorded(env: &Env, record: &Record) -> Attempt {
-    let started = record.cause.or(env.last_record()).expect("an operation has a record before it calls");
-    let Record { source, what, subject, forced, .. } = *record;
-    Attempt { started, since: env.now(), source, what, subject, forced }
+    let started = record
+        .cause
+        .or(env.last_record())
+        .expect("an operation has a record before it calls");
+    let Record {
+        source,
+        what,
+        subject,
+        forced,
+        ..
+    } = *record;
+    Attempt {
+        started,
+        since: env.now(),
+        source,
+        what,
+        subject,
+        forced,
+    }
 }
 
 impl<W> Default for Calls<W> {

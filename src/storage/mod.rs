@@ -60,7 +60,12 @@ struct Instance {
 impl Backend {
     pub fn new(slots: impl Iterator<Item = Option<u32>>) -> Self {
         Self {
-            instances: slots.map(|slots| Instance { slots, ..Instance::default() }).collect(),
+            instances: slots
+                .map(|slots| Instance {
+                    slots,
+                    ..Instance::default()
+                })
+                .collect(),
             ..Self::default()
         }
     }
@@ -69,18 +74,27 @@ impl Backend {
     pub fn call(&mut self, env: &mut Env, change: Change, pair: Pair, by: Asker) {
         let is_rpc = env.volumes[pair.volume].plugin() == Plugin::Csi;
         let (what, fault) = match (change, is_rpc) {
-            (Change::Attach, true) => (What::ControllerPublishVolume, Some(Call::ControllerPublishVolume)),
+            (Change::Attach, true) => (
+                What::ControllerPublishVolume,
+                Some(Call::ControllerPublishVolume),
+            ),
             (Change::Attach, false) => (What::CloudAttach, Some(Call::ControllerPublishVolume)),
-            (Change::Detach, true) => {
-                (What::ControllerUnpublishVolume, Some(Call::ControllerUnpublishVolume))
-            }
+            (Change::Detach, true) => (
+                What::ControllerUnpublishVolume,
+                Some(Call::ControllerUnpublishVolume),
+            ),
             (Change::Detach, false) => (What::CloudDetach, Some(Call::ControllerUnpublishVolume)),
             (Change::Fence, _) => (What::FenceNode, None),
         };
         let verdict = if self.admit(env, pair.volume) {
             self.judge(env, change, pair)
         } else {
-            Err(refuse(env, pair, Failure::Throttled, Code::ResourceExhausted))
+            Err(refuse(
+                env,
+                pair,
+                Failure::Throttled,
+                Code::ResourceExhausted,
+            ))
         };
         let takes = self.duration(env, change, pair, verdict == Ok(true));
         let record = Record::new(by.source, what, env.pair_subject(pair)).because(by.cause);
@@ -94,13 +108,16 @@ impl Backend {
             caller: by.caller,
             deadline: by.deadline,
         };
-        self.calls.start(env, order, takes, verdict.map(|_| (change, pair)));
+        self.calls
+            .start(env, order, takes, verdict.map(|_| (change, pair)));
     }
 
     pub fn handle(&mut self, env: &mut Env, event: CallEvent) {
-        let Some((id, (change, pair), started)) = self.calls.handle(env, event) else { return };
-        let is_held =
-            self.instances[pair.node].stopping && env.volumes[pair.volume].storage.holds_while_stopping;
+        let Some((id, (change, pair), started)) = self.calls.handle(env, event) else {
+            return;
+        };
+        let is_held = self.instances[pair.node].stopping
+            && env.volumes[pair.volume].storage.holds_while_stopping;
         if change == Change::Detach && is_held && self.is_attached(pair) {
             return self.calls.park(env.now(), id);
         }
@@ -113,15 +130,22 @@ impl Backend {
 
     /// Changes the truth, without a call.
     pub fn apply(&mut self, env: &mut Env, change: Change, pair: Pair, cause: RecordId) {
-        let mut emit =
-            |what| env.emit(Record::new(Source::Storage, what, env.pair_subject(pair)).because(cause));
+        let mut emit = |what| {
+            env.emit(Record::new(Source::Storage, what, env.pair_subject(pair)).because(cause))
+        };
         let record = match change {
             Change::Attach => emit(What::DiskAttached),
             Change::Detach => emit(What::DiskDetached),
             Change::Fence => cause,
         };
         match change {
-            Change::Attach => drop(self.links.set(pair, Some(Link { since: env.now(), record }))),
+            Change::Attach => drop(self.links.set(
+                pair,
+                Some(Link {
+                    since: env.now(),
+                    record,
+                }),
+            )),
             Change::Detach => drop(self.links.remove(pair)),
             Change::Fence => {}
         }
@@ -152,7 +176,10 @@ impl Backend {
     }
 
     pub fn other_client(&self, pair: Pair) -> Option<NodeId> {
-        self.clients.of_volume(pair.volume).map(|(node, ())| node).find(|&node| node != pair.node)
+        self.clients
+            .of_volume(pair.volume)
+            .map(|(node, ())| node)
+            .find(|&node| node != pair.node)
     }
 
     pub fn set_stopping(&mut self, now: Time, node: NodeId, stopping: bool) {
@@ -176,7 +203,9 @@ impl Backend {
     /// Whether there is work to do, or why the backend refuses.
     fn judge(&self, env: &Env, change: Change, pair: Pair) -> Result<bool, Error> {
         if change != Change::Attach || self.is_attached(pair) {
-            return Ok(change == Change::Fence || (change == Change::Detach && self.is_attached(pair)));
+            return Ok(
+                change == Change::Fence || (change == Change::Detach && self.is_attached(pair))
+            );
         }
         let (volume, instance) = (&env.volumes[pair.volume], self.instances[pair.node]);
         let holder = self
@@ -185,11 +214,23 @@ impl Backend {
             .next()
             .filter(|_| volume.storage.exclusive && !volume.shareable);
         let (failure, code) = if let Some((node, _)) = holder {
-            (Failure::AttachedElsewhere { volume: pair.volume, node }, Code::FailedPrecondition)
-        } else if instance.slots.is_some_and(|slots| self.links.on_node(pair.node).len() >= slots as usize) {
+            (
+                Failure::AttachedElsewhere {
+                    volume: pair.volume,
+                    node,
+                },
+                Code::FailedPrecondition,
+            )
+        } else if instance
+            .slots
+            .is_some_and(|slots| self.links.on_node(pair.node).len() >= slots as usize)
+        {
             (Failure::NoSlot { node: pair.node }, Code::ResourceExhausted)
         } else if instance.stopping {
-            (Failure::InstanceStopping { node: pair.node }, Code::Internal)
+            (
+                Failure::InstanceStopping { node: pair.node },
+                Code::Internal,
+            )
         } else {
             return Ok(true);
         };
@@ -206,7 +247,9 @@ impl Backend {
             Change::Fence => (FENCE, storage.fence_time),
         };
         // Addressed by the volume alone, so that it takes as long on whichever node a variant picks.
-        let takes = env.random.latency(purpose, env.catalog.volumes[pair.volume].address, latency);
+        let takes = env
+            .random
+            .latency(purpose, env.catalog.volumes[pair.volume].address, latency);
         if !is_queued {
             return takes;
         }
@@ -217,7 +260,10 @@ impl Backend {
 
     fn admit(&mut self, env: &mut Env, volume: VolumeId) -> bool {
         env.costs.cloud_calls += 1;
-        let (qps, burst) = (env.volumes[volume].storage.qps, env.volumes[volume].storage.burst);
+        let (qps, burst) = (
+            env.volumes[volume].storage.qps,
+            env.volumes[volume].storage.burst,
+        );
         qps == 0
             || self
                 .limiters
@@ -238,5 +284,9 @@ pub struct Asker {
 
 /// A refusal in the form that the volume's plugin reports.
 pub fn refuse(env: &Env, pair: Pair, failure: Failure, code: Code) -> Error {
-    if env.volumes[pair.volume].plugin() == Plugin::Csi { failure.rpc(code) } else { failure.into() }
+    if env.volumes[pair.volume].plugin() == Plugin::Csi {
+        failure.rpc(code)
+    } else {
+        failure.into()
+    }
 }

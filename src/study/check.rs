@@ -45,8 +45,11 @@ struct Trial {
 impl Checked {
     /// Runs `seeds` seeds from the variant's own, on the current thread pool.
     pub fn new(resolved: &Resolved, seeds: u64) -> Self {
-        let (scenario, variant, first_seed) =
-            (resolved.name.clone(), resolved.variant.clone(), resolved.seed);
+        let (scenario, variant, first_seed) = (
+            resolved.name.clone(),
+            resolved.variant.clone(),
+            resolved.seed,
+        );
         let mut checked = Self {
             scenario,
             variant,
@@ -56,12 +59,16 @@ impl Checked {
             unmet: Vec::new(),
             warnings: Vec::new(),
         };
-        let (mut positions, mut witnesses, mut never_met) = (BTreeMap::new(), Vec::new(), Vec::new());
+        let (mut positions, mut witnesses, mut never_met) =
+            (BTreeMap::new(), Vec::new(), Vec::new());
         for start in (0..seeds).step_by(BATCH as usize) {
-            let batch =
-                (start..seeds.min(start.saturating_add(BATCH))).map(|nth| first_seed.wrapping_add(nth));
+            let batch = (start..seeds.min(start.saturating_add(BATCH)))
+                .map(|nth| first_seed.wrapping_add(nth));
             let batch: Vec<_> = batch.collect();
-            let trials: Vec<_> = batch.par_iter().map(|&seed| Trial::new(resolved, seed)).collect();
+            let trials: Vec<_> = batch
+                .par_iter()
+                .map(|&seed| Trial::new(resolved, seed))
+                .collect();
             for (&seed, trial) in batch.iter().zip(&trials) {
                 checked.note(seed, trial, &mut positions);
             }
@@ -76,7 +83,12 @@ impl Checked {
                 }
             }
         }
-        let missed = |message| Unmet { message, first_seed, seeds, findings: Vec::new() };
+        let missed = |message| Unmet {
+            message,
+            first_seed,
+            seeds,
+            findings: Vec::new(),
+        };
         checked.unmet.extend(never_met.into_iter().map(missed));
         checked
     }
@@ -89,16 +101,29 @@ impl Checked {
         if seed == self.first_seed {
             self.warnings.clone_from(&trial.warnings);
         }
-        self.warnings.retain(|warning| trial.warnings.contains(warning));
+        self.warnings
+            .retain(|warning| trial.warnings.contains(warning));
         self.seeds_failed += u64::from(!trial.verdict.unmet.is_empty());
         let mut counted = Vec::new();
         for message in &trial.verdict.unmet {
-            let position = *positions.entry(without_figures(message)).or_insert(self.unmet.len());
+            let position = *positions
+                .entry(without_figures(message))
+                .or_insert(self.unmet.len());
             if position == self.unmet.len() {
-                let quoted =
-                    trial.unexpected.iter().filter(|(kind, _)| message.contains(&format!("found {kind},")));
-                let findings = quoted.take(QUOTED_MAX).map(|(_, finding)| finding.clone()).collect();
-                self.unmet.push(Unmet { message: message.clone(), first_seed: seed, seeds: 0, findings });
+                let quoted = trial
+                    .unexpected
+                    .iter()
+                    .filter(|(kind, _)| message.contains(&format!("found {kind},")));
+                let findings = quoted
+                    .take(QUOTED_MAX)
+                    .map(|(_, finding)| finding.clone())
+                    .collect();
+                self.unmet.push(Unmet {
+                    message: message.clone(),
+                    first_seed: seed,
+                    seeds: 0,
+                    findings,
+                });
             }
             self.unmet[position].seeds += u64::from(!counted.contains(&position));
             counted.push(position);
@@ -110,7 +135,10 @@ impl Trial {
     fn new(resolved: &Resolved, seed: u64) -> Self {
         let (expect, mut tally) = (&resolved.expect, resolved.expect.tally());
         let finished = simulation::run(&resolved.plan, Mode { seed, poll: false }, &mut tally);
-        let mut verdict = tally.judge(&finished.pods(), finished.findings.iter().map(|finding| finding.kind));
+        let mut verdict = tally.judge(
+            &finished.pods(),
+            finished.findings.iter().map(|finding| finding.kind),
+        );
         if let Some(limit) = finished.limit {
             verdict.unmet.insert(0, limit.to_string());
         }
@@ -118,17 +146,27 @@ impl Trial {
             .findings
             .into_iter()
             .filter(|finding| {
-                !expect.findings.contains(&finding.kind) && !expect.sometimes.contains(&finding.kind)
+                !expect.findings.contains(&finding.kind)
+                    && !expect.sometimes.contains(&finding.kind)
             })
             .take(100)
             .map(|finding| (finding.kind.name(), finding.message));
-        Self { verdict, unexpected: unexpected.collect(), warnings: finished.warnings }
+        Self {
+            verdict,
+            unexpected: unexpected.collect(),
+            warnings: finished.warnings,
+        }
     }
 }
 
 /// Two seeds miss one expectation by different times and counts. Its place is kept whole.
 fn without_figures(message: &str) -> String {
     let (place, rest) = message.split_once(": ").unwrap_or((message, ""));
-    let words = rest.split(' ').filter(|word| !word.starts_with(|c: char| c.is_ascii_digit()));
-    std::iter::once(place).chain(words).collect::<Vec<_>>().join(" ")
+    let words = rest
+        .split(' ')
+        .filter(|word| !word.starts_with(|c: char| c.is_ascii_digit()));
+    std::iter::once(place)
+        .chain(words)
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -108,7 +108,8 @@ struct Bounded(Vec<Record>);
 
 impl Sink for Bounded {
     fn accept(&mut self, record: &Record, _: &Catalog) {
-        self.0.extend((self.0.len() < RECORDS_MAX).then(|| record.clone()));
+        self.0
+            .extend((self.0.len() < RECORDS_MAX).then(|| record.clone()));
     }
 }
 
@@ -132,7 +133,8 @@ pub fn diff(sides: [(&str, &Arc<Plan>); 2], seed: u64, tolerance: Span) -> Diff 
         seed,
         tolerance: tolerance.seconds(),
         identical: runs[0].finished.digest == runs[1].finished.digest,
-        variants: [0, 1].map(|side| runs[side].side(sides[side].0, parting.and_then(|pair| pair[side]))),
+        variants: [0, 1]
+            .map(|side| runs[side].side(sides[side].0, parting.and_then(|pair| pair[side]))),
         last_shared: news.first().and_then(|at| at.checked_sub(1)).map(milestone),
         differences: news.iter().map(|&at| milestone(at)).collect(),
         warnings,
@@ -144,10 +146,18 @@ pub fn diff(sides: [(&str, &Arc<Plan>); 2], seed: u64, tolerance: Span) -> Diff 
 fn news(pairs: &[(Key<'_>, Pair<'_>)], tolerance: Span) -> Vec<usize> {
     let mut leads: BTreeMap<&str, i128> = BTreeMap::new();
     let is_news = |&at: &usize| {
-        let ((.., [node, pod, volume]), [Some(a), Some(b)]) = pairs[at] else { return true };
+        let ((.., [node, pod, volume]), [Some(a), Some(b)]) = pairs[at] else {
+            return true;
+        };
         let lead = i128::from(b.record.at.nanos()) - i128::from(a.record.at.nanos());
-        let known =
-            leads.entry([pod, volume].into_iter().find(|name| !name.is_empty()).unwrap_or(node)).or_default();
+        let known = leads
+            .entry(
+                [pod, volume]
+                    .into_iter()
+                    .find(|name| !name.is_empty())
+                    .unwrap_or(node),
+            )
+            .or_default();
         let has_moved = lead.abs_diff(*known) > tolerance.nanos().into();
         *known = if has_moved { lead } else { *known };
         has_moved || a.times != b.times
@@ -158,15 +168,31 @@ fn news(pairs: &[(Key<'_>, Pair<'_>)], tolerance: Span) -> Vec<usize> {
 /// Pairs the nth occurrence of each milestone in one run with the nth in the other, in order of time.
 fn paired(runs: &[Run; 2]) -> Vec<(Key<'_>, Pair<'_>)> {
     let mut unpaired: BTreeMap<Key<'_>, VecDeque<Occurrence<'_>>> = BTreeMap::new();
-    runs[1].milestones().into_iter().for_each(|(key, own)| unpaired.entry(key).or_default().push_back(own));
-    let partner = |(key, own)| (key, [Some(own), unpaired.get_mut(&key).and_then(VecDeque::pop_front)]);
+    runs[1]
+        .milestones()
+        .into_iter()
+        .for_each(|(key, own)| unpaired.entry(key).or_default().push_back(own));
+    let partner = |(key, own)| {
+        (
+            key,
+            [
+                Some(own),
+                unpaired.get_mut(&key).and_then(VecDeque::pop_front),
+            ],
+        )
+    };
     let mut pairs: Vec<_> = runs[0].milestones().into_iter().map(partner).collect();
     pairs.extend(
         unpaired
             .into_iter()
             .flat_map(|(key, rest)| rest.into_iter().map(move |own| (key, [None, Some(own)]))),
     );
-    pairs.sort_by_key(|(_, pair)| pair.iter().flatten().map(|own| (own.record.at, own.record.id)).min());
+    pairs.sort_by_key(|(_, pair)| {
+        pair.iter()
+            .flatten()
+            .map(|own| (own.record.at, own.record.id))
+            .min()
+    });
     pairs
 }
 
@@ -174,7 +200,11 @@ impl Run {
     fn new(plan: &Arc<Plan>, seed: u64) -> Self {
         let mut sinks = (Bounded(Vec::new()), Meter::default());
         let finished = simulation::run(plan, Mode { seed, poll: false }, &mut sinks);
-        Self { records: sinks.0.0, measured: Measured::new(sinks.1, &finished), finished }
+        Self {
+            records: sinks.0.0,
+            measured: Measured::new(sinks.1, &finished),
+            finished,
+        }
     }
 
     fn catalog(&self) -> &Catalog {
@@ -188,8 +218,10 @@ impl Run {
             let streak = (key.0, key.3);
             if record.outcome == Some(Outcome::Failed) && is_retried(record.what) {
                 let position = *streaks.entry(streak).or_insert(milestones.len());
-                milestones
-                    .extend((position == milestones.len()).then_some((key, Occurrence { record, times: 0 })));
+                milestones.extend(
+                    (position == milestones.len())
+                        .then_some((key, Occurrence { record, times: 0 })),
+                );
                 milestones[position].1.times += 1;
             } else if is_milestone(record) {
                 milestones.push((key, Occurrence { record, times: 1 }));
@@ -222,15 +254,24 @@ impl Run {
     fn side(&self, name: &str, parting: Option<Occurrence<'_>>) -> Side {
         let cause = |record: &&Record| self.records.get(record.cause?.0.get() as usize - 1);
         let chain = std::iter::successors(parting.map(|own| own.record), cause).take(CAUSES_MAX);
-        let line =
-            |record: &Record| Line { at: record.at.seconds(), message: record.message(self.catalog()) };
+        let line = |record: &Record| Line {
+            at: record.at.seconds(),
+            message: record.message(self.catalog()),
+        };
         let mut causes: Vec<_> = chain.map(line).collect();
         causes.reverse();
         let longest = |kind| {
-            let wait = self.measured.waits_of(kind).max_by_key(|wait| (!wait.finished, wait.length()))?;
+            let wait = self
+                .measured
+                .waits_of(kind)
+                .max_by_key(|wait| (!wait.finished, wait.length()))?;
             Some((
                 kind,
-                Longest { seconds: wait.length().seconds(), finished: wait.finished, split: Split::of(wait) },
+                Longest {
+                    seconds: wait.length().seconds(),
+                    finished: wait.finished,
+                    split: Split::of(wait),
+                },
             ))
         };
         let findings = self.finished.findings.iter();
@@ -238,7 +279,11 @@ impl Run {
             name: name.to_owned(),
             causes,
             findings: findings
-                .map(|own| Found { kind: own.kind, at: own.at.seconds(), message: own.message.clone() })
+                .map(|own| Found {
+                    kind: own.kind,
+                    at: own.at.seconds(),
+                    message: own.message.clone(),
+                })
                 .collect(),
             longest: WaitKind::ALL.into_iter().filter_map(longest).collect(),
             cut_short: self.measured.is_cut_short,
@@ -252,9 +297,14 @@ fn is_retried(what: What) -> bool {
 
 fn is_milestone(record: &Record) -> bool {
     use What::*;
-    let is_of_pod = matches!(record.what, PodCreated | PodScheduled | PodRunning | PodDeleted | PodGone);
-    let is_of_node =
-        matches!(record.what, NodeReady | NodeNotReady | NodeTainted | NodeDeleted | PoweredOn | PoweredOff);
+    let is_of_pod = matches!(
+        record.what,
+        PodCreated | PodScheduled | PodRunning | PodDeleted | PodGone
+    );
+    let is_of_node = matches!(
+        record.what,
+        NodeReady | NodeNotReady | NodeTainted | NodeDeleted | PoweredOn | PoweredOff
+    );
     is_of_pod
         || is_of_node
         || matches!(record.what, Step | DiskAttached | DiskDetached)
@@ -263,9 +313,16 @@ fn is_milestone(record: &Record) -> bool {
 
 impl Milestone {
     fn new(pair: &Pair<'_>, runs: &[Run; 2]) -> Self {
-        let (record, run) = (pair.iter().zip(runs).find_map(|(own, run)| Some((own.as_ref()?.record, run))))
-            .expect("a milestone is in one run at least");
-        let by_force = if record.forced && record.what.is_operation() { "By force: " } else { "" };
+        let (record, run) = (pair
+            .iter()
+            .zip(runs)
+            .find_map(|(own, run)| Some((own.as_ref()?.record, run))))
+        .expect("a milestone is in one run at least");
+        let by_force = if record.forced && record.what.is_operation() {
+            "By force: "
+        } else {
+            ""
+        };
         Self {
             what: record.what.name(),
             message: format!("{by_force}{}", record.message(run.catalog())),

@@ -38,14 +38,25 @@ pub type Identity = (FindingKind, Option<(String, String)>, Option<String>);
 
 pub fn identity(finding: &Finding, catalog: &Catalog) -> Identity {
     let text = |name| catalog.text(name).to_owned();
-    let pod =
-        finding.subject.pod.map(|pod| (text(catalog.pods[pod].namespace), text(catalog.pods[pod].name)));
-    (finding.kind, pod, finding.subject.volume.map(|volume| text(volume.name)))
+    let pod = finding.subject.pod.map(|pod| {
+        (
+            text(catalog.pods[pod].namespace),
+            text(catalog.pods[pod].name),
+        )
+    });
+    (
+        finding.kind,
+        pod,
+        finding.subject.volume.map(|volume| text(volume.name)),
+    )
 }
 
 pub fn drill(stages: &[Resolved], options: RunOptions) -> Vec<Stage> {
     let mut seen = BTreeSet::new();
-    stages.iter().map(|resolved| Stage::new(resolved, options, &mut seen)).collect()
+    stages
+        .iter()
+        .map(|resolved| Stage::new(resolved, options, &mut seen))
+        .collect()
 }
 
 struct Trial {
@@ -74,20 +85,37 @@ impl Stage {
 
     fn new(resolved: &Resolved, options: RunOptions, seen: &mut BTreeSet<Identity>) -> Self {
         let plan = &resolved.plan;
-        let seeds = if plan.nodes.len() + plan.manifests.len() > LARGE { SEEDS_LARGE } else { SEEDS };
+        let seeds = if plan.nodes.len() + plan.manifests.len() > LARGE {
+            SEEDS_LARGE
+        } else {
+            SEEDS
+        };
         let trial = |nth| {
             let seed = resolved.seed.wrapping_add(nth);
             let finished = simulation::run(plan, Mode { seed, poll: false }, &mut ());
-            let found =
-                finished.findings.iter().map(|finding| identity(finding, &finished.cluster.env.catalog));
+            let found = finished
+                .findings
+                .iter()
+                .map(|finding| identity(finding, &finished.cluster.env.catalog));
             let (found, is_cut_short) = (found.collect(), finished.limit.is_some());
-            let warnings = finished.warnings.into_iter().chain(finished.limit.map(|limit| limit.to_string()));
-            Trial { seed, found, is_cut_short, warnings: warnings.collect() }
+            let warnings = finished
+                .warnings
+                .into_iter()
+                .chain(finished.limit.map(|limit| limit.to_string()));
+            Trial {
+                seed,
+                found,
+                is_cut_short,
+                warnings: warnings.collect(),
+            }
         };
         let trials: Vec<_> = (0..seeds).into_par_iter().map(trial).collect();
         let mut examples = Vec::new();
         while examples.len() < EXAMPLES_MAX
-            && let Some(best) = trials.iter().rev().max_by_key(|trial| trial.found.difference(seen).count())
+            && let Some(best) = trials
+                .iter()
+                .rev()
+                .max_by_key(|trial| trial.found.difference(seen).count())
             && !best.found.is_subset(seen)
         {
             seen.extend(best.found.iter().cloned());
@@ -95,17 +123,28 @@ impl Stage {
             resolved.seed = best.seed;
             examples.push(Run::new(resolved, options, &mut ()));
         }
-        let count = |holds: fn(&Trial) -> bool| trials.iter().filter(|trial| holds(trial)).count() as u64;
-        let is_usual = |warning: &&String| trials.iter().all(|trial| trial.warnings.contains(warning));
+        let count =
+            |holds: fn(&Trial) -> bool| trials.iter().filter(|trial| holds(trial)).count() as u64;
+        let is_usual =
+            |warning: &&String| trials.iter().all(|trial| trial.warnings.contains(warning));
         Self {
             name: resolved.variant.clone(),
             description: resolved.description.clone(),
             seeds,
             seeds_failed: count(|trial| trial.is_cut_short || !trial.found.is_empty()),
             seeds_cut_short: count(|trial| trial.is_cut_short),
-            kinds: trials.iter().flat_map(|trial| &trial.found).map(|(kind, ..)| *kind).collect(),
+            kinds: trials
+                .iter()
+                .flat_map(|trial| &trial.found)
+                .map(|(kind, ..)| *kind)
+                .collect(),
             examples,
-            warnings: trials[0].warnings.iter().filter(is_usual).cloned().collect(),
+            warnings: trials[0]
+                .warnings
+                .iter()
+                .filter(is_usual)
+                .cloned()
+                .collect(),
         }
     }
 }

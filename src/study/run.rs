@@ -38,22 +38,47 @@ pub struct RunOptions {
 impl Run {
     /// Runs the scenario on its seed. `also` gets every record too.
     pub fn new(resolved: Resolved, options: RunOptions, also: &mut dyn Sink) -> Self {
-        let attempts = What::ALL.iter().map(|&what| Attempts { what, started: 0, failed: 0 });
-        let mut watcher =
-            Watcher { history: History::new(options.verbosity), attempts: attempts.collect(), also };
-        let mut simulation =
-            Simulation::new(resolved.plan.clone(), Mode { seed: resolved.seed, poll: options.poll });
+        let attempts = What::ALL.iter().map(|&what| Attempts {
+            what,
+            started: 0,
+            failed: 0,
+        });
+        let mut watcher = Watcher {
+            history: History::new(options.verbosity),
+            attempts: attempts.collect(),
+            also,
+        };
+        let mut simulation = Simulation::new(
+            resolved.plan.clone(),
+            Mode {
+                seed: resolved.seed,
+                poll: options.poll,
+            },
+        );
         simulation.run_until(Time::NEVER, &mut watcher);
         let schedule = simulation.schedule();
         let finished = simulation.finish(&mut watcher);
-        let Watcher { history, attempts: mut operations, .. } = watcher;
+        let Watcher {
+            history,
+            attempts: mut operations,
+            ..
+        } = watcher;
         operations.retain(|attempts| attempts.started > 0);
         let cluster = &finished.cluster;
         let explained = finished.findings.iter().take(EXPLANATIONS_MAX);
-        let explanations = explained.map(|finding| Explanation::new(cluster, &history, finding)).collect();
+        let explanations = explained
+            .map(|finding| Explanation::new(cluster, &history, finding))
+            .collect();
         let timeline = history.timeline(&cluster.env.catalog);
         let waits = explain::waits(cluster, &finished.ledger, &schedule);
-        Self { resolved, finished, timeline, explanations, waits, operations }
+        Self {
+            resolved,
+            finished,
+            timeline,
+            explanations,
+            waits,
+            operations,
+        }
     }
 
     pub fn catalog(&self) -> &Catalog {
@@ -81,7 +106,10 @@ impl Sink for Watcher<'_> {
     fn accept(&mut self, record: &Record, catalog: &Catalog) {
         let attempts = &mut self.attempts[record.what as usize];
         attempts.started += u64::from(record.outcome == Some(Outcome::Started));
-        attempts.failed += u64::from(matches!(record.outcome, Some(Outcome::Failed | Outcome::Timeout)));
+        attempts.failed += u64::from(matches!(
+            record.outcome,
+            Some(Outcome::Failed | Outcome::Timeout)
+        ));
         self.history.accept(record, catalog);
         self.also.accept(record, catalog);
     }

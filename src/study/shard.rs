@@ -34,7 +34,8 @@ impl Part {
     /// Its share of these seeds. The parts follow one another, and differ in size by one at most.
     pub fn of(self, seeds: &Range<u64>) -> Range<u64> {
         let edge = |index: u32| {
-            let offset = u128::from(seeds.end - seeds.start) * u128::from(index) / u128::from(self.count);
+            let offset =
+                u128::from(seeds.end - seeds.start) * u128::from(index) / u128::from(self.count);
             seeds.start + offset as u64
         };
         edge(self.index)..edge(self.index + 1)
@@ -55,8 +56,10 @@ impl Shard {
                 false => "this is no shard; give what `volsim compare --shard` wrote".to_owned(),
             });
         };
-        let (_, body) =
-            rest.strip_suffix('}').and_then(|rest| rest.split_once(MIDDLE)).ok_or_else(damaged)?;
+        let (_, body) = rest
+            .strip_suffix('}')
+            .and_then(|rest| rest.split_once(MIDDLE))
+            .ok_or_else(damaged)?;
         if sealed(body).trim_end() != line {
             return Err(damaged());
         }
@@ -72,7 +75,9 @@ impl Shard {
             && self.runs.len() == self.study.rows()
             && {
                 let seeds = self.part.of(&self.study.seeds);
-                self.runs.iter().all(|row| row.len() as u64 == seeds.end - seeds.start)
+                self.runs
+                    .iter()
+                    .all(|row| row.len() as u64 == seeds.end - seeds.start)
             }
     }
 
@@ -80,15 +85,25 @@ impl Shard {
     fn mismatch(&self, other: &Self) -> Option<String> {
         let (own, theirs) = (&self.study, &other.study);
         let names = |study: &Study| {
-            study.labels.iter().map(|own| (own.name.clone(), own.baseline)).collect::<Vec<_>>()
+            study
+                .labels
+                .iter()
+                .map(|own| (own.name.clone(), own.baseline))
+                .collect::<Vec<_>>()
         };
         let seeds = |study: &Study| format!("{} to {}", study.seeds.start, study.seeds.end - 1);
         Some(if own.scenario != theirs.scenario {
-            format!("is of the scenario {}, not {}", own.scenario, theirs.scenario)
+            format!(
+                "is of the scenario {}, not {}",
+                own.scenario, theirs.scenario
+            )
         } else if own.seeds != theirs.seeds {
             format!("is of the seeds {}, not {}", seeds(own), seeds(theirs))
         } else if self.part.count != other.part.count {
-            format!("is one of {} shards, not of {}", self.part.count, other.part.count)
+            format!(
+                "is one of {} shards, not of {}",
+                self.part.count, other.part.count
+            )
         } else if names(own) != names(theirs) {
             "has other variants or baselines".to_owned()
         } else if own.has_sensitivity != theirs.has_sensitivity {
@@ -102,13 +117,17 @@ impl Shard {
 }
 
 fn sealed(body: &str) -> String {
-    format!("{OPENING}{:016x}{MIDDLE}{body}}}\n", stable_hash(body.as_bytes()))
+    format!(
+        "{OPENING}{:016x}{MIDDLE}{body}}}\n",
+        stable_hash(body.as_bytes())
+    )
 }
 
 /// The report that one run of all the seeds would have given. Each shard comes with where it was read.
 pub fn merge(mut shards: Vec<(String, Shard)>, model_version: &str) -> Result<Comparison, String> {
-    let (origin, first) =
-        shards.first().ok_or("there is no shard; give what `volsim compare --shard` wrote")?;
+    let (origin, first) = shards
+        .first()
+        .ok_or("there is no shard; give what `volsim compare --shard` wrote")?;
     for (place, shard) in &shards {
         if shard.model_version != model_version {
             return Err(format!(
@@ -118,26 +137,50 @@ pub fn merge(mut shards: Vec<(String, Shard)>, model_version: &str) -> Result<Co
             ));
         }
         if let Some(mismatch) = shard.mismatch(first) {
-            return Err(format!("{place}: this shard {mismatch}, unlike {origin}; run all with one command"));
+            return Err(format!(
+                "{place}: this shard {mismatch}, unlike {origin}; run all with one command"
+            ));
         }
     }
     let count = first.part.count;
     shards.sort_by_key(|(_, shard)| shard.part.index);
-    if let Some([(first, shard), (second, _)]) = shards.array_windows().find(|[a, b]| a.1.part == b.1.part) {
+    if let Some([(first, shard), (second, _)]) =
+        shards.array_windows().find(|[a, b]| a.1.part == b.1.part)
+    {
         let index = shard.part.index;
-        return Err(format!("{second}: shard {index}/{count} is repeated from {first}; give each once"));
+        return Err(format!(
+            "{second}: shard {index}/{count} is repeated from {first}; give each once"
+        ));
     }
-    let is_missing = |index: &u32| shards.binary_search_by_key(index, |(_, shard)| shard.part.index).is_err();
-    let missing: Vec<_> =
-        (0..count).filter(is_missing).take(10).map(|index| format!("{index}/{count}")).collect();
+    let is_missing = |index: &u32| {
+        shards
+            .binary_search_by_key(index, |(_, shard)| shard.part.index)
+            .is_err()
+    };
+    let missing: Vec<_> = (0..count)
+        .filter(is_missing)
+        .take(10)
+        .map(|index| format!("{index}/{count}"))
+        .collect();
     if !missing.is_empty() {
         let total = count as usize - shards.len();
         let list = missing.join(", ") + if total > missing.len() { ", ..." } else { "" };
-        return Err(format!("missing {total} of {count} shards: {list}; run them, and give all together"));
+        return Err(format!(
+            "missing {total} of {count} shards: {list}; run them, and give all together"
+        ));
     }
-    let whole = shards.into_iter().map(|(_, shard)| shard).reduce(|mut whole, shard| {
-        whole.runs.iter_mut().zip(shard.runs).for_each(|(row, more)| row.extend(more));
-        whole
-    });
-    Ok(whole.map(|whole| whole.study.report(&whole.runs)).expect("there is a first shard"))
+    let whole = shards
+        .into_iter()
+        .map(|(_, shard)| shard)
+        .reduce(|mut whole, shard| {
+            whole
+                .runs
+                .iter_mut()
+                .zip(shard.runs)
+                .for_each(|(row, more)| row.extend(more));
+            whole
+        });
+    Ok(whole
+        .map(|whole| whole.study.report(&whole.runs))
+        .expect("there is a first shard"))
 }

@@ -27,19 +27,32 @@ pub fn mean(samples: &[f64]) -> Option<Interval> {
         0 => return None,
         1 => f64::INFINITY,
         length => {
-            let squares: f64 = samples.iter().map(|sample| (sample - estimate) * (sample - estimate)).sum();
+            let squares: f64 = samples
+                .iter()
+                .map(|sample| (sample - estimate) * (sample - estimate))
+                .sum();
             student(length - 1) * (squares / (count - 1.0) / count).sqrt()
         }
     };
-    Some(Interval { estimate, low: estimate - margin, high: estimate + margin })
+    Some(Interval {
+        estimate,
+        low: estimate - margin,
+        high: estimate + margin,
+    })
 }
 
 /// The 97.5th percentile of Student's distribution.
 fn student(freedom: usize) -> f64 {
-    const FIRST: [f64; 9] = [12.7062, 4.3027, 3.1824, 2.7764, 2.5706, 2.4469, 2.3646, 2.3060, 2.2622];
+    const FIRST: [f64; 9] = [
+        12.7062, 4.3027, 3.1824, 2.7764, 2.5706, 2.4469, 2.3646, 2.3060, 2.2622,
+    ];
     // The Cornish-Fisher expansion's terms at 97.5%, which give four digits from there on.
     const TERMS: [f64; 4] = [1.589_534, 2.555_850, 2.822_499, 2.372_271];
-    let expanded = || Z + TERMS.iter().fold(0.0, |sum, term| (sum + term) / freedom as f64);
+    let expanded = || {
+        Z + TERMS
+            .iter()
+            .fold(0.0, |sum, term| (sum + term) / freedom as f64)
+    };
     FIRST.get(freedom - 1).copied().unwrap_or_else(expanded)
 }
 
@@ -63,7 +76,9 @@ pub fn share_difference(gained: u64, lost: u64, total: u64) -> Interval {
     let estimate = (b - c) / n;
     let is_plausible = |delta: f64| {
         let linear = (2.0 * n - b + c) * delta - b - c;
-        let root = (linear * linear + 8.0 * n * c * delta * (1.0 - delta)).max(0.0).sqrt();
+        let root = (linear * linear + 8.0 * n * c * delta * (1.0 - delta))
+            .max(0.0)
+            .sqrt();
         let likeliest_lost = (root - linear) / (4.0 * n);
         let variance = n * (2.0 * likeliest_lost + delta * (1.0 - delta));
         (b - c - n * delta) * (b - c - n * delta) <= Z * Z * variance
@@ -72,11 +87,19 @@ pub fn share_difference(gained: u64, lost: u64, total: u64) -> Interval {
         let mut inside = estimate;
         for _ in 0..50 {
             let middle = f64::midpoint(inside, outside);
-            *if is_plausible(middle) { &mut inside } else { &mut outside } = middle;
+            *if is_plausible(middle) {
+                &mut inside
+            } else {
+                &mut outside
+            } = middle;
         }
         inside
     };
-    Interval { estimate, low: bound(-1.0), high: bound(1.0) }
+    Interval {
+        estimate,
+        low: bound(-1.0),
+        high: bound(1.0),
+    }
 }
 
 /// The position of a percentile among `count` ordered samples, by nearest rank.

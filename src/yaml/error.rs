@@ -52,9 +52,16 @@ fn snippet(file: &File, number: usize, line: Range<usize>, span: Range<usize>) -
         None if may_hold_secrets(&file.text, line.start) => return None,
         None => &[],
     };
-    let start = file.text.ceil_char_boundary(span.start.saturating_sub(CONTEXT_BYTES).max(line.start));
-    let end = file.text.floor_char_boundary((span.start + CONTEXT_BYTES).min(line.end));
-    let hidden: Vec<_> = hidden.iter().filter(|range| range.start < end && start < range.end).collect();
+    let start = file
+        .text
+        .ceil_char_boundary(span.start.saturating_sub(CONTEXT_BYTES).max(line.start));
+    let end = file
+        .text
+        .floor_char_boundary((span.start + CONTEXT_BYTES).min(line.end));
+    let hidden: Vec<_> = hidden
+        .iter()
+        .filter(|range| range.start < end && start < range.end)
+        .collect();
     let mut shown = String::new();
     for (at, c) in file.text[start..end].char_indices() {
         let is_hidden = hidden.iter().any(|range| range.contains(&(start + at)));
@@ -66,16 +73,20 @@ fn snippet(file: &File, number: usize, line: Range<usize>, span: Range<usize>) -
         }
     }
     let mark = AnnotationKind::Primary.span(span.start.min(end) - start..span.end.min(end) - start);
-    let group =
-        Group::with_level(Level::ERROR).element(Snippet::source(&shown).line_start(number).annotation(mark));
+    let group = Group::with_level(Level::ERROR)
+        .element(Snippet::source(&shown).line_start(number).annotation(mark));
     (!shown.trim().is_empty()).then(|| Renderer::plain().render(&[group]))
 }
 
 /// In a file that does not parse, only the text of the document can tell.
 fn may_hold_secrets(text: &str, offset: usize) -> bool {
     let start = text[..offset].rfind("\n---").unwrap_or(0);
-    let end = text[offset..].find("\n---").map_or(text.len(), |length| offset + length);
-    let document = text[start..end].to_ascii_lowercase().replace("metadata", "");
+    let end = text[offset..]
+        .find("\n---")
+        .map_or(text.len(), |length| offset + length);
+    let document = text[start..end]
+        .to_ascii_lowercase()
+        .replace("metadata", "");
     let has_any = |words: &[&str]| words.iter().any(|word| document.contains(word));
     has_any(&["secret", "configmap", "data:", "data\""]) || !has_any(&["kind", "set"])
 }
@@ -98,7 +109,15 @@ pub fn harmless(text: &str) -> Cow<'_, str> {
     if !text.contains(is_harmful) {
         return text.into();
     }
-    text.chars().map(|c| if is_harmful(c) { c.escape_default().to_string() } else { c.into() }).collect()
+    text.chars()
+        .map(|c| {
+            if is_harmful(c) {
+                c.escape_default().to_string()
+            } else {
+                c.into()
+            }
+        })
+        .collect()
 }
 
 /// The candidate that `word` is most likely a slip for.
@@ -111,17 +130,24 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         let is_near = other.len().abs_diff(word.len()) <= slips_max;
         is_near.then(|| (strsim::osa_distance(&word, &other), candidate))
     });
-    distances.filter(|&(distance, _)| distance <= slips_max).min_by_key(|pair| pair.0).map(|pair| pair.1)
+    distances
+        .filter(|&(distance, _)| distance <= slips_max)
+        .min_by_key(|pair| pair.0)
+        .map(|pair| pair.1)
 }
 
 /// Says that `word` is no `noun`, and what would be one.
-pub fn unknown<'a>(noun: &str, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+pub fn unknown<'a>(
+    noun: &str,
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> String {
     const LISTED_MAX: usize = 30;
     let candidates: Vec<_> = candidates.into_iter().collect();
     let lower = word.to_lowercase();
     let has_word = |candidate: &&str| lower.len() >= 4 && candidate.to_lowercase().contains(&lower);
-    let guess =
-        closest(word, candidates.iter().copied()).or_else(|| candidates.iter().copied().find(has_word));
+    let guess = closest(word, candidates.iter().copied())
+        .or_else(|| candidates.iter().copied().find(has_word));
     let remedy = match (guess, candidates.len()) {
         (Some(guess), _) => format!("did you mean `{guess}`?"),
         (None, 0) => "there are none".to_owned(),
@@ -149,7 +175,10 @@ impl Warnings {
     }
 
     fn push(&mut self, place: Option<&Node>, message: String) {
-        let position = *self.positions.entry(message.clone()).or_insert(self.entries.len());
+        let position = *self
+            .positions
+            .entry(message.clone())
+            .or_insert(self.entries.len());
         if position == self.entries.len() {
             self.entries.push((place.cloned(), message, 0));
         }
@@ -158,12 +187,25 @@ impl Warnings {
 
     pub fn lines(&self) -> Vec<String> {
         let line = |(place, message, count): &(Option<Node>, String, usize)| {
-            let place = place.as_ref().map(|node| node.place() + ": ").unwrap_or_default();
-            let others = if *count > 1 { format!(" ({count} times)") } else { String::new() };
+            let place = place
+                .as_ref()
+                .map(|node| node.place() + ": ")
+                .unwrap_or_default();
+            let others = if *count > 1 {
+                format!(" ({count} times)")
+            } else {
+                String::new()
+            };
             one_line(&format!("{place}{message}{others}"))
         };
-        let left_out = self.entries.len().checked_sub(WARNINGS_SHOWN_MAX).filter(|&count| count > 0);
+        let left_out = self
+            .entries
+            .len()
+            .checked_sub(WARNINGS_SHOWN_MAX)
+            .filter(|&count| count > 0);
         let lines = self.entries.iter().take(WARNINGS_SHOWN_MAX).map(line);
-        lines.chain(left_out.map(|count| format!("{count} more warnings are not shown"))).collect()
+        lines
+            .chain(left_out.map(|count| format!("{count} more warnings are not shown")))
+            .collect()
     }
 }

@@ -29,7 +29,11 @@ impl File {
     /// Reads a file, or stdin for `-`, if it has at most `room` bytes.
     pub fn read(path: &Path, room: usize) -> Result<Arc<Self>> {
         let is_stdin = path.as_os_str() == "-";
-        let name = if is_stdin { "<stdin>".into() } else { path.to_string_lossy() };
+        let name = if is_stdin {
+            "<stdin>".into()
+        } else {
+            path.to_string_lossy()
+        };
         let fail = |problem: String| Error::new(format!("{name}: {problem}"));
         let too_large = || {
             let limit = BYTES_MAX >> 20;
@@ -46,7 +50,9 @@ impl File {
             true => fill(&mut std::io::stdin()),
             false => std::fs::File::open(path).and_then(|mut file| fill(&mut file)),
         };
-        if length.map_err(|error| fail(format!("{error}; give the path of a readable file")))? > room {
+        if length.map_err(|error| fail(format!("{error}; give the path of a readable file")))?
+            > room
+        {
             return Err(too_large());
         }
         let folder = path.parent().unwrap_or(Path::new("")).to_owned();
@@ -59,19 +65,32 @@ impl File {
         }
         // Files that were joined with `cat` have a byte order mark at the start of each part.
         if text.contains('\u{feff}') {
-            text = text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n");
+            text = text
+                .trim_start_matches('\u{feff}')
+                .replace("\n\u{feff}", "\n");
         }
         let name = name.to_owned();
-        Arc::new(Self { name, folder, text, hidden: OnceLock::new(), line_starts: OnceLock::new() })
+        Arc::new(Self {
+            name,
+            folder,
+            text,
+            hidden: OnceLock::new(),
+            line_starts: OnceLock::new(),
+        })
     }
 
     /// The number, from 1, and the extent of the line that holds this byte.
     pub(super) fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
         let starts = self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect()
+            std::iter::once(0)
+                .chain(self.text.match_indices('\n').map(|(at, _)| at + 1))
+                .collect()
         });
         let number = starts.partition_point(|&start| start <= offset);
-        (number, starts[number - 1]..starts.get(number).map_or(self.text.len(), |next| next - 1))
+        (
+            number,
+            starts[number - 1]..starts.get(number).map_or(self.text.len(), |next| next - 1),
+        )
     }
 }
 
@@ -92,6 +111,9 @@ fn decode(bytes: Vec<u8>) -> Result<String, String> {
         }
     };
     let (pairs, odd) = rest.as_chunks();
-    let text: Result<String, _> = char::decode_utf16(pairs.iter().map(|&pair| unit(pair))).collect();
-    text.ok().filter(|_| odd.is_empty()).ok_or_else(|| "it is damaged UTF-16; save it as UTF-8".into())
+    let text: Result<String, _> =
+        char::decode_utf16(pairs.iter().map(|&pair| unit(pair))).collect();
+    text.ok()
+        .filter(|_| odd.is_empty())
+        .ok_or_else(|| "it is damaged UTF-16; save it as UTF-8".into())
 }

@@ -16,9 +16,13 @@ pub struct Map<'a> {
 impl<'a> Map<'a> {
     /// Each key's text, the key, and the value, nulls included, in the file's order.
     pub fn entries(self) -> impl Iterator<Item = (&'a str, &'a Node, &'a Node)> {
-        self.entries
-            .iter()
-            .map(|(key, value)| (key.as_text().expect("the parser takes only text as a key"), key, value))
+        self.entries.iter().map(|(key, value)| {
+            (
+                key.as_text().expect("the parser takes only text as a key"),
+                key,
+                value,
+            )
+        })
     }
 
     /// The same, in order of the keys.
@@ -33,18 +37,24 @@ impl<'a> Map<'a> {
     }
 
     pub fn get(self, key: &str) -> Option<&'a Node> {
-        self.entries().find(|entry| entry.0 == key).map(|entry| entry.2).filter(|value| !value.is_null())
+        self.entries()
+            .find(|entry| entry.0 == key)
+            .map(|entry| entry.2)
+            .filter(|value| !value.is_null())
     }
 
     /// The value at the end of a chain of keys, if each link is a mapping.
     pub fn find(self, keys: &[&str]) -> Option<&'a Node> {
         let (first, rest) = keys.split_first()?;
-        rest.iter().try_fold(self.get(first)?, |node, key| node.as_map()?.get(key))
+        rest.iter()
+            .try_fold(self.get(first)?, |node, key| node.as_map()?.get(key))
     }
 
     pub fn need(self, key: &str) -> Result<&'a Node> {
         self.get(key).ok_or_else(|| {
-            let slip = self.entries().find(|entry| entry.0 != key && closest(entry.0, [key]).is_some());
+            let slip = self
+                .entries()
+                .find(|entry| entry.0 != key && closest(entry.0, [key]).is_some());
             match slip {
                 Some((word, place, _)) => place.error(unknown("field", word, [key])),
                 None => self.node.error(format!("`{key}` is missing here; add it")),
@@ -54,7 +64,13 @@ impl<'a> Map<'a> {
 
     /// The fields under `key`: none if it is absent.
     pub fn map(self, key: &str) -> Result<Map<'a>> {
-        self.get(key).map_or(Ok(Self { node: self.node, entries: &[] }), Node::map)
+        self.get(key).map_or(
+            Ok(Self {
+                node: self.node,
+                entries: &[],
+            }),
+            Node::map,
+        )
     }
 
     /// The items under `key`: none if it is absent.
@@ -95,12 +111,17 @@ impl<'a> Map<'a> {
     }
 
     pub fn choice<T: Copy>(self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
-        self.filled(key).map(|value| value.choice(key, choices)).transpose()
+        self.filled(key)
+            .map(|value| value.choice(key, choices))
+            .transpose()
     }
 
     /// Refuses any field but these. It is for volsim's own formats.
     pub fn only(self, known: impl IntoIterator<Item = &'static str> + Clone) -> Result<Self> {
-        match self.entries().find(|entry| !known.clone().into_iter().any(|key| key == entry.0)) {
+        match self
+            .entries()
+            .find(|entry| !known.clone().into_iter().any(|key| key == entry.0))
+        {
             Some((word, place, _)) => Err(place.error(unknown("field", word, known))),
             None => Ok(self),
         }
@@ -110,8 +131,14 @@ impl<'a> Map<'a> {
     /// both lists of words. A slip for a field that is read is an error. Any other field may be
     /// from a newer release, and gets a warning.
     pub fn vet(self, read: &str, irrelevant: &str, warnings: &mut Warnings) -> Result<Self> {
-        let known = || read.split_ascii_whitespace().chain(irrelevant.split_ascii_whitespace());
-        for (word, place, _) in self.entries().filter(|entry| !known().any(|key| key == entry.0)) {
+        let known = || {
+            read.split_ascii_whitespace()
+                .chain(irrelevant.split_ascii_whitespace())
+        };
+        for (word, place, _) in self
+            .entries()
+            .filter(|entry| !known().any(|key| key == entry.0))
+        {
             if let Some(guess) = closest(word, read.split_ascii_whitespace()) {
                 return Err(place.error(unknown("field", word, [guess])));
             }
@@ -123,7 +150,8 @@ impl<'a> Map<'a> {
     /// A copy with only the keys that `keep` accepts.
     pub fn retain(self, keep: impl Fn(&str) -> bool) -> Node {
         let kept = self.entries().filter(|entry| keep(entry.0));
-        self.node.with_entries(kept.map(|(_, key, value)| (key.clone(), value.clone())))
+        self.node
+            .with_entries(kept.map(|(_, key, value)| (key.clone(), value.clone())))
     }
 
     /// A copy in which `key` has this value.
@@ -137,6 +165,8 @@ impl<'a> Map<'a> {
     }
 
     pub fn to_json(self) -> serde_json::Map<String, serde_json::Value> {
-        self.entries().map(|(key, _, value)| (key.to_owned(), value.to_json())).collect()
+        self.entries()
+            .map(|(key, _, value)| (key.to_owned(), value.to_json()))
+            .collect()
     }
 }

@@ -37,7 +37,11 @@ impl Node {
 
     /// `file:line`.
     pub fn place(&self) -> String {
-        format!("{}:{}", self.file.name, self.file.line_at(self.start as usize).0)
+        format!(
+            "{}:{}",
+            self.file.name,
+            self.file.line_at(self.start as usize).0
+        )
     }
 
     pub fn file(&self) -> &File {
@@ -62,23 +66,37 @@ impl Node {
     }
 
     pub fn as_list(&self) -> Option<&[Node]> {
-        if let Value::List(items) = &self.value { Some(items) } else { None }
+        if let Value::List(items) = &self.value {
+            Some(items)
+        } else {
+            None
+        }
     }
 
     pub fn as_map(&self) -> Option<Map<'_>> {
-        if let Value::Map(entries) = &self.value { Some(Map { node: self, entries }) } else { None }
+        if let Value::Map(entries) = &self.value {
+            Some(Map {
+                node: self,
+                entries,
+            })
+        } else {
+            None
+        }
     }
 
     pub fn text(&self) -> Result<&str> {
-        self.as_text().ok_or_else(|| self.mismatch("a single value"))
+        self.as_text()
+            .ok_or_else(|| self.mismatch("a single value"))
     }
 
     pub fn list(&self) -> Result<&[Node]> {
-        self.as_list().ok_or_else(|| self.mismatch("a list, such as `[a, b]` or lines that start with `- `"))
+        self.as_list()
+            .ok_or_else(|| self.mismatch("a list, such as `[a, b]` or lines that start with `- `"))
     }
 
     pub fn map(&self) -> Result<Map<'_>> {
-        self.as_map().ok_or_else(|| self.mismatch("fields, such as `key: value`"))
+        self.as_map()
+            .ok_or_else(|| self.mismatch("fields, such as `key: value`"))
     }
 
     /// A list's items, or else this value as the only one.
@@ -112,12 +130,14 @@ impl Node {
     {
         let text = self.text()?;
         let number = integer(text).and_then(|number| T::try_from(number).ok());
-        number.filter(|number| range.contains(number)).ok_or_else(|| {
-            let (min, max) = (range.start(), range.end());
-            self.error(format!(
+        number
+            .filter(|number| range.contains(number))
+            .ok_or_else(|| {
+                let (min, max) = (range.start(), range.end());
+                self.error(format!(
                 "`{text}` is not allowed here; use a whole number from {min} to the limit of {max}"
             ))
-        })
+            })
     }
 
     pub fn parsed<T: FromStr<Err: fmt::Display>>(&self) -> Result<T> {
@@ -126,11 +146,17 @@ impl Node {
 
     /// The value that goes with this word.
     pub fn choice<T: Copy>(&self, noun: &str, choices: &[(&str, T)]) -> Result<T> {
-        self.named(noun, choices, |choice| choice.0).map(|choice| choice.1)
+        self.named(noun, choices, |choice| choice.0)
+            .map(|choice| choice.1)
     }
 
     /// The item of `all` that has this name.
-    pub fn named<'a, T: Copy>(&self, noun: &str, all: &[T], name: impl Fn(T) -> &'a str) -> Result<T> {
+    pub fn named<'a, T: Copy>(
+        &self,
+        noun: &str,
+        all: &[T],
+        name: impl Fn(T) -> &'a str,
+    ) -> Result<T> {
         let word = self.text()?;
         let found = all.iter().copied().find(|&item| name(item) == word);
         found.ok_or_else(|| self.error(unknown(noun, word, all.iter().map(|&item| name(item)))))
@@ -150,7 +176,12 @@ impl Node {
     }
 
     fn with(&self, value: Value) -> Self {
-        Self { file: self.file.clone(), start: self.start, end: self.end, value }
+        Self {
+            file: self.file.clone(),
+            start: self.start,
+            end: self.end,
+            value,
+        }
     }
 
     /// A number becomes JSON's only if JSON spells it the same, so reading it back loses nothing.
@@ -160,8 +191,10 @@ impl Node {
             (Value::Map(_), _) => self.as_map().map(Map::to_json).into(),
             (Value::Plain, Some(text @ ("true" | "false"))) => (text == "true").into(),
             (Value::Plain, Some(text)) => {
-                let number =
-                    text.parse::<serde_json::Number>().ok().filter(|number| number.to_string() == text);
+                let number = text
+                    .parse::<serde_json::Number>()
+                    .ok()
+                    .filter(|number| number.to_string() == text);
                 number.map_or_else(|| text.into(), Into::into)
             }
             (_, text) => text.into(),
@@ -171,11 +204,20 @@ impl Node {
     /// A hash that the order of keys, quoting, empty fields and the spelling of numbers and flags do not change.
     pub fn fingerprint(&self) -> u64 {
         match &self.value {
-            Value::List(items) => items.iter().fold(Address(0), |hash, item| hash.with(item.fingerprint())).0,
+            Value::List(items) => {
+                items
+                    .iter()
+                    .fold(Address(0), |hash, item| hash.with(item.fingerprint()))
+                    .0
+            }
             Value::Map(entries) => {
-                let hashes = entries.iter().map(|(key, value)| (key.fingerprint(), value.fingerprint()));
+                let hashes = entries
+                    .iter()
+                    .map(|(key, value)| (key.fingerprint(), value.fingerprint()));
                 let given = hashes.filter(|&(_, value)| value != 0);
-                given.fold(0, |sum, (key, value)| sum.wrapping_add(Address(key).with(value).0))
+                given.fold(0, |sum, (key, value)| {
+                    sum.wrapping_add(Address(key).with(value).0)
+                })
             }
             _ => self.as_text().map_or(0, |text| match integer(text) {
                 Some(number) => Address(1).with(number).0,
@@ -192,9 +234,14 @@ fn integer(text: &str) -> Option<u64> {
         return None;
     }
     let digits = text.strip_suffix(".0").unwrap_or(text).replace('_', "");
-    let based = [("0x", 16), ("0o", 8), ("0", 8)].into_iter().find_map(|(prefix, radix)| {
-        digits.strip_prefix(prefix).filter(|rest| !rest.is_empty()).map(|rest| (rest, radix))
-    });
+    let based = [("0x", 16), ("0o", 8), ("0", 8)]
+        .into_iter()
+        .find_map(|(prefix, radix)| {
+            digits
+                .strip_prefix(prefix)
+                .filter(|rest| !rest.is_empty())
+                .map(|rest| (rest, radix))
+        });
     let (digits, radix) = based.unwrap_or((&digits, 10));
     u64::from_str_radix(digits, radix).ok()
 }

@@ -38,17 +38,24 @@ pub fn parse(file: &Arc<File>) -> Result<Vec<Node>> {
         builder.accept(event, span.byte_range().unwrap_or_default())?;
     }
     file.hidden.get_or_init(|| builder.hidden);
-    Ok(builder.pending.into_iter().filter(|document| !document.is_null()).collect())
+    Ok(builder
+        .pending
+        .into_iter()
+        .filter(|document| !document.is_null())
+        .collect())
 }
 
 fn syntax_error(file: &File, error: &ScanError) -> Error {
-    let offset = file.text.floor_char_boundary(error.marker().byte_offset().unwrap_or(0));
+    let offset = file
+        .text
+        .floor_char_boundary(error.marker().byte_offset().unwrap_or(0));
     // In brackets the parser looks ahead, and so meets its own limit before ours.
     if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
         return too_deep(file, offset..offset);
     }
     let extent = file.line_at(offset).1;
-    let with_line_above = &file.text[file.line_at(extent.start.saturating_sub(1)).1.start..extent.end];
+    let with_line_above =
+        &file.text[file.line_at(extent.start.saturating_sub(1)).1.start..extent.end];
     let line = &file.text[extent];
     let remedy = if line.contains("{{") {
         RENDER_FIRST
@@ -63,11 +70,19 @@ fn syntax_error(file: &File, error: &ScanError) -> Error {
     } else {
         "check the indentation, quotes and brackets here and just above"
     };
-    Error::at(file, offset..offset, format!("not valid YAML or JSON: {}; {remedy}", error.info()))
+    Error::at(
+        file,
+        offset..offset,
+        format!("not valid YAML or JSON: {}; {remedy}", error.info()),
+    )
 }
 
 fn too_deep(file: &File, span: Range<usize>) -> Error {
-    Error::at(file, span, format!("the nesting is over the limit of {DEPTH_MAX} levels; flatten it"))
+    Error::at(
+        file,
+        span,
+        format!("the nesting is over the limit of {DEPTH_MAX} levels; flatten it"),
+    )
 }
 
 const RENDER_FIRST: &str = "if this is a template, render it first, as with `helm template`";
@@ -102,20 +117,34 @@ impl Builder<'_> {
     fn accept(&mut self, event: Event<'_>, span: Range<usize>) -> Result<()> {
         self.check_tag(event.tag(), &span)?;
         match event {
-            Event::Scalar { value, style, anchor_id, tag, .. } => {
+            Event::Scalar {
+                value,
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => {
                 let written = self.file.text.get(span.clone()).unwrap_or_default();
                 let is_text = !style.is_plain() || tag.is_some_and(|tag| tag.suffix() == "str");
-                let size = Size { values: 1 + value.len() / 64, depth: 0 };
+                let size = Size {
+                    values: 1 + value.len() / 64,
+                    depth: 0,
+                };
                 let value = match &*value {
                     "" | "~" | "null" | "Null" | "NULL" if !is_text => Value::Null,
                     text if !is_text && text == written => Value::Plain,
-                    text if written.get(1..written.len().saturating_sub(1)) == Some(text) => Value::Quoted,
+                    text if written.get(1..written.len().saturating_sub(1)) == Some(text) => {
+                        Value::Quoted
+                    }
                     text => Value::Text(text.into()),
                 };
                 self.add(self.node(span, value), anchor_id, size)
             }
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
-                let size = Size { values: 1, depth: 1 };
+                let size = Size {
+                    values: 1,
+                    depth: 1,
+                };
                 self.check_depth(size, &span)?;
                 self.open.push(Open {
                     start: span.start,
@@ -126,7 +155,10 @@ impl Builder<'_> {
                 Ok(())
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
-                let open = self.open.pop().expect("the parser pairs each end with a start");
+                let open = self
+                    .open
+                    .pop()
+                    .expect("the parser pairs each end with a start");
                 let value = match event {
                     Event::SequenceEnd { .. } => {
                         Value::List(self.pending.drain(open.first_child..).collect())
@@ -140,7 +172,9 @@ impl Builder<'_> {
             Event::Alias { anchor_id, .. } => {
                 let fail = |message: String| Error::at(self.file, span.clone(), message);
                 let Some((node, size)) = self.anchors.get(&anchor_id).cloned() else {
-                    return Err(fail("this alias is inside its own anchor; move it out".into()));
+                    return Err(fail(
+                        "this alias is inside its own anchor; move it out".into(),
+                    ));
                 };
                 self.aliased += size.values;
                 if self.aliased > ALIASED_MAX {
@@ -157,7 +191,8 @@ impl Builder<'_> {
 
     fn check_tag(&self, tag: Option<&Tag>, span: &Range<usize>) -> Result<()> {
         match tag.filter(|tag| {
-            !tag.is_yaml_core_schema() && !["", "!", "binary", "merge", "timestamp"].contains(&tag.suffix())
+            !tag.is_yaml_core_schema()
+                && !["", "!", "binary", "merge", "timestamp"].contains(&tag.suffix())
         }) {
             // The tag is not quoted, since a password that starts with `!` reads as one.
             Some(_) => Err(Error::at(
@@ -177,13 +212,20 @@ impl Builder<'_> {
     }
 
     fn node(&self, span: Range<usize>, value: Value) -> Node {
-        Node { file: self.file.clone(), start: span.start as u32, end: span.end as u32, value }
+        Node {
+            file: self.file.clone(),
+            start: span.start as u32,
+            end: span.end as u32,
+            value,
+        }
     }
 
     fn add(&mut self, node: Node, anchor: usize, size: Size) -> Result<()> {
         self.values += 1;
         if self.values > VALUES_MAX {
-            return Err(node.error(format!("the file is over the limit of {VALUES_MAX} values; split it")));
+            return Err(node.error(format!(
+                "the file is over the limit of {VALUES_MAX} values; split it"
+            )));
         }
         if anchor != 0 {
             self.anchors.insert(anchor, (node.clone(), size));
@@ -220,7 +262,11 @@ impl Builder<'_> {
         }
         let mut inherited = Vec::new();
         for source in merged.iter().flat_map(Node::one_or_many) {
-            let fresh = source.map()?.entries.iter().filter(|(key, _)| seen.insert(key.as_text()));
+            let fresh = source
+                .map()?
+                .entries
+                .iter()
+                .filter(|(key, _)| seen.insert(key.as_text()));
             inherited.extend(fresh.cloned());
         }
         entries.append(&mut inherited);
@@ -236,7 +282,10 @@ impl Builder<'_> {
                 self.hide(value);
             }
         }
-        if let Some(annotations) = is_data.then(|| map.find(&["metadata", "annotations"])).flatten() {
+        if let Some(annotations) = is_data
+            .then(|| map.find(&["metadata", "annotations"]))
+            .flatten()
+        {
             self.hide(annotations);
         }
     }
@@ -247,7 +296,10 @@ impl Builder<'_> {
         } else if let Some(map) = node.as_map() {
             // Secret fields of its own were hidden when it closed.
             let is_data = is_data(map);
-            for (_, key, value) in map.entries().filter(|entry| !is_secret_field(is_data, entry.0)) {
+            for (_, key, value) in map
+                .entries()
+                .filter(|entry| !is_secret_field(is_data, entry.0))
+            {
                 // With no space after its colon, a key runs into its value.
                 self.hidden.extend(value.is_null().then(|| key.span()));
                 self.hide(value);
@@ -260,7 +312,9 @@ impl Builder<'_> {
 
 fn is_data(map: Map<'_>) -> bool {
     let kind = map.get("kind").and_then(Node::as_text).unwrap_or_default();
-    ["Secret", "ConfigMap"].iter().any(|name| name.eq_ignore_ascii_case(kind))
+    ["Secret", "ConfigMap"]
+        .iter()
+        .any(|name| name.eq_ignore_ascii_case(kind))
 }
 
 fn is_secret_field(is_data: bool, key: &str) -> bool {

@@ -18,7 +18,10 @@ pub fn print(documents: &[Value]) -> String {
 /// Writes a value whose first line is already indented. `key` is the one that it stands under.
 fn block(out: &mut String, value: &Value, indent: usize, key: &str) {
     let margin = |out: &mut String, position| {
-        out.extend(std::iter::repeat_n(' ', if position == 0 { 0 } else { indent }))
+        out.extend(std::iter::repeat_n(
+            ' ',
+            if position == 0 { 0 } else { indent },
+        ))
     };
     match value {
         Value::Object(fields) if !fields.is_empty() => {
@@ -42,7 +45,11 @@ fn block(out: &mut String, value: &Value, indent: usize, key: &str) {
             for (position, item) in items.iter().enumerate() {
                 margin(out, position);
                 let is_step = is_steps(key) && item.get("manifest").is_none();
-                let room = if is_step { usize::MAX } else { WIDTH.saturating_sub(indent + 2) };
+                let room = if is_step {
+                    usize::MAX
+                } else {
+                    WIDTH.saturating_sub(indent + 2)
+                };
                 out.push_str("- ");
                 match one_line(item, room).filter(|_| key != "variants") {
                     Some(line) => out.extend([&line, "\n"]),
@@ -61,10 +68,20 @@ fn is_steps(key: &str) -> bool {
 /// The value in flow style, if that fits in `room` or is the only way to write it.
 fn one_line(value: &Value, room: usize) -> Option<String> {
     let (open, close, parts): (_, _, Box<dyn Iterator<Item = (String, &Value)>>) = match value {
-        Value::Object(fields) => {
-            ('{', '}', Box::new(fields.iter().map(|(key, value)| (scalar(key) + ": ", value))))
-        }
-        Value::Array(items) => ('[', ']', Box::new(items.iter().map(|item| (String::new(), item)))),
+        Value::Object(fields) => (
+            '{',
+            '}',
+            Box::new(
+                fields
+                    .iter()
+                    .map(|(key, value)| (scalar(key) + ": ", value)),
+            ),
+        ),
+        Value::Array(items) => (
+            '[',
+            ']',
+            Box::new(items.iter().map(|item| (String::new(), item))),
+        ),
         Value::String(text) => return Some(scalar(text)),
         other => return Some(other.to_string()),
     };
@@ -83,9 +100,12 @@ fn one_line(value: &Value, room: usize) -> Option<String> {
 /// Quotes whatever any YAML reader might take for something other than this text.
 fn scalar(text: &str) -> String {
     const WORDS: [&str; 9] = ["null", "true", "false", "yes", "no", "on", "off", "y", "n"];
-    let is_duration = text.starts_with(|c: char| c.is_ascii_digit()) && text.ends_with(['s', 'm', 'h']);
+    let is_duration =
+        text.starts_with(|c: char| c.is_ascii_digit()) && text.ends_with(['s', 'm', 'h']);
     let is_plain = (text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/') || is_duration)
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./*=~ ".contains(c))
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_./*=~ ".contains(c))
         && !text.ends_with(' ')
         && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
     if is_plain {
@@ -127,7 +147,10 @@ mod tests {
         ];
         leaf.prop_recursive(4, 40, 6, move |inner| {
             let items = prop::collection::vec(inner.clone(), 0..6).prop_map(Value::from);
-            prop_oneof![items, prop::collection::vec((text(), inner), 0..6).prop_map(Value::from_iter)]
+            prop_oneof![
+                items,
+                prop::collection::vec((text(), inner), 0..6).prop_map(Value::from_iter)
+            ]
         })
     }
 

@@ -8,7 +8,8 @@ use crate::{browser, resolved};
 const NAME: &str = "=cmd|x,\"<script>console.log(1)</script>\n[a](http://b) `c`\x1b[2J";
 
 fn hostile() -> Comparison {
-    let mut contenders = ["base", "dead"].map(|variant| Contender::new(NAME, resolved(variant).plan));
+    let mut contenders =
+        ["base", "dead"].map(|variant| Contender::new(NAME, resolved(variant).plan));
     for contender in &mut contenders {
         (contender.label.description, contender.label.replay) =
             (NAME.to_owned(), Some(format!("volsim {NAME}")));
@@ -16,7 +17,12 @@ fn hostile() -> Comparison {
     compare(
         &contenders,
         1..6,
-        Options { scenario: NAME, description: NAME, conditions: NAME, ..Options::default() },
+        Options {
+            scenario: NAME,
+            description: NAME,
+            conditions: NAME,
+            ..Options::default()
+        },
     )
 }
 
@@ -33,7 +39,11 @@ fn a_spreadsheet_gets_no_formula_and_no_extra_cell() {
         let outside_quotes: String = line.split('"').step_by(2).collect();
         assert_eq!(outside_quotes.matches(',').count(), 16, "{line}");
     }
-    assert!(csv.lines().skip(1).all(|line| line.starts_with("\"'=cmd|x,\"\"<script>")));
+    assert!(
+        csv.lines()
+            .skip(1)
+            .all(|line| line.starts_with("\"'=cmd|x,\"\"<script>"))
+    );
 }
 
 #[test]
@@ -46,10 +56,15 @@ fn markdown_gets_no_tag_no_link_and_no_extra_cell() {
             && !prose.contains("http://")
             && !prose.contains(" `c")
     );
-    let tables: Vec<_> = prose.split("\n\n").filter(|block| block.starts_with('|')).collect();
+    let tables: Vec<_> = prose
+        .split("\n\n")
+        .filter(|block| block.starts_with('|'))
+        .collect();
     assert_eq!(tables.len(), 5);
     for table in tables {
-        let mut cells = table.lines().map(|row| row.replace(r"\|", "").matches('|').count());
+        let mut cells = table
+            .lines()
+            .map(|row| row.replace(r"\|", "").matches('|').count());
         let first = cells.next();
         assert!(cells.all(|count| Some(count) == first), "{table}");
     }

@@ -10,7 +10,9 @@ fn coverage(truth: f64, trial: impl Fn(&mut dyn FnMut() -> f64) -> Interval) -> 
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let mut uniform = || ((random.next_u64() >> 11) as f64 + 0.5) / (1_u64 << 53) as f64;
     let intervals = (0..1000).map(|_| trial(&mut uniform));
-    let hits = intervals.filter(|interval| (interval.low..=interval.high).contains(&truth)).count();
+    let hits = intervals
+        .filter(|interval| (interval.low..=interval.high).contains(&truth))
+        .count();
     println!("{hits} of 1000 intervals hold {truth}");
     hits
 }
@@ -18,10 +20,22 @@ fn coverage(truth: f64, trial: impl Fn(&mut dyn FnMut() -> f64) -> Interval) -> 
 #[test]
 fn the_interval_of_a_mean_holds_a_known_difference_19_times_in_20() {
     let even = |seeds| {
-        coverage(3.0, |draw| mean(&(0..seeds).map(|_| 3.0 + draw() - draw()).collect::<Vec<_>>()).unwrap())
+        coverage(3.0, |draw| {
+            mean(
+                &(0..seeds)
+                    .map(|_| 3.0 + draw() - draw())
+                    .collect::<Vec<_>>(),
+            )
+            .unwrap()
+        })
     };
     let skewed = coverage(20.0, |draw| {
-        mean(&(0..300).map(|_| -20.0 * libm::log(draw())).collect::<Vec<_>>()).unwrap()
+        mean(
+            &(0..300)
+                .map(|_| -20.0 * libm::log(draw()))
+                .collect::<Vec<_>>(),
+        )
+        .unwrap()
     });
     for hits in [even(10), even(300), skewed] {
         assert!((930..=970).contains(&hits), "{hits}");
@@ -30,10 +44,13 @@ fn the_interval_of_a_mean_holds_a_known_difference_19_times_in_20() {
 
 #[test]
 fn the_intervals_of_shares_hold_known_ones_19_times_in_20() {
-    let single = coverage(0.1, |draw| share((0..300).filter(|_| draw() < 0.1).count() as u64, 300));
+    let single = coverage(0.1, |draw| {
+        share((0..300).filter(|_| draw() < 0.1).count() as u64, 300)
+    });
     let paired = coverage(0.06, |draw| {
         let seeds: Vec<_> = (0..300).map(|_| draw()).collect();
-        let count = |range: std::ops::Range<f64>| seeds.iter().filter(|x| range.contains(x)).count() as u64;
+        let count =
+            |range: std::ops::Range<f64>| seeds.iter().filter(|x| range.contains(x)).count() as u64;
         share_difference(count(0.0..0.08), count(0.08..0.1), 300)
     });
     for hits in [single, paired] {
@@ -54,7 +71,10 @@ fn known_values_come_out() {
     near(share_difference(0, 0, 100).high, 3.8415 / 103.8415);
     assert_eq!(share_difference(20, 0, 20).high, 1.0);
     assert_eq!([50, 95, 99].map(seeds_needed), [5, 59, 299]);
-    assert_eq!([50, 95, 99, 100].map(|percent| rank(percent, 20)), [9, 18, 19, 19]);
+    assert_eq!(
+        [50, 95, 99, 100].map(|percent| rank(percent, 20)),
+        [9, 18, 19, 19]
+    );
 }
 
 #[test]

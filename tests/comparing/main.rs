@@ -16,13 +16,20 @@ use volsim::internal::scenario::{Overrides, Resolved, Scenario};
 const HANDOVER: &str = "tests/comparing/handover.yaml";
 
 fn resolved(variant: &str) -> Resolved {
-    Scenario::load(&[HANDOVER]).unwrap().resolve(variant, &Overrides::default()).unwrap()
+    Scenario::load(&[HANDOVER])
+        .unwrap()
+        .resolve(variant, &Overrides::default())
+        .unwrap()
 }
 
 /// The binary with these words, in which `@` stands for the shared scenario.
 fn volsim(words: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_volsim"));
-    command.args(words.split(' ').map(|word| if word == "@" { HANDOVER } else { word }));
+    command.args(
+        words
+            .split(' ')
+            .map(|word| if word == "@" { HANDOVER } else { word }),
+    );
     command.env_remove("JOB_COMPLETION_INDEX");
     command
 }

@@ -16,7 +16,9 @@ const STUDY: &str = "compare @ --seeds 11 --seed 5 --sensitivity";
 static SHARDS: LazyLock<[String; 2]> = LazyLock::new(|| [0, 1].map(|index| shard(index, "")));
 
 fn shard(index: u32, more: &str) -> String {
-    stdout(&mut volsim(&format!("compare @ --variant partition --seeds 4 --shard {index}/2{more}")))
+    stdout(&mut volsim(&format!(
+        "compare @ --variant partition --seeds 4 --shard {index}/2{more}"
+    )))
 }
 
 #[test]
@@ -25,14 +27,20 @@ fn every_format_is_the_same_for_any_jobs_and_for_merged_shards() {
     let shards = [3, 13].map(|count| {
         let flag = if count == 3 { "/3" } else { "13" };
         let shard = |index: u32| {
-            stdout(volsim(&format!("{STUDY} --shard {flag}")).env("JOB_COMPLETION_INDEX", index.to_string()))
+            stdout(
+                volsim(&format!("{STUDY} --shard {flag}"))
+                    .env("JOB_COMPLETION_INDEX", index.to_string()),
+            )
         };
         (0..count).rev().map(shard).collect::<String>()
     });
     for format in FORMATS {
         let whole = stdout(&mut volsim(&format!("{STUDY} --format {format} --jobs 1")));
         assert!(whole.contains("surviv"), "{format}");
-        assert_eq!(stdout(&mut volsim(&format!("{STUDY} --format {format} --jobs 5"))), whole);
+        assert_eq!(
+            stdout(&mut volsim(&format!("{STUDY} --format {format} --jobs 5"))),
+            whole
+        );
         for shards in &shards {
             assert_eq!(
                 stdout(volsim(&format!("merge - --format {format}")).write_stdin(shards.clone())),
@@ -45,39 +53,70 @@ fn every_format_is_the_same_for_any_jobs_and_for_merged_shards() {
 #[test]
 fn shards_go_to_files_and_come_from_logs() {
     let folder = tempfile::tempdir().unwrap();
-    let [first, second, page] = ["0.json", "1.log", "page.html"].map(|name| folder.path().join(name));
+    let [first, second, page] =
+        ["0.json", "1.log", "page.html"].map(|name| folder.path().join(name));
     volsim("compare @ --variant partition --seeds 4 --shard 0/2 --out")
         .arg(&first)
         .assert()
         .success()
         .stdout("");
     std::fs::write(&second, format!("warning: from stderr\n{}", SHARDS[1])).unwrap();
-    let text = stdout(volsim("merge").args([&first, &second]).arg("--report").arg(&page));
+    let text = stdout(
+        volsim("merge")
+            .args([&first, &second])
+            .arg("--report")
+            .arg(&page),
+    );
     assert!(text.starts_with("handover: 4 seeds"));
-    assert!(std::fs::read_to_string(page).unwrap().contains("Latency against risk"));
+    assert!(
+        std::fs::read_to_string(page)
+            .unwrap()
+            .contains("Latency against risk")
+    );
 }
 
 #[test]
 fn merge_refuses_what_is_not_one_whole_study() {
     let [first, second] = &*SHARDS;
-    let aged = Shard { model_version: "old".to_owned(), ..Shard::from_line(second.trim_end()).unwrap() };
-    let edited = std::fs::read_to_string(HANDOVER).unwrap().replace("for: 5m..12m", "for: 5m..13m");
-    let edited = stdout(volsim("compare - --variant partition --seeds 4 --shard 1/2").write_stdin(edited));
+    let aged = Shard {
+        model_version: "old".to_owned(),
+        ..Shard::from_line(second.trim_end()).unwrap()
+    };
+    let edited = std::fs::read_to_string(HANDOVER)
+        .unwrap()
+        .replace("for: 5m..12m", "for: 5m..13m");
+    let edited =
+        stdout(volsim("compare - --variant partition --seeds 4 --shard 1/2").write_stdin(edited));
     for (other, reason) in [
         (String::new(), "missing 1 of 2 shards: 1/2"),
-        (format!("{second}{second}"), "-:3: shard 1/2 is repeated from -:2"),
+        (
+            format!("{second}{second}"),
+            "-:3: shard 1/2 is repeated from -:2",
+        ),
         (second[..second.len() / 2].to_owned(), "cut off or damaged"),
-        (second.replacen("\"findings\":", "\"findings\":1", 1), "cut off or damaged"),
+        (
+            second.replacen("\"findings\":", "\"findings\":1", 1),
+            "cut off or damaged",
+        ),
         (shard(1, " --seed 9"), "of the seeds 9 to 12, not 1 to 4"),
         (shard(1, " --set backoff.cap=1s"), "other flags"),
-        (shard(1, " --baseline partition"), "other variants or baselines"),
+        (
+            shard(1, " --baseline partition"),
+            "other variants or baselines",
+        ),
         (shard(1, " --sensitivity"), "--sensitivity"),
         (edited, "another version of the files"),
-        (stdout(&mut volsim("compare node-removal --seeds 4 --shard 1/2")), "of the scenario node-removal"),
+        (
+            stdout(&mut volsim("compare node-removal --seeds 4 --shard 1/2")),
+            "of the scenario node-removal",
+        ),
         (aged.to_line(), "model version old"),
         ("{}".to_owned(), "this is no shard"),
     ] {
-        assert_refused(volsim("merge -").write_stdin(format!("{first}{other}")), reason);
+        assert_refused(
+            volsim("merge -").write_stdin(format!("{first}{other}")),
+            reason,
+        );
     }
 }
 

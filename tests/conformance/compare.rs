@@ -70,40 +70,64 @@ pub fn compare(lab: &dyn Lab, recording: &Recording, overrides: &Overrides, seed
         Ok(resolved) => {
             let release = &resolved.to_documents()[0]["spec"]["kubernetes"];
             if overrides.kubernetes.is_none() && *release != verdict.release {
-                verdict.problems.push(format!("it is of {}, but its scenario of {release}", verdict.release));
+                verdict.problems.push(format!(
+                    "it is of {}, but its scenario of {release}",
+                    verdict.release
+                ));
             }
             let model = verdict.simulate(lab, &resolved, seeds);
             verdict.hold(&lab.recorded(recording), &model, seeds);
         }
-        Err(error) => verdict.problems.push(format!("neither mirrored nor in unmirrored.yaml: {error}")),
+        Err(error) => verdict
+            .problems
+            .push(format!("neither mirrored nor in unmirrored.yaml: {error}")),
     }
     verdict
 }
 
 impl Verdict {
     /// Runs every seed, and on the way holds the scenario to its own `expect` and to poll mode.
-    fn simulate(&mut self, lab: &dyn Lab, resolved: &Resolved, seeds: u64) -> BTreeMap<String, Spread> {
+    fn simulate(
+        &mut self,
+        lab: &dyn Lab,
+        resolved: &Resolved,
+        seeds: u64,
+    ) -> BTreeMap<String, Spread> {
         let one = |seed| {
             let mut sink = (Vec::new(), resolved.expect.tally());
             let finished = run(&resolved.plan, Mode { seed, poll: false }, &mut sink);
             let (records, tally) = sink;
-            let mut problems = tally.judge(&finished.pods(), finished.findings.iter().map(|f| f.kind)).unmet;
+            let mut problems = tally
+                .judge(&finished.pods(), finished.findings.iter().map(|f| f.kind))
+                .unmet;
             problems.extend(finished.limit.map(|limit| limit.to_string()));
-            if seed == 1 && run(&resolved.plan, Mode { seed, poll: true }, &mut ()).digest != finished.digest
+            if seed == 1
+                && run(&resolved.plan, Mode { seed, poll: true }, &mut ()).digest != finished.digest
             {
                 problems.push("poll mode gives another digest".to_owned());
             }
-            (seed, lab.simulated(&self.case, &records, &finished), problems)
+            (
+                seed,
+                lab.simulated(&self.case, &records, &finished),
+                problems,
+            )
         };
         let runs: Vec<_> = (1..=seeds).into_par_iter().map(one).collect();
         if let Some((seed, _, problems)) = runs.iter().find(|(.., problems)| !problems.is_empty()) {
-            self.problems.extend(problems.iter().map(|problem| format!("seed {seed}: {problem}")));
+            self.problems.extend(
+                problems
+                    .iter()
+                    .map(|problem| format!("seed {seed}: {problem}")),
+            );
         }
         let mut parts = BTreeMap::<_, Spread>::new();
         for (seed, stories, _) in runs {
-            stories
-                .into_iter()
-                .for_each(|story| parts.entry(story.part.clone()).or_default().add(seed, story));
+            stories.into_iter().for_each(|story| {
+                parts
+                    .entry(story.part.clone())
+                    .or_default()
+                    .add(seed, story)
+            });
         }
         parts
     }
@@ -111,15 +135,23 @@ impl Verdict {
     fn hold(&mut self, recorded: &[Story], model: &BTreeMap<String, Spread>, seeds: u64) {
         let mut real = BTreeMap::<_, Spread>::new();
         for story in recorded {
-            self.operations += story.outline.operations.values().map(Vec::len).sum::<usize>();
+            self.operations += story
+                .outline
+                .operations
+                .values()
+                .map(Vec::len)
+                .sum::<usize>();
             real.entry(&story.part).or_default().add(0, story.clone());
         }
         if self.operations == 0 {
-            self.problems.push("no operation was read from it".to_owned());
+            self.problems
+                .push("no operation was read from it".to_owned());
         }
         for (part, spread) in model {
             if spread.seeds.len() as u64 == seeds && !real.contains_key(part) {
-                self.problems.push(format!("every seed has a part `{part}`, and the recording has none"));
+                self.problems.push(format!(
+                    "every seed has a part `{part}`, and the recording has none"
+                ));
             }
         }
         for (part, real) in real {
@@ -127,8 +159,14 @@ impl Verdict {
                 self.problems.push(format!("no seed has a part `{part}`"));
                 continue;
             };
-            let prefix = if part.is_empty() { String::new() } else { format!("{part}: ") };
-            real.outlines.keys().for_each(|outline| self.hold_outline(&prefix, outline, model));
+            let prefix = if part.is_empty() {
+                String::new()
+            } else {
+                format!("{part}: ")
+            };
+            real.outlines
+                .keys()
+                .for_each(|outline| self.hold_outline(&prefix, outline, model));
             for (name, &(count, real)) in &real.intervals {
                 let found = model.intervals.get(name).map(|&(_, range)| range);
                 self.hold_interval(&prefix, name, (count, real), found);
@@ -138,10 +176,20 @@ impl Verdict {
 
     fn hold_outline(&mut self, prefix: &str, real: &Outline, model: &Spread) {
         let matches = model.outlines.get(real).copied().unwrap_or(0);
-        self.share = self.share.min(matches as f64 / model.outlines.values().sum::<usize>() as f64);
+        self.share = self
+            .share
+            .min(matches as f64 / model.outlines.values().sum::<usize>() as f64);
         if matches == 0 {
-            let nearest = model.outlines.keys().min_by_key(|outline| real.distance(outline)).unwrap();
-            self.problems.extend(real.differences(nearest).into_iter().map(|text| format!("{prefix}{text}")));
+            let nearest = model
+                .outlines
+                .keys()
+                .min_by_key(|outline| real.distance(outline))
+                .unwrap();
+            self.problems.extend(
+                real.differences(nearest)
+                    .into_iter()
+                    .map(|text| format!("{prefix}{text}")),
+            );
         }
     }
 
@@ -153,11 +201,20 @@ impl Verdict {
         model: Option<Range>,
     ) {
         let Some(model) = model else {
-            return self.problems.push(format!("{prefix}{name}: real {real} s, and on no seed of the model"));
+            return self.problems.push(format!(
+                "{prefix}{name}: real {real} s, and on no seed of the model"
+            ));
         };
-        let interval = Interval { prefix: prefix.to_owned(), name: name.to_owned(), count, real, model };
+        let interval = Interval {
+            prefix: prefix.to_owned(),
+            name: name.to_owned(),
+            count,
+            real,
+            model,
+        };
         if interval.excess() > TOLERANCE {
-            self.problems.push(format!("{prefix}{name}: real {real} s, model {model} s"));
+            self.problems
+                .push(format!("{prefix}{name}: real {real} s, model {model} s"));
         }
         self.intervals.push(interval);
     }
@@ -168,7 +225,10 @@ impl Spread {
         self.seeds.insert(seed);
         *self.outlines.entry(story.outline).or_default() += 1;
         for (name, seconds) in story.intervals {
-            let only = Range { min: seconds, max: seconds };
+            let only = Range {
+                min: seconds,
+                max: seconds,
+            };
             let (count, range) = self.intervals.entry(name).or_insert((0, only));
             (*count, *range) = (*count + 1, range.join(only));
         }
@@ -178,7 +238,9 @@ impl Spread {
 impl Interval {
     /// How far the recording lies outside the model's range.
     pub fn excess(&self) -> f64 {
-        (self.model.min - self.real.min).max(self.real.max - self.model.max).max(0.0)
+        (self.model.min - self.real.min)
+            .max(self.real.max - self.model.max)
+            .max(0.0)
     }
 }
 
@@ -188,28 +250,55 @@ impl Range {
     }
 
     pub fn join(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
     }
 }
 
 impl fmt::Display for Range {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (min, max) = (format!("{:.1}", self.min), format!("{:.1}", self.max));
-        if min == max { write!(f, "{min}") } else { write!(f, "{min} to {max}") }
+        if min == max {
+            write!(f, "{min}")
+        } else {
+            write!(f, "{min} to {max}")
+        }
     }
 }
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { lab, case, release, operations, share, .. } = self;
-        writeln!(f, "{lab} {case} {release}: {operations} operations, as in {:.0}% of runs", share * 100.0)?;
-        for interval @ Interval { prefix, name, count, real, model } in &self.intervals {
+        let Self {
+            lab,
+            case,
+            release,
+            operations,
+            share,
+            ..
+        } = self;
+        writeln!(
+            f,
+            "{lab} {case} {release}: {operations} operations, as in {:.0}% of runs",
+            share * 100.0
+        )?;
+        for interval @ Interval {
+            prefix,
+            name,
+            count,
+            real,
+            model,
+        } in &self.intervals
+        {
             let (width, excess) = (model.width(), interval.excess());
             writeln!(
                 f,
                 "    {prefix}{name}: real {real} (n={count}), model {model}, width {width:.1}, outside by {excess:.2}"
             )?;
         }
-        self.problems.iter().try_for_each(|problem| writeln!(f, "  DIFFERS: {problem}"))
+        self.problems
+            .iter()
+            .try_for_each(|problem| writeln!(f, "  DIFFERS: {problem}"))
     }
 }

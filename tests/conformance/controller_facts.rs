@@ -64,10 +64,17 @@ const TAINT_PREFIX: &str = "node.kubernetes.io/";
 /// The facts by time, except that those from watches keep the API server's order among themselves.
 pub fn of_recording(rows: &[Row]) -> Vec<Fact> {
     // A new Node is tainted until its first status, which is no part of any case.
-    let first_pod = rows.iter().position(|row| row.what == "pod.create").expect("every case has a pod");
+    let first_pod = rows
+        .iter()
+        .position(|row| row.what == "pod.create")
+        .expect("every case has a pod");
     let mut rows: Vec<_> = rows[first_pod..].iter().collect();
     let version = |row: &Row| row.more.get("rv").and_then(|version| version.as_u64());
-    let mut watched: Vec<_> = rows.iter().copied().filter(|row| version(row).is_some()).collect();
+    let mut watched: Vec<_> = rows
+        .iter()
+        .copied()
+        .filter(|row| version(row).is_some())
+        .collect();
     watched.sort_by_key(|row| version(row));
     let mut watched = watched.into_iter();
     for row in rows.iter_mut().filter(|row| version(row).is_some()) {
@@ -75,12 +82,23 @@ pub fn of_recording(rows: &[Row]) -> Vec<Fact> {
     }
     let fact = |row: &Row, kind| {
         // The script's own rows name only the pod.
-        let pod = rows.iter().find(|other| other.source == "pod" && other.pod == row.pod);
-        let Row { node, volume, .. } =
-            pod.filter(|_| row.source != "log" || row.volume.is_empty()).map_or(row, |pod| pod);
-        Fact { at: row.t, kind, node: node.clone(), volume: volume.clone(), pod: row.pod.clone() }
+        let pod = rows
+            .iter()
+            .find(|other| other.source == "pod" && other.pod == row.pod);
+        let Row { node, volume, .. } = pod
+            .filter(|_| row.source != "log" || row.volume.is_empty())
+            .map_or(row, |pod| pod);
+        Fact {
+            at: row.t,
+            kind,
+            node: node.clone(),
+            volume: volume.clone(),
+            pod: row.pod.clone(),
+        }
     };
-    rows.iter().flat_map(|row| kinds_of_row(row).into_iter().map(|kind| fact(row, kind))).collect()
+    rows.iter()
+        .flat_map(|row| kinds_of_row(row).into_iter().map(|kind| fact(row, kind)))
+        .collect()
 }
 
 fn kinds_of_row(row: &Row) -> Vec<Kind> {
@@ -106,7 +124,9 @@ fn kinds_of_row(row: &Row) -> Vec<Kind> {
         ("attachment", "created") => Kind::AttachmentCreated,
         ("attachment", "deleting") => Kind::AttachmentDeleted,
         ("attachment", "deleted") => Kind::AttachmentGone,
-        ("attachment", "attached") if message == "true" => return vec![Kind::Answered, Kind::Attached(true)],
+        ("attachment", "attached") if message == "true" => {
+            return vec![Kind::Answered, Kind::Attached(true)];
+        }
         ("attachment", "attached") => Kind::Attached(false),
         ("attachment", "attachError" | "detachError") => Kind::Answered,
         // The model raises events only on pods, and none when a planned eviction is dropped.
@@ -120,27 +140,33 @@ fn kinds_of_row(row: &Row) -> Vec<Kind> {
 
 fn kind_of_log_line(line: &str) -> Option<Kind> {
     let has = |text| line.contains(text);
-    Some(if let Some((_, rest)) = line.split_once("(durationBeforeRetry ") {
-        let backoff: Span = rest.split_once(')')?.0.parse().expect("a Go duration");
-        Kind::Failed {
-            why: why(has("timeout") || has("timed out"), has("being deleted")),
-            backoff: backoff.seconds(),
-        }
-    } else if has("attacherDetacher.AttachVolume started") {
-        Kind::Started(Operation::Attach)
-    } else if has("attacherDetacher.DetachVolume started") {
-        Kind::Started(if has("force detaching") { Operation::ForcedDetach } else { Operation::Detach })
-    } else if has("AttachVolume.Attach succeeded") || has("DetachVolume.Detach succeeded") {
-        Kind::Succeeded
-    } else if has("VerifyVolumesAreAttached determined") {
-        Kind::Lost
-    } else if has("NoExecuteTaintManager is deleting Pod") || has("\"Deleting pod\"") {
-        Kind::Evicted
-    } else if has("PodGC is force deleting Pod") {
-        Kind::Collected
-    } else {
-        return None;
-    })
+    Some(
+        if let Some((_, rest)) = line.split_once("(durationBeforeRetry ") {
+            let backoff: Span = rest.split_once(')')?.0.parse().expect("a Go duration");
+            Kind::Failed {
+                why: why(has("timeout") || has("timed out"), has("being deleted")),
+                backoff: backoff.seconds(),
+            }
+        } else if has("attacherDetacher.AttachVolume started") {
+            Kind::Started(Operation::Attach)
+        } else if has("attacherDetacher.DetachVolume started") {
+            Kind::Started(if has("force detaching") {
+                Operation::ForcedDetach
+            } else {
+                Operation::Detach
+            })
+        } else if has("AttachVolume.Attach succeeded") || has("DetachVolume.Detach succeeded") {
+            Kind::Succeeded
+        } else if has("VerifyVolumesAreAttached determined") {
+            Kind::Lost
+        } else if has("NoExecuteTaintManager is deleting Pod") || has("\"Deleting pod\"") {
+            Kind::Evicted
+        } else if has("PodGC is force deleting Pod") {
+            Kind::Collected
+        } else {
+            return None;
+        },
+    )
 }
 
 pub fn of_run(records: &[Record], catalog: &Catalog) -> Vec<Fact> {
@@ -148,14 +174,17 @@ pub fn of_run(records: &[Record], catalog: &Catalog) -> Vec<Fact> {
     let wishes = records
         .iter()
         .filter(|record| (record.source, record.what) == (Source::Controller, What::VolumeWanted));
-    let volumes: BTreeMap<_, _> =
-        wishes.filter_map(|record| record.subject.pod.zip(record.subject.volume)).collect();
+    let volumes: BTreeMap<_, _> = wishes
+        .filter_map(|record| record.subject.pod.zip(record.subject.volume))
+        .collect();
     let mut facts = Vec::<Fact>::new();
     for record in records {
         let subject = record.subject;
         let node = subject.node.map_or("", |node| catalog.node_name(node));
         let pod = subject.pod.map_or("", |pod| catalog.pod_name(pod));
-        let volume = subject.volume.or_else(|| volumes.get(&subject.pod?).copied());
+        let volume = subject
+            .volume
+            .or_else(|| volumes.get(&subject.pod?).copied());
         let volume = volume.map_or("", |volume| catalog.text(volume.name));
         let fact = |kind, volume: &str| Fact {
             at: record.at.seconds(),
@@ -166,7 +195,10 @@ pub fn of_run(records: &[Record], catalog: &Catalog) -> Vec<Fact> {
         };
         match (&record.detail, record.outcome) {
             (Detail::NodeStatus { added, removed }, Some(Outcome::Ok)) => {
-                let changes = removed.iter().map(|id| (id, false)).chain(added.iter().map(|id| (id, true)));
+                let changes = removed
+                    .iter()
+                    .map(|id| (id, false))
+                    .chain(added.iter().map(|id| (id, true)));
                 for (&id, is_added) in changes {
                     match record.source {
                         Source::Controller => {
@@ -186,14 +218,26 @@ pub fn of_run(records: &[Record], catalog: &Catalog) -> Vec<Fact> {
                 let key = catalog.text(name).trim_start_matches(TAINT_PREFIX);
                 let first = Kind::Tainted(format!("{key}:NoSchedule"));
                 let is_first = record.source == Source::NodeLifecycle
-                    && !facts.iter().any(|fact| fact.kind == first && fact.node == node);
-                facts
-                    .push(fact(if is_first { first } else { Kind::Tainted(format!("{key}:NoExecute")) }, ""));
+                    && !facts
+                        .iter()
+                        .any(|fact| fact.kind == first && fact.node == node);
+                facts.push(fact(
+                    if is_first {
+                        first
+                    } else {
+                        Kind::Tainted(format!("{key}:NoExecute"))
+                    },
+                    "",
+                ));
             }
             // This step's record does not say which volumes it took out.
             (&Detail::Named { name }, _) if catalog.text(name).starts_with("resetStatus node/") => {
-                let listed = facts.iter().filter(|fact| fact.kind == Kind::Listed(true) && fact.node == node);
-                let removals: Vec<_> = listed.map(|old| fact(Kind::Listed(false), &old.volume)).collect();
+                let listed = facts
+                    .iter()
+                    .filter(|fact| fact.kind == Kind::Listed(true) && fact.node == node);
+                let removals: Vec<_> = listed
+                    .map(|old| fact(Kind::Listed(false), &old.volume))
+                    .collect();
                 facts.extend(removals);
             }
             _ => facts.extend(kind_of_record(record, catalog).map(|kind| fact(kind, volume))),
@@ -214,10 +258,15 @@ fn kind_of_record(record: &Record, catalog: &Catalog) -> Option<Kind> {
             // An operation that ends with its process has no backoff, and leaves no line in a log.
             Outcome::Failed | Outcome::Timeout => {
                 let failure = &**record.error()?;
-                let is_timeout =
-                    matches!(failure, Failure::AttachTimeout { .. } | Failure::DetachTimeout { .. });
+                let is_timeout = matches!(
+                    failure,
+                    Failure::AttachTimeout { .. } | Failure::DetachTimeout { .. }
+                );
                 let why = why(is_timeout, *failure == Failure::AttachmentDeleting);
-                Kind::Failed { why, backoff: record.retry_after?.seconds() }
+                Kind::Failed {
+                    why,
+                    backoff: record.retry_after?.seconds(),
+                }
             }
         },
         (_, What::PodCreated | What::PodStopped | What::PodGone) | (Timeline, What::PodDeleted) => {
@@ -225,7 +274,11 @@ fn kind_of_record(record: &Record, catalog: &Catalog) -> Option<Kind> {
         }
         (Controller | NodeLifecycle, What::Event) => {
             let is_conflict = matches!(record.detail, Detail::MultiAttach { .. });
-            let message = if is_conflict { record.message(catalog) } else { String::new() };
+            let message = if is_conflict {
+                record.message(catalog)
+            } else {
+                String::new()
+            };
             event(record.reason.map(Reason::name)?, &message)
         }
         (NodeLifecycle, What::PodDeleted) => Kind::Evicted,
@@ -245,7 +298,9 @@ fn kind_of_record(record: &Record, catalog: &Catalog) -> Option<Kind> {
 
 /// A Multi-Attach event keeps its text, which tells its two forms apart.
 fn event(reason: &str, message: &str) -> Kind {
-    let conflict = message.split_once("Volume is already ").map(|(_, how)| how.replace(char::is_numeric, ""));
+    let conflict = message
+        .split_once("Volume is already ")
+        .map(|(_, how)| how.replace(char::is_numeric, ""));
     Kind::Event(conflict.map_or_else(|| reason.to_owned(), |how| format!("{reason} ({how})")))
 }
 

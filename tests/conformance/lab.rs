@@ -52,7 +52,9 @@ pub struct Row {
 }
 
 pub fn folder(lab: &dyn Lab) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("experiments/conformance").join(lab.name())
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("experiments/conformance")
+        .join(lab.name())
 }
 
 pub fn scenario_path(lab: &dyn Lab, case: &str) -> PathBuf {
@@ -62,10 +64,18 @@ pub fn scenario_path(lab: &dyn Lab, case: &str) -> PathBuf {
 /// All of a lab's recordings, by case and then by release.
 pub fn recordings(lab: &dyn Lab) -> Vec<Recording> {
     let root = folder(lab).join("recordings");
-    let paths =
-        entries(&root).into_iter().flat_map(|path| if path.is_dir() { entries(&path) } else { vec![path] });
+    let paths = entries(&root).into_iter().flat_map(|path| {
+        if path.is_dir() {
+            entries(&path)
+        } else {
+            vec![path]
+        }
+    });
     let mut all: Vec<_> = paths
-        .filter(|path| path.extension().is_some_and(|extension| extension == "jsonl"))
+        .filter(|path| {
+            path.extension()
+                .is_some_and(|extension| extension == "jsonl")
+        })
         .map(|path| read(&root, &path))
         .collect();
     assert!(!all.is_empty(), "{} holds no recordings", root.display());
@@ -81,21 +91,34 @@ pub fn unmirrored(lab: &dyn Lab) -> BTreeMap<String, String> {
     }
     let documents = yaml::File::read(&path, yaml::BYTES_MAX).and_then(|file| yaml::parse(&file));
     let documents = documents.unwrap_or_else(|error| panic!("{error}"));
-    serde_json::from_value(documents[0].to_json())
-        .unwrap_or_else(|error| panic!("{} must map recordings to reasons: {error}", path.display()))
+    serde_json::from_value(documents[0].to_json()).unwrap_or_else(|error| {
+        panic!("{} must map recordings to reasons: {error}", path.display())
+    })
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    let listing = fs::read_dir(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
+    let listing =
+        fs::read_dir(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
     listing.map(|entry| entry.unwrap().path()).collect()
 }
 
 fn read(root: &Path, path: &Path) -> Recording {
-    let name = path.strip_prefix(root).unwrap().with_extension("").to_string_lossy().replace('\\', "/");
+    let name = path
+        .strip_prefix(root)
+        .unwrap()
+        .with_extension("")
+        .to_string_lossy()
+        .replace('\\', "/");
     let (variant, case) = name.split_once('/').unwrap_or(("base", &name));
-    let parse =
-        |line| serde_json::from_str(line).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    let parse = |line| {
+        serde_json::from_str(line).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+    };
     let text = fs::read_to_string(path).unwrap();
     let rows = text.lines().map(parse).collect();
-    Recording { case: case.to_owned(), variant: variant.trim_start_matches('v').to_owned(), rows, name }
+    Recording {
+        case: case.to_owned(),
+        variant: variant.trim_start_matches('v').to_owned(),
+        rows,
+        name,
+    }
 }

@@ -28,10 +28,19 @@ fn the_model_does_what_the_recordings_show() {
         let (recordings, unmirrored) = (lab::recordings(lab), lab::unmirrored(lab));
         total += recordings.len();
         for (name, reason) in &unmirrored {
-            assert!(recordings.iter().any(|recording| recording.name == *name), "{name} is no recording");
-            assert!(!reason.trim().is_empty(), "{name} is left out without a reason");
+            assert!(
+                recordings.iter().any(|recording| recording.name == *name),
+                "{name} is no recording"
+            );
+            assert!(
+                !reason.trim().is_empty(),
+                "{name} is left out without a reason"
+            );
         }
-        for recording in recordings.iter().filter(|recording| !unmirrored.contains_key(&recording.name)) {
+        for recording in recordings
+            .iter()
+            .filter(|recording| !unmirrored.contains_key(&recording.name))
+        {
             if format!("{}/{}", lab.name(), recording.name).contains(&only) {
                 let verdict = compare(lab, recording, &Overrides::default(), SEEDS);
                 print!("{verdict}");
@@ -50,7 +59,16 @@ fn the_model_does_what_the_recordings_show() {
             table::rewrite_page(LABS, &verdicts);
         }
     }
-    let differing = verdicts.iter().filter(|verdict| !verdict.problems.is_empty());
-    let names: Vec<_> = differing.map(|verdict| format!("{}/{}", verdict.lab, verdict.name)).collect();
-    assert!(names.is_empty(), "the model differs from {} recordings: {}", names.len(), names.join(", "));
+    let differing = verdicts
+        .iter()
+        .filter(|verdict| !verdict.problems.is_empty());
+    let names: Vec<_> = differing
+        .map(|verdict| format!("{}/{}", verdict.lab, verdict.name))
+        .collect();
+    assert!(
+        names.is_empty(),
+        "the model differs from {} recordings: {}",
+        names.len(),
+        names.join(", ")
+    );
 }

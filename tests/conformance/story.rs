@@ -28,18 +28,29 @@ pub struct Outline {
 
 impl Story {
     pub fn new(part: impl Into<String>) -> Self {
-        Self { part: part.into(), ..Self::default() }
+        Self {
+            part: part.into(),
+            ..Self::default()
+        }
     }
 
     /// Appends an operation, such as `AttachVolume node-a failed`, with the backoff that it set.
     pub fn operation(&mut self, volume: &str, operation: impl Into<String>, backoff: Option<f64>) {
         let mut text = operation.into();
         text.extend(backoff.map(|seconds| format!(" +{seconds}s")));
-        self.outline.operations.entry(volume.to_owned()).or_default().push(text);
+        self.outline
+            .operations
+            .entry(volume.to_owned())
+            .or_default()
+            .push(text);
     }
 
     pub fn reason(&mut self, pod: &str, reason: impl Into<String>) {
-        self.outline.reasons.entry(pod.to_owned()).or_default().insert(reason.into());
+        self.outline
+            .reasons
+            .entry(pod.to_owned())
+            .or_default()
+            .insert(reason.into());
     }
 
     /// Sets one fact of the end state. A later call replaces it.
@@ -48,7 +59,12 @@ impl Story {
     }
 
     /// Notes the time between two instants, if both came.
-    pub fn interval(&mut self, name: &str, from: impl Into<Option<f64>>, to: impl Into<Option<f64>>) {
+    pub fn interval(
+        &mut self,
+        name: &str,
+        from: impl Into<Option<f64>>,
+        to: impl Into<Option<f64>>,
+    ) {
         if let (Some(from), Some(to)) = (from.into(), to.into()) {
             self.intervals.push((name.to_owned(), to - from));
         }
@@ -64,7 +80,11 @@ impl Outline {
         keys.into_iter()
             .filter(|key| real.get(*key) != model.get(*key))
             .map(|key| {
-                format!("{key}\n      real:  {}\n      model: {}", show(real.get(key)), show(model.get(key)))
+                format!(
+                    "{key}\n      real:  {}\n      model: {}",
+                    show(real.get(key)),
+                    show(model.get(key))
+                )
             })
             .collect()
     }
@@ -79,12 +99,23 @@ impl Outline {
     }
 
     fn lines(&self) -> BTreeMap<String, String> {
-        let operations =
-            self.operations.iter().map(|(key, all)| (format!("operations of {key}"), all.join(", ")));
+        let operations = self
+            .operations
+            .iter()
+            .map(|(key, all)| (format!("operations of {key}"), all.join(", ")));
         let reasons = self.reasons.iter().map(|(key, all)| {
-            (format!("events of {key}"), all.iter().map(String::as_str).collect::<Vec<_>>().join(", "))
+            (
+                format!("events of {key}"),
+                all.iter()
+                    .map(String::as_str)
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            )
         });
-        let end = self.end.iter().map(|(key, value)| (format!("at the end, {key}"), value.clone()));
+        let end = self
+            .end
+            .iter()
+            .map(|(key, value)| (format!("at the end, {key}"), value.clone()));
         operations.chain(reasons).chain(end).collect()
     }
 }

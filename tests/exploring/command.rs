@@ -40,9 +40,18 @@ spec: {accessModes: [ReadWriteOnce]}
 /// The exit code, stdout and stderr.
 fn volsim(folder: &Path, arguments: &str, stdin: &str) -> (i32, String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_volsim"));
-    let output = command.current_dir(folder).args(arguments.split(' ')).write_stdin(stdin).output().unwrap();
+    let output = command
+        .current_dir(folder)
+        .args(arguments.split(' '))
+        .write_stdin(stdin)
+        .output()
+        .unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+    (
+        output.status.code().unwrap(),
+        text(output.stdout),
+        text(output.stderr),
+    )
 }
 
 fn piped(arguments: &str, stdin: &str) -> (i32, String, String) {
@@ -50,39 +59,71 @@ fn piped(arguments: &str, stdin: &str) -> (i32, String, String) {
 }
 
 fn failures(stdout: &str) -> Vec<Value> {
-    serde_json::from_str::<Value>(stdout).unwrap()["failures"].as_array().unwrap().clone()
+    serde_json::from_str::<Value>(stdout).unwrap()["failures"]
+        .as_array()
+        .unwrap()
+        .clone()
 }
 
 #[test]
 fn without_faults_it_finds_nothing() {
     for (scenario, stdin) in [("healthy-statefulset", ""), ("-", MIXED)] {
-        let (code, stdout, _) = piped(&format!("explore {scenario} --faults none --seeds 20"), stdin);
+        let (code, stdout, _) = piped(
+            &format!("explore {scenario} --faults none --seeds 20"),
+            stdin,
+        );
         assert_eq!(code, 0, "{stdout}");
-        assert!(stdout.ends_with("No failure found in 20 complete runs.\n"), "{stdout}");
+        assert!(
+            stdout.ends_with("No failure found in 20 complete runs.\n"),
+            "{stdout}"
+        );
     }
 }
 
 #[test]
 fn files_reproduce_pass_their_check_and_replace_nothing() {
     let folder = tempfile::tempdir().unwrap();
-    let explore = |more| volsim(folder.path(), &format!("{SMALL} --out found --format json {more}"), "");
+    let explore = |more| {
+        volsim(
+            folder.path(),
+            &format!("{SMALL} --out found --format json {more}"),
+            "",
+        )
+    };
     let (code, first, _) = explore("--jobs 1");
     assert_eq!(code, 1);
     let file = "found/detached-while-mounted-after-staged-volume-forgotten.yaml";
-    assert!(failures(&first).iter().any(|failure| failure["file"] == file), "{first}");
+    assert!(
+        failures(&first)
+            .iter()
+            .any(|failure| failure["file"] == file),
+        "{first}"
+    );
     for failure in failures(&first) {
         let file = failure["file"].as_str().unwrap();
         let (_, run, warnings) = volsim(folder.path(), &format!("run {file} --format json"), "");
         let findings = serde_json::from_str::<Value>(&run).unwrap()["findings"].take();
-        assert!(findings.as_array().unwrap().iter().any(|finding| finding["kind"] == failure["kinds"][0]));
+        assert!(
+            findings
+                .as_array()
+                .unwrap()
+                .iter()
+                .any(|finding| finding["kind"] == failure["kinds"][0])
+        );
         assert_eq!(warnings, "");
         assert_eq!(volsim(folder.path(), &format!("check {file}"), "").0, 0);
     }
 
     fs::write(folder.path().join(file), "edited").unwrap();
     let second = explore("--jobs 3").1;
-    assert_eq!(fs::read_to_string(folder.path().join(file)).unwrap(), "edited");
-    assert_eq!(second, first.replace(file, &file.replace(".yaml", "-2.yaml")));
+    assert_eq!(
+        fs::read_to_string(folder.path().join(file)).unwrap(),
+        "edited"
+    );
+    assert_eq!(
+        second,
+        first.replace(file, &file.replace(".yaml", "-2.yaml"))
+    );
 }
 
 #[test]
@@ -92,26 +133,43 @@ fn against_tells_what_a_variant_does_to_each_failure() {
         ("--against same", "remains"),
         ("--variant fixed --against base", "new"),
     ] {
-        let arguments = format!("explore - --seeds 40 --faults errors,deletes --format json {variants}");
+        let arguments =
+            format!("explore - --seeds 40 --faults errors,deletes --format json {variants}");
         let (code, stdout, _) = piped(&arguments, WITH_VARIANTS);
-        let is_forced = |failure: &Value| failure["decisions"] == json!(["forced-detach-from-ready-node"]);
-        let forced = failures(&stdout).into_iter().find(is_forced).expect("the timer forces a detach");
+        let is_forced =
+            |failure: &Value| failure["decisions"] == json!(["forced-detach-from-ready-node"]);
+        let forced = failures(&stdout)
+            .into_iter()
+            .find(is_forced)
+            .expect("the timer forces a detach");
         assert_eq!((code, &forced["status"]), (1, &json!(status)));
     }
 }
 
 #[test]
 fn a_scenario_that_fails_by_itself_is_called_unhealthy() {
-    let (code, stdout, _) = piped("explore - --variant broken --faults none --seeds 2", WITH_VARIANTS);
+    let (code, stdout, _) = piped(
+        "explore - --variant broken --faults none --seeds 2",
+        WITH_VARIANTS,
+    );
     assert_eq!(code, 1);
-    assert!(stdout.contains("not healthy: without any fault it finds StuckStarting, RetryLoop."), "{stdout}");
+    assert!(
+        stdout.contains("not healthy: without any fault it finds StuckStarting, RetryLoop."),
+        "{stdout}"
+    );
 }
 
 #[test]
 fn a_run_that_is_cut_short_is_not_called_healthy() {
-    let (code, stdout, _) = piped("explore healthy-statefulset --seeds 3 --set limits.events=50", "");
+    let (code, stdout, _) = piped(
+        "explore healthy-statefulset --seeds 3 --set limits.events=50",
+        "",
+    );
     assert_eq!(code, 1);
-    assert!(stdout.contains("3 runs did not finish") && stdout.contains("`limits.events`"), "{stdout}");
+    assert!(
+        stdout.contains("3 runs did not finish") && stdout.contains("`limits.events`"),
+        "{stdout}"
+    );
 }
 
 #[test]

@@ -11,6 +11,9 @@ const HEALTHY: &str = "healthy-statefulset";
 const MIXED: &str = include_str!("mixed.yaml");
 
 fn on_release(scenario: &Scenario, release: &str) -> Resolved {
-    let overrides = Overrides { kubernetes: Some(release.to_owned()), ..Overrides::default() };
+    let overrides = Overrides {
+        kubernetes: Some(release.to_owned()),
+        ..Overrides::default()
+    };
     scenario.resolve(BASE, &overrides).unwrap()
 }

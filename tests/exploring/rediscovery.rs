@@ -5,7 +5,9 @@ use volsim::internal::record::FindingKind::{self, *};
 use volsim::internal::scenario::{BASE, Overrides, Scenario};
 use volsim::internal::simulation::{Mode, run};
 use volsim::internal::study::explore::Decision::{self, *};
-use volsim::internal::study::explore::{Case, Cause, FaultKinds, Generator, Reproducer, Rig, Search};
+use volsim::internal::study::explore::{
+    Case, Cause, FaultKinds, Generator, Reproducer, Rig, Search,
+};
 
 use crate::{HEALTHY, on_release};
 
@@ -18,12 +20,28 @@ fn rediscover(release: &str, kind: FindingKind, decisions: &[Decision]) -> Scena
     let generator = Generator::new(&resolved.plan, &rig.survey, &kinds);
     let case = (1..=SEEDS_MAX).find_map(|seed| {
         let drawn = generator.draw(seed);
-        let mut causes = rig.run(&rig.plan(&drawn).unwrap(), seed).causes().into_iter();
-        let cause = causes.find(|cause| cause.kind == kind && cause.decisions.iter().eq(decisions))?;
-        Some(Case { own: Vec::new(), drawn, seed, cause })
+        let mut causes = rig
+            .run(&rig.plan(&drawn).unwrap(), seed)
+            .causes()
+            .into_iter();
+        let cause =
+            causes.find(|cause| cause.kind == kind && cause.decisions.iter().eq(decisions))?;
+        Some(Case {
+            own: Vec::new(),
+            drawn,
+            seed,
+            cause,
+        })
     });
-    let (case, _) = case.expect("no seed showed it").without_needless_steps(&rig).polished(&rig);
-    assert!(case.cause.decisions.iter().eq(decisions), "it shrank to {}", case.cause);
+    let (case, _) = case
+        .expect("no seed showed it")
+        .without_needless_steps(&rig)
+        .polished(&rig);
+    assert!(
+        case.cause.decisions.iter().eq(decisions),
+        "it shrank to {}",
+        case.cause
+    );
     assert!(case.step_count() <= 5, "{case:?}");
     let text = Reproducer::of(&rig, &case).unwrap().draft.to_yaml();
     println!("seed {} shrank to\n{text}", case.seed);
@@ -33,10 +51,32 @@ fn rediscover(release: &str, kind: FindingKind, decisions: &[Decision]) -> Scena
 }
 
 fn findings(file: &Scenario, set: &[(&str, &str)]) -> Vec<FindingKind> {
-    let set = set.iter().map(|&(key, value)| (key.to_owned(), value.to_owned())).collect();
-    let resolved = file.resolve(BASE, &Overrides { set, ..Overrides::default() }).unwrap();
-    let finished = run(&resolved.plan, Mode { seed: resolved.seed, poll: false }, &mut ());
-    finished.findings.iter().map(|finding| finding.kind).collect()
+    let set = set
+        .iter()
+        .map(|&(key, value)| (key.to_owned(), value.to_owned()))
+        .collect();
+    let resolved = file
+        .resolve(
+            BASE,
+            &Overrides {
+                set,
+                ..Overrides::default()
+            },
+        )
+        .unwrap();
+    let finished = run(
+        &resolved.plan,
+        Mode {
+            seed: resolved.seed,
+            poll: false,
+        },
+        &mut (),
+    );
+    finished
+        .findings
+        .iter()
+        .map(|finding| finding.kind)
+        .collect()
 }
 
 #[test]
@@ -54,7 +94,10 @@ fn a_stage_that_timed_out_is_never_undone() {
 #[test]
 fn a_failed_detach_completes_across_a_controller_restart() {
     let file = rediscover("1.25", StuckStarting, &[Recovered, FailedDetachReported]);
-    assert_eq!(findings(&file, &[("controller.uncertainDetach", "true")]), []);
+    assert_eq!(
+        findings(&file, &[("controller.uncertainDetach", "true")]),
+        []
+    );
 }
 
 #[test]
@@ -66,11 +109,20 @@ fn the_timer_forces_a_detach_from_a_healthy_node() {
 #[test]
 fn a_file_shows_one_bug_where_a_schedule_with_only_that_was_found() {
     let resolved = on_release(&Scenario::load(&[HEALTHY]).unwrap(), "1.24");
-    let search = Search { scenario: &resolved, against: None, seeds: 1..=300, kinds: FaultKinds::all() };
+    let search = Search {
+        scenario: &resolved,
+        against: None,
+        seeds: 1..=300,
+        kinds: FaultKinds::all(),
+    };
     let failures = search.run(|_| ()).unwrap().failures;
-    let is_it =
-        |cause: &Cause| cause.kind == DetachedWhileMounted && cause.decisions.iter().eq(&[ForcedOffReady]);
-    let failure = failures.iter().find(|failure| failure.causes.iter().any(is_it)).unwrap();
+    let is_it = |cause: &Cause| {
+        cause.kind == DetachedWhileMounted && cause.decisions.iter().eq(&[ForcedOffReady])
+    };
+    let failure = failures
+        .iter()
+        .find(|failure| failure.causes.iter().any(is_it))
+        .unwrap();
     let file = Scenario::parse("shrunk", &failure.reproducer.draft.to_yaml()).unwrap();
     assert_eq!(findings(&file, &[("forceDetach.policy", "unhealthy")]), []);
 }

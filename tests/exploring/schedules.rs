@@ -16,7 +16,9 @@ const RELEASES: [&str; 6] = ["1.2", "1.6", "1.12", "1.17", "1.25", "1.36"];
 fn schedules(resolved: &Resolved, kinds: &FaultKinds, seeds: u64) -> (Rig, Vec<(u64, Vec<Value>)>) {
     let rig = Rig::new(resolved).unwrap();
     let generator = Generator::new(&resolved.plan, &rig.survey, kinds);
-    let drawn = (1..=seeds).map(|seed| (seed, generator.draw(seed))).collect();
+    let drawn = (1..=seeds)
+        .map(|seed| (seed, generator.draw(seed)))
+        .collect();
     (rig, drawn)
 }
 
@@ -27,8 +29,12 @@ fn polling_gives_the_same_records_under_faults() {
         let (rig, drawn) = schedules(&on_release(&scenario, release), &FaultKinds::all(), 8);
         for (seed, steps) in drawn {
             let plan = Plan::clone(&rig.plan(&steps).unwrap());
-            let plan = Arc::new(Plan { duration: Span::from_secs(900), ..plan });
-            let [fast, poll] = [false, true].map(|poll| run(&plan, Mode { seed, poll }, &mut ()).digest);
+            let plan = Arc::new(Plan {
+                duration: Span::from_secs(900),
+                ..plan
+            });
+            let [fast, poll] =
+                [false, true].map(|poll| run(&plan, Mode { seed, poll }, &mut ()).digest);
             assert!(fast == poll, "{release}, seed {seed}");
         }
     }
@@ -41,11 +47,20 @@ fn every_kind_of_workload_and_volume_takes_every_schedule() {
     for release in RELEASES {
         let (rig, drawn) = schedules(&on_release(&scenario, release), &FaultKinds::all(), 40);
         for (seed, steps) in drawn {
-            assert_eq!(rig.run(&rig.plan(&steps).unwrap(), seed).limit, None, "{release}, seed {seed}");
-            actions.extend(steps.iter().map(|step| step["do"].as_str().unwrap().to_owned()));
+            assert_eq!(
+                rig.run(&rig.plan(&steps).unwrap(), seed).limit,
+                None,
+                "{release}, seed {seed}"
+            );
+            actions.extend(
+                steps
+                    .iter()
+                    .map(|step| step["do"].as_str().unwrap().to_owned()),
+            );
         }
     }
-    let all = "apply crashContainer delete drain fault partition reboot restart rolloutRestart scale";
+    let all =
+        "apply crashContainer delete drain fault partition reboot restart rolloutRestart scale";
     assert_eq!(Vec::from_iter(actions).join(" "), all);
 }
 
@@ -55,9 +70,13 @@ fn a_kind_of_fault_draws_only_its_own_steps() {
     let actions = "restart fault fault fault fault fault partition reboot crashContainer drain delete delete \
                    scale rolloutRestart";
     for (kind, action) in FaultKind::ALL.into_iter().zip(actions.split(' ')) {
-        let steps =
-            schedules(&resolved, &kind.name().parse().unwrap(), 20).1.into_iter().flat_map(|own| own.1);
-        let drawn: BTreeSet<_> = steps.map(|step| step["do"].as_str().unwrap().to_owned()).collect();
+        let steps = schedules(&resolved, &kind.name().parse().unwrap(), 20)
+            .1
+            .into_iter()
+            .flat_map(|own| own.1);
+        let drawn: BTreeSet<_> = steps
+            .map(|step| step["do"].as_str().unwrap().to_owned())
+            .collect();
         assert_eq!(Vec::from_iter(drawn), [action], "{kind:?}");
     }
 }

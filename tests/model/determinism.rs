@@ -19,12 +19,31 @@ fn polling_gives_the_same_digest_and_costs_on_every_built_in_scenario() {
     small.collect::<Vec<_>>().par_iter().for_each(|builtin| {
         let scenario = Scenario::load(&[builtin.name]).unwrap();
         for variant in scenario.variants() {
-            let plan = scenario.resolve(variant, &Overrides::default()).unwrap().plan;
-            let duration = Some(plan.duration.min(Span::from_secs(NODE_SECONDS / plan.nodes.len() as u64)));
-            let plan =
-                scenario.resolve(variant, &Overrides { duration, ..Overrides::default() }).unwrap().plan;
-            let [fast, polled] = [false, true].map(|poll| run(&plan, Mode { seed: 1, poll }, &mut ()));
-            assert_eq!(fast.digest, polled.digest, "{} --variant {variant}", builtin.name);
+            let plan = scenario
+                .resolve(variant, &Overrides::default())
+                .unwrap()
+                .plan;
+            let duration = Some(
+                plan.duration
+                    .min(Span::from_secs(NODE_SECONDS / plan.nodes.len() as u64)),
+            );
+            let plan = scenario
+                .resolve(
+                    variant,
+                    &Overrides {
+                        duration,
+                        ..Overrides::default()
+                    },
+                )
+                .unwrap()
+                .plan;
+            let [fast, polled] =
+                [false, true].map(|poll| run(&plan, Mode { seed: 1, poll }, &mut ()));
+            assert_eq!(
+                fast.digest, polled.digest,
+                "{} --variant {variant}",
+                builtin.name
+            );
             assert_eq!(
                 fast.cluster.env.costs, polled.cluster.env.costs,
                 "{} --variant {variant}",

@@ -12,16 +12,33 @@ fn every_kind_of_finding_is_raised_and_every_attempt_closes_once() {
     let mut found = BTreeSet::new();
     for incident in builtin::all().filter(|scenario| scenario.group == "incidents") {
         let scenario = Scenario::load(&[incident.name]).unwrap();
-        assert!(!scenario.sources().is_empty() && scenario.variants().len() > 2, "{}", incident.name);
+        assert!(
+            !scenario.sources().is_empty() && scenario.variants().len() > 2,
+            "{}",
+            incident.name
+        );
         for variant in scenario.variants() {
-            let (resolved, mut records) =
-                (scenario.resolve(variant, &Overrides::default()).unwrap(), Vec::new());
-            let finished = run(&resolved.plan, Mode { seed: 1, poll: false }, &mut records);
+            let (resolved, mut records) = (
+                scenario.resolve(variant, &Overrides::default()).unwrap(),
+                Vec::new(),
+            );
+            let finished = run(
+                &resolved.plan,
+                Mode {
+                    seed: 1,
+                    poll: false,
+                },
+                &mut records,
+            );
             found.extend(finished.findings.iter().map(|finding| finding.kind));
 
             let mut open = BTreeMap::new();
             for record in &records {
-                assert!(record.cause < Some(record.id), "{} {variant}: {record:?}", incident.name);
+                assert!(
+                    record.cause < Some(record.id),
+                    "{} {variant}: {record:?}",
+                    incident.name
+                );
                 match record.outcome {
                     None => {}
                     Some(Outcome::Started) => _ = open.insert(Some(record.id), record.what),

@@ -70,20 +70,34 @@ struct Run {
 impl Run {
     fn of(spec: &str, manifests: &str) -> Self {
         let mut records = Vec::new();
-        let finished =
-            simulation::run(&resolve(spec, manifests).plan, Mode { seed: 1, poll: false }, &mut records);
+        let finished = simulation::run(
+            &resolve(spec, manifests).plan,
+            Mode {
+                seed: 1,
+                poll: false,
+            },
+            &mut records,
+        );
         Self { finished, records }
     }
 
     /// The seconds at which such records came.
     fn times(&self, what: What, outcome: impl Into<Option<Outcome>>) -> Vec<f64> {
         let outcome = outcome.into();
-        let matching = self.records.iter().filter(|record| record.what == what && record.outcome == outcome);
+        let matching = self
+            .records
+            .iter()
+            .filter(|record| record.what == what && record.outcome == outcome);
         matching.map(|record| record.at.seconds()).collect()
     }
 
     fn findings(&self) -> Vec<&'static str> {
-        let mut kinds: Vec<_> = self.finished.findings.iter().map(|finding| finding.kind.name()).collect();
+        let mut kinds: Vec<_> = self
+            .finished
+            .findings
+            .iter()
+            .map(|finding| finding.kind.name())
+            .collect();
         kinds.sort_unstable();
         kinds.dedup();
         kinds

@@ -21,12 +21,17 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
 fn follow(page: &str, folder: &Path) -> String {
     let (ci, mut printed) = (read(".ci/run"), String::new());
     for line in blocks(page, "sh").into_iter().flat_map(str::lines) {
-        let (command, comment) =
-            line.split_once('#').map_or((line, ""), |(command, comment)| (command.trim(), comment));
-        let Some(arguments) =
-            ["volsim ", "cargo run --release -- "].iter().find_map(|start| command.strip_prefix(start))
+        let (command, comment) = line
+            .split_once('#')
+            .map_or((line, ""), |(command, comment)| (command.trim(), comment));
+        let Some(arguments) = ["volsim ", "cargo run --release -- "]
+            .iter()
+            .find_map(|start| command.strip_prefix(start))
         else {
-            assert!(ci.lines().any(|step| step.starts_with(command)), "nothing runs `{command}`");
+            assert!(
+                ci.lines().any(|step| step.starts_with(command)),
+                "nothing runs `{command}`"
+            );
             continue;
         };
         let output = Command::new(env!("CARGO_BIN_EXE_volsim"))
@@ -50,9 +55,16 @@ fn follow(page: &str, folder: &Path) -> String {
 fn the_readme_works_and_quotes_real_output() {
     let (readme, folder) = (read("README.md"), tempfile::tempdir().unwrap());
     fs::create_dir(folder.path().join("examples")).unwrap();
-    fs::write(folder.path().join("examples/app.yaml"), read("examples/app.yaml")).unwrap();
+    fs::write(
+        folder.path().join("examples/app.yaml"),
+        read("examples/app.yaml"),
+    )
+    .unwrap();
     let printed = follow(&readme, folder.path());
-    for line in blocks(&readme, "text")[0].lines().filter(|line| line.trim() != "...") {
+    for line in blocks(&readme, "text")[0]
+        .lines()
+        .filter(|line| line.trim() != "...")
+    {
         assert!(printed.contains(line), "no command prints: {line}");
     }
     assert!(folder.path().join("report.html").exists());
@@ -61,12 +73,20 @@ fn the_readme_works_and_quotes_real_output() {
 #[test]
 fn the_tutorial_works() {
     let (tutorial, folder) = (read("docs/tutorial.md"), tempfile::tempdir().unwrap());
-    fs::write(folder.path().join("backup-agent.yaml"), blocks(&tutorial, "yaml")[0]).unwrap();
+    fs::write(
+        folder.path().join("backup-agent.yaml"),
+        blocks(&tutorial, "yaml")[0],
+    )
+    .unwrap();
     let printed = follow(&tutorial, folder.path());
     assert!(
-        ["DetachedWhileMounted", "target is busy", "forceDetach.policy"]
-            .iter()
-            .all(|text| printed.contains(text))
+        [
+            "DetachedWhileMounted",
+            "target is busy",
+            "forceDetach.policy"
+        ]
+        .iter()
+        .all(|text| printed.contains(text))
     );
 }
 

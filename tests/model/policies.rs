@@ -28,7 +28,10 @@ fn policies_that_keep_their_defaults_change_nothing() {
     let comparison = volsim::compare(("plain", &plain), &[("wrapped", &wrapped)], 20);
     let json: serde_json::Value = serde_json::from_str(&comparison.to_json()).unwrap();
     assert_eq!(json["variants"][1]["findings"]["DetachedWhileMounted"], 20);
-    assert!(comparison.to_string().contains("no difference shown"), "{comparison}");
+    assert!(
+        comparison.to_string().contains("no difference shown"),
+        "{comparison}"
+    );
 }
 
 #[test]
@@ -51,14 +54,24 @@ fn a_detach_policy_is_asked_again_when_its_wait_ends() {
     impl DetachPolicy for Impatient {
         fn decide(&self, question: &DetachQuestion) -> DetachDecision {
             let limit = Duration::from_secs(30);
-            if question.waited > limit { DetachDecision::Force } else { DetachDecision::WaitUntil(limit) }
+            if question.waited > limit {
+                DetachDecision::Force
+            } else {
+                DetachDecision::WaitUntil(limit)
+            }
         }
     }
 
-    let outcome = model("dead-node-statefulset", Options::new().variant("force-delete"))
-        .with_detach_policy(Impatient)
-        .run(1);
-    assert!((630..660).contains(&outcome.pods[1].running.unwrap().as_secs()), "{outcome:?}");
+    let outcome = model(
+        "dead-node-statefulset",
+        Options::new().variant("force-delete"),
+    )
+    .with_detach_policy(Impatient)
+    .run(1);
+    assert!(
+        (630..660).contains(&outcome.pods[1].running.unwrap().as_secs()),
+        "{outcome:?}"
+    );
 }
 
 #[test]
@@ -71,12 +84,19 @@ fn a_lazy_unmount_frees_the_pod_and_the_disk_leaves_while_it_is_open() {
         }
     }
 
-    let outcome = model("force-detach-healthy-node", Options::new().variant("upstream-fix"))
-        .with_busy_unmount_policy(Lazy)
-        .run(1);
+    let outcome = model(
+        "force-detach-healthy-node",
+        Options::new().variant("upstream-fix"),
+    )
+    .with_busy_unmount_policy(Lazy)
+    .run(1);
     assert_eq!(outcome.pods[0].status, "Gone");
     assert_eq!(
-        outcome.findings.iter().map(|finding| finding.kind).collect::<Vec<_>>(),
+        outcome
+            .findings
+            .iter()
+            .map(|finding| finding.kind)
+            .collect::<Vec<_>>(),
         [FindingKind::DetachedWhileMounted]
     );
 }

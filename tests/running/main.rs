@@ -36,14 +36,23 @@ struct Output {
 
 fn volsim(arguments: &str, stdin: &str) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_volsim"));
-    let output = command.args(arguments.split(' ')).write_stdin(stdin).output().unwrap();
+    let output = command
+        .args(arguments.split(' '))
+        .write_stdin(stdin)
+        .output()
+        .unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Output { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Output {
+        code: output.status.code().unwrap(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
 }
 
 impl Output {
     fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {}", self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}: {}", self.stderr))
     }
 
     /// Holds the exit code, and that stdout or stderr has each text, wherever its lines were wrapped.
@@ -52,7 +61,9 @@ impl Output {
         let all = format!("{}{}", self.stdout, self.stderr);
         assert_eq!(self.code, code, "{all}");
         let flat = all.split_whitespace().collect::<Vec<_>>().join(" ");
-        texts.iter().for_each(|text| assert!(flat.contains(text), "`{text}` is not in:\n{all}"));
+        texts
+            .iter()
+            .for_each(|text| assert!(flat.contains(text), "`{text}` is not in:\n{all}"));
         self
     }
 }
@@ -75,5 +86,9 @@ fn pod(name: &str, node: &str) -> String {
 
 /// The pod `old` on node `a`, and its claim.
 fn old_pod() -> String {
-    format!("{}\n---{}", pod("old", "a"), APP.split_once("---").unwrap().1)
+    format!(
+        "{}\n---{}",
+        pod("old", "a"),
+        APP.split_once("---").unwrap().1
+    )
 }

@@ -23,22 +23,49 @@ pub fn visit(html: &str, probe: &str) -> Option<Visit> {
         return None;
     };
     let folder = tempfile::tempdir().unwrap();
-    let [page, profile, net_log] = ["page.html", "profile", "net.json"].map(|name| folder.path().join(name));
+    let [page, profile, net_log] =
+        ["page.html", "profile", "net.json"].map(|name| folder.path().join(name));
     fs::write(&page, format!("{html}<script>{probe}</script>")).unwrap();
     let mut command = Command::new(browser);
-    command.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]);
-    command.args(["--disable-background-networking", "--disable-component-update"]);
-    command.args(["--host-resolver-rules=MAP * ~NOTFOUND", "--enable-logging=stderr", "--dump-dom"]);
+    command.args([
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-sync",
+    ]);
+    command.args([
+        "--disable-background-networking",
+        "--disable-component-update",
+    ]);
+    command.args([
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+        "--enable-logging=stderr",
+        "--dump-dom",
+    ]);
     command.arg(format!("--user-data-dir={}", profile.display()));
     command.arg(format!("--log-net-log={}", net_log.display()));
     // Chromium refuses to start its sandbox as root.
     command.args(is_root(folder.path()).then_some("--no-sandbox"));
-    let output = command.arg(format!("file://{}", page.display())).output().unwrap();
-    let (dom, log) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-    assert!(output.status.success() && dom.contains("</html>"), "chromium failed:\n{log}");
+    let output = command
+        .arg(format!("file://{}", page.display()))
+        .output()
+        .unwrap();
+    let (dom, log) = (
+        String::from_utf8_lossy(&output.stdout),
+        String::from_utf8_lossy(&output.stderr),
+    );
+    assert!(
+        output.status.success() && dom.contains("</html>"),
+        "chromium failed:\n{log}"
+    );
     Some(Visit {
         dom: dom.into_owned(),
-        console: log.lines().filter(|line| line.contains(":CONSOLE")).map(str::to_owned).collect(),
+        console: log
+            .lines()
+            .filter(|line| line.contains(":CONSOLE"))
+            .map(str::to_owned)
+            .collect(),
         requests: requests(&fs::read_to_string(net_log).unwrap()),
     })
 }
@@ -53,8 +80,9 @@ impl Visit {
 
 /// The log has an event on each line. The browser's own requests have no page as their initiator.
 fn requests(net_log: &str) -> Vec<String> {
-    let events =
-        net_log.lines().filter_map(|line| serde_json::from_str(line.trim_end_matches([',', ']'])).ok());
+    let events = net_log
+        .lines()
+        .filter_map(|line| serde_json::from_str(line.trim_end_matches([',', ']'])).ok());
     let of_page = |event: serde_json::Value| {
         let initiator = event["params"]["initiator"].as_str()?;
         let url = event["params"]["url"].as_str()?;

@@ -2,13 +2,18 @@ use super::{DEAD_NODE, assert_has, run};
 
 /// The text of each line after its klog header.
 fn messages(log: &str) -> Vec<&str> {
-    log.lines().filter_map(|line| Some(line.split_once(".go:0] ")?.1)).collect()
+    log.lines()
+        .filter_map(|line| Some(line.split_once(".go:0] ")?.1))
+        .collect()
 }
 
 #[track_caller]
 fn assert_ends_with(lines: &[&str], starts: &[&str]) {
     for (line, start) in lines[lines.len() - starts.len()..].iter().zip(starts) {
-        assert!(line.starts_with(start), "{line:?} does not start with {start:?}");
+        assert!(
+            line.starts_with(start),
+            "{line:?} does not start with {start:?}"
+        );
     }
 }
 
@@ -16,7 +21,9 @@ fn assert_ends_with(lines: &[&str], starts: &[&str]) {
 fn each_failed_remount_has_the_five_lines_of_the_report() {
     let log = run("nested-configmap --format log", "");
     let lines = messages(&log);
-    let ends: Vec<_> = (0..lines.len()).filter(|&index| lines[index].starts_with("Operation for")).collect();
+    let ends: Vec<_> = (0..lines.len())
+        .filter(|&index| lines[index].starts_with("Operation for"))
+        .collect();
     assert!(ends.len() > 10);
     for end in ends {
         let five = [
@@ -41,7 +48,10 @@ fn each_failed_remount_has_the_five_lines_of_the_report() {
 fn a_containerized_kubelet_asks_findmnt() {
     let log = run("secret-teardown-busy --format log", "");
     let lines = messages(&log);
-    let end = lines.iter().rposition(|line| line.contains("with: rename")).unwrap();
+    let end = lines
+        .iter()
+        .rposition(|line| line.contains("with: rename"))
+        .unwrap();
     let six = [
         "Tearing down volume ",
         "Determining mount medium of /var/lib/origin/",
@@ -53,16 +63,35 @@ fn a_containerized_kubelet_asks_findmnt() {
     assert_ends_with(&lines[..=end], &six);
     assert_has(
         &log,
-        &["/certs: /sys:\n", "# step at 5m0s: delete pod/fluentd\n", "Reducing cpu to minimum\n"],
+        &[
+            "/certs: /sys:\n",
+            "# step at 5m0s: delete pod/fluentd\n",
+            "Reducing cpu to minimum\n",
+        ],
     );
-    assert_has(&run("secret-teardown-busy --format log --set kubelet.findmntAnswer=", ""), &["/certs: /:\n"]);
+    assert_has(
+        &run(
+            "secret-teardown-busy --format log --set kubelet.findmntAnswer=",
+            "",
+        ),
+        &["/certs: /:\n"],
+    );
 }
 
 #[test]
 fn the_failure_wrapper_follows_the_release() {
     let old = run("subpath-symlinked-root --format log", "");
-    assert_has(&old, &[" m=+", r#"Error: "error cleaning subPath mounts for volume \"config\""#]);
-    let modern = run("- --format log --kubernetes 1.34", &failing("NodeStageVolume"));
+    assert_has(
+        &old,
+        &[
+            " m=+",
+            r#"Error: "error cleaning subPath mounts for volume \"config\""#,
+        ],
+    );
+    let modern = run(
+        "- --format log --kubernetes 1.34",
+        &failing("NodeStageVolume"),
+    );
     assert_has(
         &modern,
         &[
@@ -76,8 +105,14 @@ fn the_failure_wrapper_follows_the_release() {
 #[test]
 fn the_controller_has_lines_of_its_own() {
     let log = run("- --format log", DEAD_NODE);
-    let forced = log.lines().find(|line| line.contains("force detaching")).unwrap();
-    assert!(forced.starts_with("control-plane kube-controller-manager: I0101 00:10:00."), "{forced}");
+    let forced = log
+        .lines()
+        .find(|line| line.contains("force detaching"))
+        .unwrap();
+    assert!(
+        forced.starts_with("control-plane kube-controller-manager: I0101 00:10:00."),
+        "{forced}"
+    );
     let failed = run("- --format log", &failing("ControllerPublishVolume"));
     assert_has(
         &failed,
@@ -88,10 +123,19 @@ fn the_controller_has_lines_of_its_own() {
 #[test]
 fn a_kubelet_without_a_volume_manager_tears_down_orphans() {
     let log = run("ebs-volume-in-use --format log", "");
-    assert_has(&log, &["Unable to mount volumes for pod \"mysql-2_default(", "Error syncing pod "]);
+    assert_has(
+        &log,
+        &[
+            "Unable to mount volumes for pod \"mysql-2_default(",
+            "Error syncing pod ",
+        ],
+    );
     assert!(!log.contains("Operation for") && !log.contains("Orphaned volume"));
     let freed = DEAD_NODE.replace("do: partition", "do: cordon");
-    assert_has(&run("- --format log --kubernetes 1.2", &freed), &["/data\" found, tearing down volume\n"]);
+    assert_has(
+        &run("- --format log --kubernetes 1.2", &freed),
+        &["/data\" found, tearing down volume\n"],
+    );
 }
 
 fn failing(call: &str) -> String {

@@ -18,7 +18,11 @@ const CROWD: &str = include_str!("crowd.yaml");
 
 /// `volsim run` with these words, and with `input` as the scenario `-`.
 fn attempt(words: &str, input: &str) -> Assert {
-    Command::new(env!("CARGO_BIN_EXE_volsim")).arg("run").args(words.split(' ')).write_stdin(input).assert()
+    Command::new(env!("CARGO_BIN_EXE_volsim"))
+        .arg("run")
+        .args(words.split(' '))
+        .write_stdin(input)
+        .assert()
 }
 
 fn run(words: &str, input: &str) -> String {
@@ -26,7 +30,15 @@ fn run(words: &str, input: &str) -> String {
 }
 
 fn refusal(words: &str) -> String {
-    String::from_utf8(attempt(words, "").code(2).stdout("").get_output().stderr.clone()).unwrap()
+    String::from_utf8(
+        attempt(words, "")
+            .code(2)
+            .stdout("")
+            .get_output()
+            .stderr
+            .clone(),
+    )
+    .unwrap()
 }
 
 #[track_caller]

@@ -12,15 +12,24 @@ fn a_hand_off_is_told_in_order() {
         "Finding DetachedWhileMounted",
     ];
     assert_has(&diagram, &story);
-    assert!(story.map(|part| diagram.find(part)).is_sorted(), "{diagram}");
+    assert!(
+        story.map(|part| diagram.find(part)).is_sorted(),
+        "{diagram}"
+    );
 }
 
 #[test]
 fn retries_fold_into_one_loop() {
     let diagram = run("subpath-symlinked-root --format mermaid --duration 4h", "");
-    assert_eq!(diagram.matches("UnmountVolume config").count(), 1, "{diagram}");
-    let count =
-        diagram.lines().find_map(|line| line.trim().strip_prefix("loop ")?.split(' ').next()).unwrap();
+    assert_eq!(
+        diagram.matches("UnmountVolume config").count(),
+        1,
+        "{diagram}"
+    );
+    let count = diagram
+        .lines()
+        .find_map(|line| line.trim().strip_prefix("loop ")?.split(' ').next())
+        .unwrap();
     assert!(count.parse::<u32>().unwrap() > 100, "{diagram}");
 }
 

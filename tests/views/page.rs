@@ -12,31 +12,53 @@ pub fn report(words: &str, input: &str) -> String {
 /// The markup of the one moment that is not hidden.
 fn shown(page: &str) -> &str {
     let moments = page.split("<div class=\"moment\" ").skip(1);
-    let shown: Vec<_> =
-        moments.filter(|moment| !moment.split('>').next().unwrap().contains("hidden")).collect();
+    let shown: Vec<_> = moments
+        .filter(|moment| !moment.split('>').next().unwrap().contains("hidden"))
+        .collect();
     assert_eq!(shown.len(), 1);
     shown[0]
 }
 
 #[test]
 fn without_scripts_the_page_shows_the_moment_asked_for_or_the_harm() {
-    assert_has(shown(&report("- --at 7m", DEAD_NODE)), &["At 7m0s", "the detach is held"]);
-    assert_has(shown(&report("-", DEAD_NODE)), &["DetachedWhileMounted", "(broken)"]);
+    assert_has(
+        shown(&report("- --at 7m", DEAD_NODE)),
+        &["At 7m0s", "the detach is held"],
+    );
+    assert_has(
+        shown(&report("-", DEAD_NODE)),
+        &["DetachedWhileMounted", "(broken)"],
+    );
 }
 
 #[test]
 fn the_graph_marks_the_mount_that_blocks() {
     let page = report("secret-teardown-busy", "");
-    assert_has(shown(&page), &[">container monitor/agent</text>", ">blocks the operation</text>"]);
+    assert_has(
+        shown(&page),
+        &[
+            ">container monitor/agent</text>",
+            ">blocks the operation</text>",
+        ],
+    );
     assert!(
-        !shown(&report("secret-teardown-busy --variant modern-kernel", "")).contains("blocks the operation")
+        !shown(&report("secret-teardown-busy --variant modern-kernel", ""))
+            .contains("blocks the operation")
     );
 }
 
 #[test]
 fn long_and_large_runs_make_small_pages() {
-    let (long, large) = (report("subpath-symlinked-root --duration 12h", ""), report("-", CROWD));
-    assert!(long.len() < 300_000 && large.len() < 1_500_000, "{} and {} bytes", long.len(), large.len());
+    let (long, large) = (
+        report("subpath-symlinked-root --duration 12h", ""),
+        report("-", CROWD),
+    );
+    assert!(
+        long.len() < 300_000 && large.len() < 1_500_000,
+        "{} and {} bytes",
+        long.len(),
+        large.len()
+    );
     assert_has(&large, &["data-db-217", "Left out: "]);
 }
 
@@ -48,7 +70,10 @@ fn a_run_that_was_cut_short_has_no_verdict() {
 
 #[test]
 fn a_report_that_cannot_be_written_is_an_error() {
-    assert_has(&refusal("nested-configmap --report /no/such/folder/run.html"), &["cannot write"]);
+    assert_has(
+        &refusal("nested-configmap --report /no/such/folder/run.html"),
+        &["cannot write"],
+    );
 }
 
 #[test]
@@ -62,10 +87,14 @@ fn the_slider_and_the_timeline_choose_the_moment() {
         const step = picture.querySelector(".step").getBoundingClientRect();
         picture.dispatchEvent(new MouseEvent("click", {clientX: step.x, clientY: step.y}));
         document.body.dataset.clicked = seen();"#;
-    let Some(visit) = browser::visit(&report("-", DEAD_NODE), probe) else { return };
+    let Some(visit) = browser::visit(&report("-", DEAD_NODE), probe) else {
+        return;
+    };
     visit.assert_quiet();
-    let parts =
-        [r#"data-slid="At 20m0s: the end of the run""#, r#"data-clicked="At 2m0s: step: partition node-a""#];
+    let parts = [
+        r#"data-slid="At 20m0s: the end of the run""#,
+        r#"data-clicked="At 2m0s: step: partition node-a""#,
+    ];
     assert_has(&visit.dom, &parts);
 }
 
@@ -74,9 +103,14 @@ fn the_browser_notices_errors_and_requests() {
     // The address is the test's own, and the browser is set to fail before it connects.
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/x.png", listener.local_addr().unwrap());
-    let Some(visit) = browser::visit(&format!("<!DOCTYPE html><img src='{url}'>"), "missing()") else {
+    let Some(visit) = browser::visit(&format!("<!DOCTYPE html><img src='{url}'>"), "missing()")
+    else {
         return;
     };
-    assert!(visit.console.concat().contains("missing is not defined"), "{:?}", visit.console);
+    assert!(
+        visit.console.concat().contains("missing is not defined"),
+        "{:?}",
+        visit.console
+    );
     assert!(visit.requests.contains(&url), "{:?}", visit.requests);
 }

@@ -13,31 +13,53 @@ impl AttachDetach {
     pub(super) fn pod_changed(&mut self, cx: &mut Context, pod: Pod, exists: bool) {
         let Some(node) = pod.node else { return };
         let had = self.pods.remove(&pod.id).unwrap_or_default();
-        let is_over =
-            !exists || (self.settings.controller.releases_terminated && pod.is_terminated(&pod.status));
-        let mut has = if is_over { SmallVec::new() } else { had.clone() };
-        for volume in cx.api.volumes_of(&pod).filter(|_| !is_over && self.nodes[node].is_managed) {
+        let is_over = !exists
+            || (self.settings.controller.releases_terminated && pod.is_terminated(&pod.status));
+        let mut has = if is_over {
+            SmallVec::new()
+        } else {
+            had.clone()
+        };
+        for volume in cx
+            .api
+            .volumes_of(&pod)
+            .filter(|_| !is_over && self.nodes[node].is_managed)
+        {
             if cx.env.volumes[volume].is_attachable() && !has.contains(&volume) {
                 has.push(volume);
             }
         }
         let mut emit = |what, volume: VolumeId| {
             let subject = cx.env.pair_subject(Pair { volume, node }).pod(pod.id);
-            cx.env.emit(Record::new(Source::Controller, what, subject).because(pod.cause))
+            cx.env
+                .emit(Record::new(Source::Controller, what, subject).because(pod.cause))
         };
         for &volume in has.iter().filter(|volume| !had.contains(volume)) {
             let cause = emit(What::VolumeWanted, volume);
-            let new = || Demand { pods: SmallVec::new(), is_conflict_reported: false, cause };
-            self.desired.get_or_insert_with(Pair { volume, node }, new).pods.push(pod.id);
+            let new = || Demand {
+                pods: SmallVec::new(),
+                is_conflict_reported: false,
+                cause,
+            };
+            self.desired
+                .get_or_insert_with(Pair { volume, node }, new)
+                .pods
+                .push(pod.id);
             self.touch(volume);
         }
         for &volume in had.iter().filter(|_| is_over) {
             let (pair, cause) = (Pair { volume, node }, emit(What::VolumeUnwanted, volume));
-            let demand = self.desired.get_mut(pair).expect("a pod's volumes are entered while it lists them");
+            let demand = self
+                .desired
+                .get_mut(pair)
+                .expect("a pod's volumes are entered while it lists them");
             demand.pods.retain(|other| *other != pod.id);
             if demand.pods.is_empty() {
                 self.desired.remove(pair);
-                self.actual.get_mut(pair).into_iter().for_each(|attachment| attachment.cause = cause);
+                self.actual
+                    .get_mut(pair)
+                    .into_iter()
+                    .for_each(|attachment| attachment.cause = cause);
                 self.touch(volume);
             }
         }
@@ -45,7 +67,10 @@ impl AttachDetach {
             self.pods.insert(pod.id, has);
         }
         if !is_over
-            && pod.claims.iter().any(|&(position, _)| cx.api.volume_of(&pod, position as usize).is_none())
+            && pod
+                .claims
+                .iter()
+                .any(|&(position, _)| cx.api.volume_of(&pod, position as usize).is_none())
         {
             self.waiting_for_claims.insert(pod.id, pod);
         } else {
@@ -58,7 +83,13 @@ impl AttachDetach {
         let uses = |pod: &&Pod| {
             pod.key.namespace == key.namespace && pod.claims.iter().any(|claim| claim.1 == key.name)
         };
-        for pod in self.waiting_for_claims.values().filter(uses).cloned().collect::<Vec<_>>() {
+        for pod in self
+            .waiting_for_claims
+            .values()
+            .filter(uses)
+            .cloned()
+            .collect::<Vec<_>>()
+        {
             self.pod_changed(cx, pod, true);
         }
     }
@@ -74,7 +105,9 @@ impl AttachDetach {
         for volume in self.actual.on_node(id).to_vec() {
             let pair = Pair { volume, node: id };
             self.detaches.mark(pair);
-            let Some((attachment, node)) = self.actual.get_mut(pair).zip(node.as_ref()) else { continue };
+            let Some((attachment, node)) = self.actual.get_mut(pair).zip(node.as_ref()) else {
+                continue;
+            };
             attachment.was_ever_in_use |= node.uses(volume);
             let in_use = node.uses(volume)
                 || (self.settings.controller.needs_earlier_in_use && !attachment.was_ever_in_use);
@@ -93,8 +126,13 @@ impl AttachDetach {
         pair: Pair,
         seen: Option<VolumeAttachment>,
     ) {
-        let was_attached = self.attachments.set(pair, seen.clone()).is_some_and(|old| old.attached);
-        let is_settled = seen.as_ref().is_none_or(|seen| seen.attached && !was_attached);
+        let was_attached = self
+            .attachments
+            .set(pair, seen.clone())
+            .is_some_and(|old| old.attached);
+        let is_settled = seen
+            .as_ref()
+            .is_none_or(|seen| seen.attached && !was_attached);
         if is_settled && self.table.expedite(pair.volume) {
             self.touch(pair.volume);
         }

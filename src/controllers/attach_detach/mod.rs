@@ -79,8 +79,11 @@ impl AttachDetach {
         incarnation: u32,
         started: Option<RecordId>,
     ) -> Self {
-        let (now, mut timers, rank) =
-            (cx.env.now(), Timers::default(), LoopKind::AttachDetach.rank(Process::Controller, 0));
+        let (now, mut timers, rank) = (
+            cx.env.now(),
+            Timers::default(),
+            LoopKind::AttachDetach.rank(Process::Controller, 0),
+        );
         let ticker = if settings.loops.event_driven {
             Ticker::on_demand(&cx.env.clock, ControllerEvent::Tick, rank)
         } else {
@@ -89,11 +92,20 @@ impl AttachDetach {
                 Address(0),
                 settings.controller.reconciler_period,
             );
-            Ticker::new(&cx.env.clock, &mut timers, ControllerEvent::Tick, rank, grid.first, grid.period)
+            Ticker::new(
+                &cx.env.clock,
+                &mut timers,
+                ControllerEvent::Tick,
+                rank,
+                grid.first,
+                grid.period,
+            )
         };
         let start_time = Purpose::new("controller start time");
-        let synced_at =
-            started.map_or(now, |_| cx.env.after(start_time, Address(0), settings.controller.start_time));
+        let synced_at = started.map_or(now, |_| {
+            cx.env
+                .after(start_time, Address(0), settings.controller.start_time)
+        });
         timers.at(synced_at, ControllerEvent::Synced);
         Self {
             incarnation,
@@ -103,7 +115,13 @@ impl AttachDetach {
             table: OperationTable::new(&settings),
             operations: BTreeMap::new(),
             running: PairMap::default(),
-            nodes: cx.env.catalog.nodes.ids().map(|_| state::NodeView::default()).collect(),
+            nodes: cx
+                .env
+                .catalog
+                .nodes
+                .ids()
+                .map(|_| state::NodeView::default())
+                .collect(),
             pods: BTreeMap::new(),
             waiting_for_claims: BTreeMap::new(),
             attachments: PairMap::default(),
@@ -125,7 +143,11 @@ impl AttachDetach {
 
     /// The process dies. What it asked of the attacher or the cloud goes on.
     pub fn stop(mut self, cx: &mut Context) {
-        for attempt in self.operations.values().map(|operation| operation.attempt).chain(self.pass.attempt())
+        for attempt in self
+            .operations
+            .values()
+            .map(|operation| operation.attempt)
+            .chain(self.pass.attempt())
         {
             cx.env.emit(attempt.interrupted());
         }
@@ -182,7 +204,12 @@ impl AttachDetach {
     fn after_input(&mut self, cx: &mut Context) {
         self.plan_next_pass(cx);
         let now = cx.env.now();
-        self.reconciler_meter.resize(&mut cx.env.costs, now, self.desired.len() + self.actual.len());
-        self.populator_meter.resize(&mut cx.env.costs, now, self.desired.len());
+        self.reconciler_meter.resize(
+            &mut cx.env.costs,
+            now,
+            self.desired.len() + self.actual.len(),
+        );
+        self.populator_meter
+            .resize(&mut cx.env.costs, now, self.desired.len());
     }
 }

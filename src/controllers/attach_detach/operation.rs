@@ -8,7 +8,9 @@ use crate::controllers::Context;
 use crate::env::{Call, Caller, Process};
 use crate::ids::{Pair, PodId, RecordId, VolumeId};
 use crate::operations::{Goal, Key, Link, Next, Transfer, Wake};
-use crate::record::{Attempt, Detail, Error, Failure, Force, Outcome, Reason, Record, Source, Stage, What};
+use crate::record::{
+    Attempt, Detail, Error, Failure, Force, Outcome, Reason, Record, Source, Stage, What,
+};
 use crate::settings::Dangling;
 use crate::storage::{Asker, Change};
 
@@ -26,8 +28,12 @@ pub struct ControllerOperation {
 impl AttachDetach {
     pub(super) fn start_attach(&mut self, cx: &mut Context, key: Key<VolumeId>, pair: Pair) {
         let cause = self.desired.get(pair).map(|demand| demand.cause);
-        let record =
-            Record::new(Source::Controller, What::AttachVolume, cx.env.pair_subject(pair)).because(cause);
+        let record = Record::new(
+            Source::Controller,
+            What::AttachVolume,
+            cx.env.pair_subject(pair),
+        )
+        .because(cause);
         let id = self.start_operation(cx, key, pair, record);
         self.begin_transfer(cx, id);
     }
@@ -40,10 +46,17 @@ impl AttachDetach {
         pair: Pair,
         force: Option<Force>,
     ) {
-        let Some(attachment) = self.actual.get(pair) else { return };
-        let fences = force.is_some() && attachment.mounted_by_node && self.settings.force_detach.fence;
-        let record = Record::new(Source::Controller, What::DetachVolume, cx.env.pair_subject(pair))
-            .because(attachment.cause);
+        let Some(attachment) = self.actual.get(pair) else {
+            return;
+        };
+        let fences =
+            force.is_some() && attachment.mounted_by_node && self.settings.force_detach.fence;
+        let record = Record::new(
+            Source::Controller,
+            What::DetachVolume,
+            cx.env.pair_subject(pair),
+        )
+        .because(attachment.cause);
         let record = Record {
             forced: force.is_some(),
             ..record.detail(force.map_or(Detail::None, |force| Detail::Forced { force }))
@@ -63,8 +76,15 @@ impl AttachDetach {
     /// The one live read. A missing Node passes.
     pub(super) fn node_read(&mut self, cx: &mut Context, id: u32, fate: Fate) {
         let pair = self.operations[&id].pair;
-        let is_in_use = cx.api.node(pair.node).is_some_and(|node| node.uses(pair.volume));
-        match fate.result().err().or_else(|| is_in_use.then(|| Failure::StillInUse.into())) {
+        let is_in_use = cx
+            .api
+            .node(pair.node)
+            .is_some_and(|node| node.uses(pair.volume));
+        match fate
+            .result()
+            .err()
+            .or_else(|| is_in_use.then(|| Failure::StillInUse.into()))
+        {
             Some(error) => self.end(cx, id, Err((Stage::SafetyCheck, error))),
             None => self.begin_transfer(cx, id),
         }
@@ -88,8 +108,12 @@ impl AttachDetach {
         pair: Pair,
         seen: Option<&VolumeAttachment>,
     ) {
-        let Some(&id) = self.running.get(pair) else { return };
-        self.drive(cx, id, |transfer, _| transfer.observe(seen).map_or(Next::Wait, Next::Done));
+        let Some(&id) = self.running.get(pair) else {
+            return;
+        };
+        self.drive(cx, id, |transfer, _| {
+            transfer.observe(seen).map_or(Next::Wait, Next::Done)
+        });
     }
 
     /// The operation that is running on this very pair.
@@ -97,12 +121,33 @@ impl AttachDetach {
         self.operations.get(self.running.get(pair)?)
     }
 
-    fn start_operation(&mut self, cx: &mut Context, key: Key<VolumeId>, pair: Pair, record: Record) -> u32 {
+    fn start_operation(
+        &mut self,
+        cx: &mut Context,
+        key: Key<VolumeId>,
+        pair: Pair,
+        record: Record,
+    ) -> u32 {
         self.table.start(cx.env.now(), key, record.what);
         let id = self.next_token();
-        let pods = self.desired.get(pair).into_iter().flat_map(|demand| &demand.pods).copied().collect();
+        let pods = self
+            .desired
+            .get(pair)
+            .into_iter()
+            .flat_map(|demand| &demand.pods)
+            .copied()
+            .collect();
         let attempt = cx.env.begin(record);
-        self.operations.insert(id, ControllerOperation { pair, attempt, transfer: None, key, pods });
+        self.operations.insert(
+            id,
+            ControllerOperation {
+                pair,
+                attempt,
+                transfer: None,
+                key,
+                pods,
+            },
+        );
         self.running.set(pair, Some(id));
         id
     }
@@ -114,25 +159,57 @@ impl AttachDetach {
         } else {
             self.settings.csi.detach_timeout
         };
-        let caller = Caller { process: Process::Controller, incarnation: self.incarnation, token: id.into() };
-        Asker { caller, source: Source::Controller, deadline, cause: Some(started) }
+        let caller = Caller {
+            process: Process::Controller,
+            incarnation: self.incarnation,
+            token: id.into(),
+        };
+        Asker {
+            caller,
+            source: Source::Controller,
+            deadline,
+            cause: Some(started),
+        }
     }
 
     fn begin_transfer(&mut self, cx: &mut Context, id: u32) {
         let asker = self.asker(id);
-        let operation = self.operations.get_mut(&id).expect("the operation is running");
-        let goal = if operation.attempt.what == What::AttachVolume { Goal::Attach } else { Goal::Detach };
-        operation.transfer =
-            Some(Transfer::new(operation.pair, goal, asker, self.settings.csi.polls_attachment));
+        let operation = self
+            .operations
+            .get_mut(&id)
+            .expect("the operation is running");
+        let goal = if operation.attempt.what == What::AttachVolume {
+            Goal::Attach
+        } else {
+            Goal::Detach
+        };
+        operation.transfer = Some(Transfer::new(
+            operation.pair,
+            goal,
+            asker,
+            self.settings.csi.polls_attachment,
+        ));
         self.drive(cx, id, Transfer::begin);
     }
 
-    fn drive(&mut self, cx: &mut Context, id: u32, step: impl FnOnce(&mut Transfer, &mut Link) -> Next) {
-        let Some(transfer) = self.operations.get_mut(&id).and_then(|operation| operation.transfer.as_mut())
+    fn drive(
+        &mut self,
+        cx: &mut Context,
+        id: u32,
+        step: impl FnOnce(&mut Transfer, &mut Link) -> Next,
+    ) {
+        let Some(transfer) = self
+            .operations
+            .get_mut(&id)
+            .and_then(|operation| operation.transfer.as_mut())
         else {
             return;
         };
-        let stage = if transfer.goal == Goal::Attach { Stage::Attach } else { Stage::Detach };
+        let stage = if transfer.goal == Goal::Attach {
+            Stage::Attach
+        } else {
+            Stage::Detach
+        };
         let mut link = Link {
             env: cx.env,
             api: cx.api,
@@ -147,8 +224,16 @@ impl AttachDetach {
     }
 
     fn end(&mut self, cx: &mut Context, id: u32, result: Result<(), (Stage, Error)>) {
-        let ControllerOperation { pair, attempt, key, pods, .. } =
-            self.operations.remove(&id).expect("the operation is running");
+        let ControllerOperation {
+            pair,
+            attempt,
+            key,
+            pods,
+            ..
+        } = self
+            .operations
+            .remove(&id)
+            .expect("the operation is running");
         if self.running.get(pair) == Some(&id) {
             self.running.remove(pair);
         }
@@ -165,11 +250,20 @@ impl AttachDetach {
                 self.mark_detached(pair, record)
             };
         };
-        let retry_after =
-            self.table.fail(cx.env, key, (attempt.what, cx.env.pair_address(pair)), error.clone());
-        let detail = Detail::Failed { stage, error: error.clone() };
-        let record =
-            cx.env.emit(Record { retry_after, ..attempt.close(Outcome::Failed).detail(detail.clone()) });
+        let retry_after = self.table.fail(
+            cx.env,
+            key,
+            (attempt.what, cx.env.pair_address(pair)),
+            error.clone(),
+        );
+        let detail = Detail::Failed {
+            stage,
+            error: error.clone(),
+        };
+        let record = cx.env.emit(Record {
+            retry_after,
+            ..attempt.close(Outcome::Failed).detail(detail.clone())
+        });
         if is_attach {
             self.attach_failed(pair, &error, record);
             let reason = if self.settings.events.attach_reason {
@@ -190,7 +284,13 @@ impl AttachDetach {
         self.specless.remove(&pair.volume);
         self.mark_attached(pair, false, record).cause = record;
         if self.settings.events.on_attached {
-            tell_pods(cx, (pair, pods), Reason::SuccessfulAttachVolume, &Detail::None, record);
+            tell_pods(
+                cx,
+                (pair, pods),
+                Reason::SuccessfulAttachVolume,
+                &Detail::None,
+                record,
+            );
         }
     }
 
@@ -218,7 +318,11 @@ fn tell_pods(
     cause: RecordId,
 ) {
     for &pod in pods {
-        let event = Record::event(Source::Controller, reason, cx.env.pair_subject(pair).pod(pod));
+        let event = Record::event(
+            Source::Controller,
+            reason,
+            cx.env.pair_subject(pair).pod(pod),
+        );
         cx.env.emit(event.detail(detail.clone()).because(cause));
     }
 }

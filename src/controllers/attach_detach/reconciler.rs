@@ -45,7 +45,10 @@ impl AttachDetach {
     pub fn begin_pass(&mut self, cx: &mut Context) {
         if self.pass.patch.is_none() {
             self.pass.planned = None;
-            self.pass.lingering.drain(..).for_each(|pair| self.detaches.mark(pair));
+            self.pass
+                .lingering
+                .drain(..)
+                .for_each(|pair| self.detaches.mark(pair));
             self.run_pass(cx, None);
         }
     }
@@ -64,7 +67,11 @@ impl AttachDetach {
 
     pub(super) fn plan_next_pass(&mut self, cx: &Context) {
         let dirty = (!self.dirty_nodes.is_empty()).then_some(Time::START);
-        match [self.detaches.next_due(), self.attaches.next_due(), dirty].into_iter().flatten().min() {
+        match [self.detaches.next_due(), self.attaches.next_due(), dirty]
+            .into_iter()
+            .flatten()
+            .min()
+        {
             _ if self.pass.patch.is_some() => {}
             Some(due) if due <= cx.env.now() => self.ticker.wake(&cx.env.clock, &mut self.timers),
             Some(due) if self.pass.planned.replace(due) != Some(due) => {
@@ -76,21 +83,30 @@ impl AttachDetach {
 
     pub fn key(&self, is_single: bool, pair: Pair) -> Key<VolumeId> {
         let has_node = self.settings.operations.node_in_key && !is_single;
-        Key { node: has_node.then_some(pair.node), ..Key::whole(pair.volume) }
+        Key {
+            node: has_node.then_some(pair.node),
+            ..Key::whole(pair.volume)
+        }
     }
 
     fn run_pass(&mut self, cx: &mut Context, mut cursor: Option<Pair>) {
         let (now, scans_all, mut visited) = (cx.env.now(), self.ticker.scans_all(&cx.env.clock), 0);
         let is_start = cursor.is_none();
-        while let Some(pair) =
-            if scans_all { self.actual.first_after(cursor) } else { self.detaches.take_after(now, cursor) }
-        {
+        while let Some(pair) = if scans_all {
+            self.actual.first_after(cursor)
+        } else {
+            self.detaches.take_after(now, cursor)
+        } {
             (cursor, visited) = (Some(pair), visited + 1);
-            let Some(force) = self.consider_detach(cx, pair) else { continue };
+            let Some(force) = self.consider_detach(cx, pair) else {
+                continue;
+            };
             self.pass.has_patch_failed = false;
             if self.settings.handshake.withdraws_before_detach && self.withdraw(cx, pair) {
                 self.pass.detach = Some((pair, force));
-                return self.reconciler_meter.ran(&mut cx.env.costs, is_start, visited);
+                return self
+                    .reconciler_meter
+                    .ran(&mut cx.env.costs, is_start, visited);
             }
             self.finish_detach(cx, pair, force);
         }
@@ -104,7 +120,8 @@ impl AttachDetach {
         for &volume in &volumes {
             self.consider_attaches(cx, volume);
         }
-        self.reconciler_meter.ran(&mut cx.env.costs, is_start, visited + volumes.len());
+        self.reconciler_meter
+            .ran(&mut cx.env.costs, is_start, visited + volumes.len());
         self.pass.flush = self.dirty_nodes.iter().copied().collect();
         self.patch_next(cx);
     }
@@ -115,7 +132,10 @@ impl AttachDetach {
             return None;
         }
         let (now, settings) = (cx.env.now(), self.settings.clone());
-        match self.table.admission(now, self.detach_key(cx, pair), What::DetachVolume) {
+        match self
+            .table
+            .admission(now, self.detach_key(cx, pair), What::DetachVolume)
+        {
             Admission::Running if settings.controller.skips_running => return None,
             Admission::Backoff(until) if settings.controller.backoff_before_patch => {
                 self.detach_at(cx, until, pair);
@@ -124,8 +144,11 @@ impl AttachDetach {
             _ => {}
         }
         let attachment = self.actual.get_mut(pair)?;
-        let (since, in_use, cause) =
-            (*attachment.detach_wanted.get_or_insert(now), attachment.mounted_by_node, attachment.cause);
+        let (since, in_use, cause) = (
+            *attachment.detach_wanted.get_or_insert(now),
+            attachment.mounted_by_node,
+            attachment.cause,
+        );
         if settings.controller.withdraws_early {
             self.set_reported(pair, false, cause);
         }
@@ -141,9 +164,16 @@ impl AttachDetach {
         }
         let attachment = self.actual.get_mut(pair)?;
         if attachment.held.replace(until) != Some(until) {
-            let record =
-                Record::new(Source::Controller, What::DetachHeld, cx.env.pair_subject(pair)).because(cause);
-            attachment.cause = cx.env.emit(record.detail(Detail::Held { hold: Hold::InUse, until }));
+            let record = Record::new(
+                Source::Controller,
+                What::DetachHeld,
+                cx.env.pair_subject(pair),
+            )
+            .because(cause);
+            attachment.cause = cx.env.emit(record.detail(Detail::Held {
+                hold: Hold::InUse,
+                until,
+            }));
         }
         None
     }
@@ -166,8 +196,10 @@ impl AttachDetach {
             (true, false) => (DetachDecision::WaitUntil(settings.after.into()), None),
             (false, false) => (DetachDecision::Detach, None),
         };
-        let (node_exists, wanted_elsewhere) =
-            (node.is_some(), self.desired.of_volume(pair.volume).next().is_some());
+        let (node_exists, wanted_elsewhere) = (
+            node.is_some(),
+            self.desired.of_volume(pair.volume).next().is_some(),
+        );
         (
             DetachQuestion {
                 waited: waited.into(),
@@ -199,7 +231,9 @@ impl AttachDetach {
 
     /// The pass does not look at the desired state again after its wait.
     fn finish_detach(&mut self, cx: &mut Context, pair: Pair, force: Option<Force>) {
-        let Some(cause) = self.actual.get(pair).map(|attachment| attachment.cause) else { return };
+        let Some(cause) = self.actual.get(pair).map(|attachment| attachment.cause) else {
+            return;
+        };
         let (settings, key) = (self.settings.clone(), self.detach_key(cx, pair));
         if self.pass.has_patch_failed {
             if settings.controller.restores_after_failed_patch {
@@ -209,7 +243,9 @@ impl AttachDetach {
         }
         match self.table.admission(cx.env.now(), key, What::DetachVolume) {
             Admission::Free => {
-                self.pass.lingering.extend((!settings.controller.skips_running).then_some(pair));
+                self.pass
+                    .lingering
+                    .extend((!settings.controller.skips_running).then_some(pair));
                 return self.start_detach(cx, key, pair, force);
             }
             Admission::Backoff(until) => self.detach_at(cx, until, pair),
@@ -222,8 +258,11 @@ impl AttachDetach {
     }
 
     fn consider_attaches(&mut self, cx: &mut Context, volume: VolumeId) {
-        let (now, settings, is_single) =
-            (cx.env.now(), self.settings.clone(), cx.env.volumes[volume].is_single_attach());
+        let (now, settings, is_single) = (
+            cx.env.now(),
+            self.settings.clone(),
+            cx.env.volumes[volume].is_single_attach(),
+        );
         let mut free = SmallVec::<[Pair; 2]>::new();
         for pair in self
             .desired
@@ -231,18 +270,29 @@ impl AttachDetach {
             .map(|(node, _)| Pair { volume, node })
             .collect::<SmallVec<[_; 2]>>()
         {
-            let admission = self.table.admission(now, self.key(is_single, pair), What::AttachVolume);
+            let admission =
+                self.table
+                    .admission(now, self.key(is_single, pair), What::AttachVolume);
             if admission == Admission::Running && settings.controller.skips_running {
                 continue;
             }
-            if let Some(attachment) = self.actual.get_mut(pair).filter(|attachment| !attachment.is_uncertain)
+            if let Some(attachment) = self
+                .actual
+                .get_mut(pair)
+                .filter(|attachment| !attachment.is_uncertain)
             {
                 (attachment.detach_wanted, attachment.held) = (None, None);
                 continue;
             }
             // No operation starts and no backoff builds, so the attach follows the detach at once.
-            let holder = self.actual.of_volume(volume).find(|(_, attachment)| !attachment.is_uncertain);
-            match (holder.filter(|_| is_single && settings.controller.multi_attach_check), admission) {
+            let holder = self
+                .actual
+                .of_volume(volume)
+                .find(|(_, attachment)| !attachment.is_uncertain);
+            match (
+                holder.filter(|_| is_single && settings.controller.multi_attach_check),
+                admission,
+            ) {
                 (Some((_, holder)), _) => self.report_conflict(cx, pair, holder.cause),
                 (None, Admission::Free) => free.push(pair),
                 (None, Admission::Backoff(until)) if !self.ticker.scans_all(&cx.env.clock) => {
@@ -254,7 +304,10 @@ impl AttachDetach {
         // Upstream walks a Go map of nodes: a ring in an order that lasts, from a random start. So any node
         // may be first, but of two neighbours on the ring one nearly always is.
         if free.len() > 1 {
-            let start = cx.env.random.word(CONTEST, cx.env.catalog.volumes[volume].address);
+            let start = cx
+                .env
+                .random
+                .word(CONTEST, cx.env.catalog.volumes[volume].address);
             free.sort_by_key(|pair| {
                 let node = cx.env.node_address(pair.node).with(self.incarnation.into());
                 cx.env.random.fixed(MAP_PLACE, node).0.wrapping_sub(start)
@@ -269,25 +322,38 @@ impl AttachDetach {
     }
 
     fn report_conflict(&mut self, cx: &mut Context, pair: Pair, cause: RecordId) {
-        let Some(demand) = self.desired.get_mut(pair).filter(|demand| !demand.is_conflict_reported) else {
+        let Some(demand) = self
+            .desired
+            .get_mut(pair)
+            .filter(|demand| !demand.is_conflict_reported)
+        else {
             return;
         };
         demand.is_conflict_reported = true;
         let waiting = demand.pods.clone();
-        let holds =
-            |node| self.actual.get(Pair { node, ..pair }).is_some_and(|attachment| !attachment.is_uncertain);
+        let holds = |node| {
+            self.actual
+                .get(Pair { node, ..pair })
+                .is_some_and(|attachment| !attachment.is_uncertain)
+        };
         let holders = self
             .desired
             .of_volume(pair.volume)
             .filter(|(node, _)| self.settings.messages.names_holders && holds(*node));
-        let pods: Vec<_> = holders.flat_map(|(_, demand)| demand.pods.iter().copied()).collect();
+        let pods: Vec<_> = holders
+            .flat_map(|(_, demand)| demand.pods.iter().copied())
+            .collect();
         for pod in waiting {
             let event = Record::event(
                 Source::Controller,
                 Reason::FailedAttachVolume,
                 cx.env.pair_subject(pair).pod(pod),
             );
-            cx.env.emit(event.detail(Detail::MultiAttach { pods: pods.clone() }).because(cause));
+            cx.env.emit(
+                event
+                    .detail(Detail::MultiAttach { pods: pods.clone() })
+                    .because(cause),
+            );
         }
     }
 

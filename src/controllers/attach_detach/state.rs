@@ -70,7 +70,9 @@ impl AttachDetach {
         if !is_uncertain {
             self.set_reported(pair, true, cause);
         }
-        let was_ever_in_use = self.cached_node(pair.node).is_some_and(|node| node.uses(pair.volume));
+        let was_ever_in_use = self
+            .cached_node(pair.node)
+            .is_some_and(|node| node.uses(pair.volume));
         let mounted_by_node = self.settings.controller.new_pair_in_use || was_ever_in_use;
         let new = || Attachment {
             is_uncertain,
@@ -90,8 +92,16 @@ impl AttachDetach {
     pub(super) fn mark_detached(&mut self, pair: Pair, cause: RecordId) {
         self.actual.remove(pair);
         self.set_reported(pair, false, cause);
-        for node in self.desired.of_volume(pair.volume).map(|(node, _)| node).collect::<SmallVec<[_; 2]>>() {
-            self.desired.get_mut(Pair { node, ..pair }).into_iter().for_each(|demand| demand.cause = cause);
+        for node in self
+            .desired
+            .of_volume(pair.volume)
+            .map(|(node, _)| node)
+            .collect::<SmallVec<[_; 2]>>()
+        {
+            self.desired
+                .get_mut(Pair { node, ..pair })
+                .into_iter()
+                .for_each(|demand| demand.cause = cause);
         }
         self.touch(pair.volume);
     }

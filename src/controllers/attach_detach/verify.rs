@@ -23,27 +23,50 @@ impl AttachDetach {
     pub(super) fn verify(&mut self, cx: &mut Context) {
         let settings = self.settings.clone();
         for node in self.nodes.ids() {
-            let mut check = Check { unread: Vec::new(), lost: Vec::new() };
-            let pairs = self.actual.on_node(node).iter().rev().map(|&volume| Pair { volume, node });
-            let is_confirmed =
-                |pair: &Pair| self.actual.get(*pair).is_some_and(|attachment| !attachment.is_uncertain);
-            for pair in pairs.filter(|pair| is_confirmed(pair) && !self.specless.contains(&pair.volume)) {
-                let cached = self.attachments.get(pair).filter(|_| settings.controller.verify_reads_cache);
+            let mut check = Check {
+                unread: Vec::new(),
+                lost: Vec::new(),
+            };
+            let pairs = self
+                .actual
+                .on_node(node)
+                .iter()
+                .rev()
+                .map(|&volume| Pair { volume, node });
+            let is_confirmed = |pair: &Pair| {
+                self.actual
+                    .get(*pair)
+                    .is_some_and(|attachment| !attachment.is_uncertain)
+            };
+            for pair in
+                pairs.filter(|pair| is_confirmed(pair) && !self.specless.contains(&pair.volume))
+            {
+                let cached = self
+                    .attachments
+                    .get(pair)
+                    .filter(|_| settings.controller.verify_reads_cache);
                 match (cx.env.volumes[pair.volume].plugin(), cached) {
                     (Plugin::Csi, None) => check.unread.push(pair),
-                    (Plugin::Csi, Some(seen)) => check.lost.extend((!seen.attached).then_some(pair)),
-                    _ => {
-                        check.lost.extend((cx.storage.describe(cx.env, pair) == Some(false)).then_some(pair))
+                    (Plugin::Csi, Some(seen)) => {
+                        check.lost.extend((!seen.attached).then_some(pair))
                     }
+                    _ => check
+                        .lost
+                        .extend((cx.storage.describe(cx.env, pair) == Some(false)).then_some(pair)),
                 }
             }
-            for _ in 1..if settings.controller.verify_once_per_volume { check.unread.len() } else { 0 } {
+            for _ in 1..if settings.controller.verify_once_per_volume {
+                check.unread.len()
+            } else {
+                0
+            } {
                 self.continue_check(cx, check.clone());
             }
             self.continue_check(cx, check);
         }
         if let Some(period) = settings.controller.verify_period {
-            self.timers.after(&cx.env.clock, period, ControllerEvent::Verify);
+            self.timers
+                .after(&cx.env.clock, period, ControllerEvent::Verify);
         }
     }
 
@@ -51,9 +74,16 @@ impl AttachDetach {
     pub(super) fn attachment_read(&mut self, cx: &mut Context, id: u32, fate: Fate) {
         let mut check = self.checks.remove(&id).expect("a check waits for its read");
         let is_attached = |pair: &Pair| {
-            fate.problem.is_none() && cx.api.attachments().get(*pair).is_some_and(|seen| seen.attached)
+            fate.problem.is_none()
+                && cx
+                    .api
+                    .attachments()
+                    .get(*pair)
+                    .is_some_and(|seen| seen.attached)
         };
-        check.lost.extend(check.unread.pop().filter(|pair| !is_attached(pair)));
+        check
+            .lost
+            .extend(check.unread.pop().filter(|pair| !is_attached(pair)));
         self.continue_check(cx, check);
     }
 
@@ -64,7 +94,8 @@ impl AttachDetach {
                 Request::about_pair(cx.env, Process::Controller, Call::GetVolumeAttachment, pair),
             );
             let (at, fate) = cx.api.send(cx.env, request);
-            self.timers.at(at, ControllerEvent::AttachmentRead(id, fate));
+            self.timers
+                .at(at, ControllerEvent::AttachmentRead(id, fate));
             self.checks.insert(id, check);
             return;
         }

@@ -8,7 +8,9 @@ mod stateful_set;
 use std::sync::Arc;
 
 use super::{Desk, SupervisorEvent};
-use crate::api::{Api, Change, NewPod, ObjectKey, Owner, Pod, PodSpec, Share, Workload, WorkloadKind};
+use crate::api::{
+    Api, Change, NewPod, ObjectKey, Owner, Pod, PodSpec, Share, Workload, WorkloadKind,
+};
 use crate::engine::{Span, Time};
 use crate::env::Process;
 use crate::ids::{IdVec, Name, NodeId, PodId, RecordId, WorkloadId};
@@ -55,7 +57,9 @@ impl Workloads {
     pub(super) fn observe(&mut self, desk: &mut Desk, change: &Change) {
         match change {
             Change::Workload(id) => {
-                let Some(workload) = desk.api.workload(*id) else { return };
+                let Some(workload) = desk.api.workload(*id) else {
+                    return;
+                };
                 if workload.spec.kind == WorkloadKind::DaemonSet && !self.daemon_sets.contains(id) {
                     self.daemon_sets.push(*id);
                 }
@@ -72,8 +76,14 @@ impl Workloads {
                 }
             }
             Change::Node(node, _) => {
-                let owners = desk.api.pods_on(*node).filter_map(|pod| Some(pod.owner?.workload));
-                for id in owners.chain(self.daemon_sets.iter().copied()).collect::<Vec<_>>() {
+                let owners = desk
+                    .api
+                    .pods_on(*node)
+                    .filter_map(|pod| Some(pod.owner?.workload));
+                for id in owners
+                    .chain(self.daemon_sets.iter().copied())
+                    .collect::<Vec<_>>()
+                {
                     self.plan(desk, id, None);
                 }
             }
@@ -84,7 +94,9 @@ impl Workloads {
     pub(super) fn sync(&mut self, desk: &mut Desk, id: WorkloadId) {
         let state = self.states.slot(id);
         state.is_due = false;
-        let Some(kind) = desk.api.workload(id).map(|workload| workload.spec.kind) else { return };
+        let Some(kind) = desk.api.workload(id).map(|workload| workload.spec.kind) else {
+            return;
+        };
         let mut sync = Sync { desk, id, state };
         let synced = match kind {
             WorkloadKind::Deployment | WorkloadKind::ReplicaSet => sync.deployment(),
@@ -102,30 +114,49 @@ impl Workloads {
     fn plan(&mut self, desk: &mut Desk, id: WorkloadId, cause: Option<RecordId>) {
         let state = self.states.slot(id);
         state.cause = state.cause.max(cause);
-        if let Some(workload) = desk.api.workload(id).filter(|_| !std::mem::replace(&mut state.is_due, true))
+        if let Some(workload) = desk
+            .api
+            .workload(id)
+            .filter(|_| !std::mem::replace(&mut state.is_due, true))
         {
-            desk.timers.after(&desk.env.clock, state.sync_time(workload), SupervisorEvent::SyncWorkload(id));
+            desk.timers.after(
+                &desk.env.clock,
+                state.sync_time(workload),
+                SupervisorEvent::SyncWorkload(id),
+            );
         }
     }
 }
 
 impl State {
     fn sync_time(&self, workload: &Workload) -> Span {
-        SYNC_TIME_PER_POD * if self.is_steady { 1 } else { workload.pods.len() as u64 }
+        SYNC_TIME_PER_POD
+            * if self.is_steady {
+                1
+            } else {
+                workload.pods.len() as u64
+            }
     }
 }
 
 impl Sync<'_, '_> {
     fn workload(&self) -> &Workload {
-        self.desk.api.workload(self.id).expect("a workload is not deleted during its sync")
+        self.desk
+            .api
+            .workload(self.id)
+            .expect("a workload is not deleted during its sync")
     }
 
     fn pods(&self) -> impl Iterator<Item = &Pod> {
-        self.workload().pods.iter().filter_map(|&pod| self.desk.api.pod(pod))
+        self.workload()
+            .pods
+            .iter()
+            .filter_map(|&pod| self.desk.api.pod(pod))
     }
 
     fn is_current(&self, pod: &Pod) -> bool {
-        pod.owner.is_none_or(|owner| owner.revision == self.workload().revision)
+        pod.owner
+            .is_none_or(|owner| owner.revision == self.workload().revision)
     }
 
     fn is_available(&self, pod: &Pod) -> bool {
@@ -139,24 +170,53 @@ impl Sync<'_, '_> {
         name: Option<Name>,
         node: Option<NodeId>,
     ) -> Synced {
-        self.desk.api.admit_write(self.desk.env, Process::Workloads)?;
-        let Workload { key, address, pods_made, .. } = *self.workload();
+        self.desk
+            .api
+            .admit_write(self.desk.env, Process::Workloads)?;
+        let Workload {
+            key,
+            address,
+            pods_made,
+            ..
+        } = *self.workload();
         let address = name.is_none().then(|| address.with(u64::from(pods_made)));
         let name = name.unwrap_or_else(|| self.generate_name(key, address.unwrap_or_default().0));
-        let (owner, node) = (Some(Owner { workload: self.id, revision }), node.or(spec.node));
-        let pod = NewPod { key: ObjectKey { name, ..key }, uid: None, spec, owner, node, address };
-        self.desk.api.create_pod(self.desk.env, pod, self.state.cause);
+        let (owner, node) = (
+            Some(Owner {
+                workload: self.id,
+                revision,
+            }),
+            node.or(spec.node),
+        );
+        let pod = NewPod {
+            key: ObjectKey { name, ..key },
+            uid: None,
+            spec,
+            owner,
+            node,
+            address,
+        };
+        self.desk
+            .api
+            .create_pod(self.desk.env, pod, self.state.cause);
         Ok(())
     }
 
     fn current_template(&self) -> (u32, Arc<PodSpec>) {
-        (self.workload().revision, self.workload().spec.template.clone())
+        (
+            self.workload().revision,
+            self.workload().spec.template.clone(),
+        )
     }
 
     fn delete(&mut self, pod: PodId) -> Synced {
-        self.desk.api.admit_write(self.desk.env, Process::Workloads)?;
+        self.desk
+            .api
+            .admit_write(self.desk.env, Process::Workloads)?;
         let cause = self.workload().cause.or(self.state.cause);
-        self.desk.api.delete_pod(self.desk.env, pod, false, Source::Workloads, cause);
+        self.desk
+            .api
+            .delete_pod(self.desk.env, pod, false, Source::Workloads, cause);
         Ok(())
     }
 
@@ -169,7 +229,12 @@ impl Sync<'_, '_> {
                 workload.name,
                 format_args!("-{a}{b}{c}{d}{e}"),
             );
-            if self.desk.api.find_pod(ObjectKey { name, ..workload }).is_none() {
+            if self
+                .desk
+                .api
+                .find_pod(ObjectKey { name, ..workload })
+                .is_none()
+            {
                 return name;
             }
             bits = bits.wrapping_add(1);
@@ -181,7 +246,10 @@ impl Sync<'_, '_> {
 fn is_available(api: &Api, pod: &Pod) -> bool {
     pod.is_active()
         && pod.status.ready
-        && pod.node.and_then(|node| api.node(node)).is_some_and(|node| node.is_ready())
+        && pod
+            .node
+            .and_then(|node| api.node(node))
+            .is_some_and(|node| node.is_ready())
 }
 
 fn count(share: Share, of: usize, rounds_up: bool) -> usize {

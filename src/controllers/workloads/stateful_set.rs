@@ -11,8 +11,14 @@ impl Sync<'_, '_> {
         let replicas = spec.replicas as usize;
         while let Some(&name) = self.state.lost.last().filter(|_| self.state.is_steady) {
             // The news may be of a pod that an earlier scaling down removed.
-            let ordinal =
-                self.desk.env.catalog.text(name).rsplit('-').next().and_then(|digits| digits.parse().ok());
+            let ordinal = self
+                .desk
+                .env
+                .catalog
+                .text(name)
+                .rsplit('-')
+                .next()
+                .and_then(|digits| digits.parse().ok());
             if ordinal.is_some_and(|ordinal: usize| ordinal < replicas) {
                 self.tend(name)?;
             }
@@ -23,11 +29,13 @@ impl Sync<'_, '_> {
         }
         self.state.lost.clear();
         for ordinal in self.state.names.len()..replicas {
-            self.state.names.push(self.desk.env.catalog.names.intern_around(
-                "",
-                key.name,
-                format_args!("-{ordinal}"),
-            ));
+            self.state
+                .names
+                .push(self.desk.env.catalog.names.intern_around(
+                    "",
+                    key.name,
+                    format_args!("-{ordinal}"),
+                ));
         }
         for ordinal in 0..replicas {
             let is_available = self.tend(self.state.names[ordinal])?;
@@ -36,7 +44,9 @@ impl Sync<'_, '_> {
             }
         }
         for ordinal in (replicas..self.state.names.len()).rev() {
-            let Some(pod) = self.replica(ordinal) else { continue };
+            let Some(pod) = self.replica(ordinal) else {
+                continue;
+            };
             if pod.deletion.is_none() {
                 self.delete(pod.id)?;
             }
@@ -44,13 +54,21 @@ impl Sync<'_, '_> {
                 return Ok(());
             }
         }
-        let is_wanted = |ordinal| self.replica(ordinal).is_some_and(|pod| self.is_current(pod));
+        let is_wanted = |ordinal| {
+            self.replica(ordinal)
+                .is_some_and(|pod| self.is_current(pod))
+        };
         self.state.is_steady =
             !spec.ordered && self.workload().pods.len() == replicas && (0..replicas).all(is_wanted);
         // An update replaces one pod at a time, highest first.
-        for ordinal in (0..replicas).rev().filter(|_| spec.update != Update::OnDelete) {
+        for ordinal in (0..replicas)
+            .rev()
+            .filter(|_| spec.update != Update::OnDelete)
+        {
             match self.replica(ordinal) {
-                Some(pod) if !self.is_current(pod) && pod.deletion.is_none() => return self.delete(pod.id),
+                Some(pod) if !self.is_current(pod) && pod.deletion.is_none() => {
+                    return self.delete(pod.id);
+                }
                 Some(pod) if self.is_available(pod) => {}
                 _ => break,
             }
@@ -61,8 +79,13 @@ impl Sync<'_, '_> {
     /// Makes the pod of this name if there is none, deletes it if it has finished, and says whether
     /// it is available.
     fn tend(&mut self, name: Name) -> Result<bool, Time> {
-        match self.desk.api.find_pod(ObjectKey { name, ..self.workload().key }) {
-            None => self.create(self.current_template(), Some(name), None).map(|()| false),
+        match self.desk.api.find_pod(ObjectKey {
+            name,
+            ..self.workload().key
+        }) {
+            None => self
+                .create(self.current_template(), Some(name), None)
+                .map(|()| false),
             Some(pod) if pod.status.is_finished() && pod.deletion.is_none() => {
                 self.delete(pod.id).map(|()| false)
             }
@@ -71,6 +94,9 @@ impl Sync<'_, '_> {
     }
 
     fn replica(&self, ordinal: usize) -> Option<&Pod> {
-        self.desk.api.find_pod(ObjectKey { name: self.state.names[ordinal], ..self.workload().key })
+        self.desk.api.find_pod(ObjectKey {
+            name: self.state.names[ordinal],
+            ..self.workload().key
+        })
     }
 }

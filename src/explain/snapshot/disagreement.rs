@@ -37,7 +37,10 @@ pub(super) fn find(cluster: &Cluster, place: &Place) -> Vec<Disagreement> {
     if let Some(pair) = place.attachable(cluster) {
         about_attachment(cluster, place, pair, &mut found);
     }
-    if cluster.kubelet(place.node).is_some_and(|kubelet| kubelet.has_volume_manager()) {
+    if cluster
+        .kubelet(place.node)
+        .is_some_and(|kubelet| kubelet.has_volume_manager())
+    {
         about_kubelet(cluster, place, &mut found);
     }
     about_mounts(&cluster.machines[place.node], place, &mut found);
@@ -47,35 +50,77 @@ pub(super) fn find(cluster: &Cluster, place: &Place) -> Vec<Disagreement> {
 
 fn about_attachment(cluster: &Cluster, place: &Place, pair: Pair, found: &mut Vec<Disagreement>) {
     use Disagreement::*;
-    let (is_attached, node) = (cluster.storage.is_attached(pair), cluster.api.node(pair.node));
+    let (is_attached, node) = (
+        cluster.storage.is_attached(pair),
+        cluster.api.node(pair.node),
+    );
     let is_managed = node.is_some_and(|node| node.managed);
-    let controller = cluster.controller.as_ref().filter(|controller| controller.is_synced());
+    let controller = cluster
+        .controller
+        .as_ref()
+        .filter(|controller| controller.is_synced());
     let believed = controller.and_then(|controller| controller.actual.get(pair));
     let object = cluster.api.attachments().get(pair);
-    let is_mounted = place.host_mounts(&cluster.machines[pair.node]).next().is_some();
+    let is_mounted = place
+        .host_mounts(&cluster.machines[pair.node])
+        .next()
+        .is_some();
     let rules = [
-        (!is_attached && believed.is_some_and(|believed| !believed.is_uncertain), ControllerBelievesAttached),
-        (is_attached && is_managed && controller.is_some() && believed.is_none(), ControllerMissesAttachment),
-        (!is_attached && node.is_some_and(|node| node.reports_attached(pair.volume)), NodeReportsAttached),
-        (is_mounted && is_managed && node.is_some_and(|node| !node.uses(pair.volume)), NodeOmitsInUse),
-        (!is_attached && object.is_some_and(|object| object.attached), AttachmentSaysAttached),
-        (is_attached && object.is_some_and(|object| !object.attached), AttachmentSaysDetached),
-        (!is_attached && place.is_known && !is_only_rebuilt(place), KubeletBelievesAttached),
+        (
+            !is_attached && believed.is_some_and(|believed| !believed.is_uncertain),
+            ControllerBelievesAttached,
+        ),
+        (
+            is_attached && is_managed && controller.is_some() && believed.is_none(),
+            ControllerMissesAttachment,
+        ),
+        (
+            !is_attached && node.is_some_and(|node| node.reports_attached(pair.volume)),
+            NodeReportsAttached,
+        ),
+        (
+            is_mounted && is_managed && node.is_some_and(|node| !node.uses(pair.volume)),
+            NodeOmitsInUse,
+        ),
+        (
+            !is_attached && object.is_some_and(|object| object.attached),
+            AttachmentSaysAttached,
+        ),
+        (
+            is_attached && object.is_some_and(|object| !object.attached),
+            AttachmentSaysDetached,
+        ),
+        (
+            !is_attached && place.is_known && !is_only_rebuilt(place),
+            KubeletBelievesAttached,
+        ),
     ];
-    found.extend(rules.into_iter().filter(|(holds, _)| *holds).map(|(_, disagreement)| disagreement));
+    found.extend(
+        rules
+            .into_iter()
+            .filter(|(holds, _)| *holds)
+            .map(|(_, disagreement)| disagreement),
+    );
 }
 
 /// Reconstruction enters a volume so that it can be unmounted, without claiming that it is attached.
 fn is_only_rebuilt(place: &Place) -> bool {
-    let mut beliefs = place.device.into_iter().chain(place.believed.iter().map(|entry| entry.2)).peekable();
+    let mut beliefs = place
+        .device
+        .into_iter()
+        .chain(place.believed.iter().map(|entry| entry.2))
+        .peekable();
     beliefs.peek().is_some() && beliefs.all(|belief| belief == Belief::Reconstructed)
 }
 
 fn about_kubelet(cluster: &Cluster, place: &Place, found: &mut Vec<Disagreement>) {
     let machine = &cluster.machines[place.node];
     let facts = place.volume.id.map(|id| &cluster.env.volumes[id]);
-    let stages = facts.is_some_and(|volume| volume.plugin() != Plugin::Csi || volume.storage.stages);
-    let is_staged = place.host_mounts(machine).any(|(_, maker)| matches!(maker, Maker::Device { .. }));
+    let stages =
+        facts.is_some_and(|volume| volume.plugin() != Plugin::Csi || volume.storage.stages);
+    let is_staged = place
+        .host_mounts(machine)
+        .any(|(_, maker)| matches!(maker, Maker::Device { .. }));
     match (place.device, is_staged) {
         (Some(Belief::Mounted), false) if stages => found.push(Disagreement::KubeletBelievesStaged),
         (None, true) => found.push(Disagreement::KubeletMissesStaging),
@@ -107,16 +152,35 @@ fn is_set_up(cluster: &Cluster, machine: &Machine, pod: PodId, volume: VolumeRef
 }
 
 fn about_mounts(machine: &Machine, place: &Place, found: &mut Vec<Disagreement>) {
-    let views = || place.mounts.iter().filter_map(|&mount| Some((mount, machine.linux.mount_view(mount)?)));
+    let views = || {
+        place
+            .mounts
+            .iter()
+            .filter_map(|&mount| Some((mount, machine.linux.mount_view(mount)?)))
+    };
     if views().any(|(_, view)| machine.is_dead(view.fs)) {
         found.push(Disagreement::MountBroken);
     }
-    let spread = place.host_mounts(machine).filter(|(_, maker)| matches!(maker, Maker::Container { .. }));
-    found.extend(Some(spread.count()).filter(|&count| count > 0).map(Disagreement::SpreadToHost));
-    let lost = place.given.iter().filter(|(_, given)| !is_attached(machine, given.mount));
+    let spread = place
+        .host_mounts(machine)
+        .filter(|(_, maker)| matches!(maker, Maker::Container { .. }));
+    found.extend(
+        Some(spread.count())
+            .filter(|&count| count > 0)
+            .map(Disagreement::SpreadToHost),
+    );
+    let lost = place
+        .given
+        .iter()
+        .filter(|(_, given)| !is_attached(machine, given.mount));
     found.extend(lost.map(|&(pod, _)| Disagreement::ContainerLostMount(pod)));
     if place.host_mounts(machine).next().is_none() && place.given.is_empty() {
-        found.extend(views().filter_map(|(_, view)| view.namespace).next().map(Disagreement::HiddenCopy));
+        found.extend(
+            views()
+                .filter_map(|(_, view)| view.namespace)
+                .next()
+                .map(Disagreement::HiddenCopy),
+        );
     }
 }
 
@@ -129,20 +193,40 @@ impl Disagreement {
     pub fn text(self, cluster: &Cluster, place: &Place) -> String {
         let name = |pod| cluster.env.catalog.pod_name(pod);
         match self {
-            Self::ControllerBelievesAttached => "The controller believes it attached, and it is not.".into(),
-            Self::ControllerMissesAttachment => "It is attached, and the controller does not know.".into(),
+            Self::ControllerBelievesAttached => {
+                "The controller believes it attached, and it is not.".into()
+            }
+            Self::ControllerMissesAttachment => {
+                "It is attached, and the controller does not know.".into()
+            }
             Self::NodeReportsAttached => "volumesAttached lists it, and it is not attached.".into(),
             Self::NodeOmitsInUse => "It is mounted, and volumesInUse does not list it.".into(),
-            Self::AttachmentSaysAttached => "The VolumeAttachment says attached, and it is not.".into(),
-            Self::AttachmentSaysDetached => "It is attached, and the VolumeAttachment says not.".into(),
-            Self::KubeletBelievesAttached => "The kubelet believes it attached, and it is not.".into(),
-            Self::KubeletBelievesStaged => "The kubelet believes its device mounted, and it is not.".into(),
-            Self::KubeletMissesStaging => "Its device is mounted, and the kubelet does not know.".into(),
+            Self::AttachmentSaysAttached => {
+                "The VolumeAttachment says attached, and it is not.".into()
+            }
+            Self::AttachmentSaysDetached => {
+                "It is attached, and the VolumeAttachment says not.".into()
+            }
+            Self::KubeletBelievesAttached => {
+                "The kubelet believes it attached, and it is not.".into()
+            }
+            Self::KubeletBelievesStaged => {
+                "The kubelet believes its device mounted, and it is not.".into()
+            }
+            Self::KubeletMissesStaging => {
+                "Its device is mounted, and the kubelet does not know.".into()
+            }
             Self::KubeletBelievesMounted(pod) => {
-                format!("The kubelet believes it mounted for {}, and on the host it is not.", name(pod))
+                format!(
+                    "The kubelet believes it mounted for {}, and on the host it is not.",
+                    name(pod)
+                )
             }
             Self::KubeletMissesMount(pod) => {
-                format!("It is mounted for {}, and the kubelet does not know.", name(pod))
+                format!(
+                    "It is mounted for {}, and the kubelet does not know.",
+                    name(pod)
+                )
             }
             Self::SpreadToHost(count) => {
                 format!(
@@ -151,7 +235,9 @@ impl Disagreement {
                 )
             }
             Self::MountBroken => "It looks mounted, but its device or server is gone.".into(),
-            Self::ContainerLostMount(pod) => format!("A running container of {} has lost it.", name(pod)),
+            Self::ContainerLostMount(pod) => {
+                format!("A running container of {} has lost it.", name(pod))
+            }
             Self::HiddenCopy(namespace) => format!(
                 "The host's mount table no longer shows it, and it is still mounted in {}.",
                 namespace_label(cluster, place.node, namespace)

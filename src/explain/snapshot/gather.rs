@@ -64,10 +64,20 @@ struct Gatherer<'a> {
 }
 
 pub(super) fn places<'a>(cluster: &'a Cluster, ledger: &'a Ledger) -> Vec<Place<'a>> {
-    let mut gatherer = Gatherer { cluster, places: BTreeMap::new() };
+    let mut gatherer = Gatherer {
+        cluster,
+        places: BTreeMap::new(),
+    };
     gatherer.add_control_plane();
-    cluster.kubelets.values().flatten().for_each(|kubelet| gatherer.add_kubelet(kubelet));
-    cluster.machines.values().for_each(|machine| gatherer.add_machine(machine));
+    cluster
+        .kubelets
+        .values()
+        .flatten()
+        .for_each(|kubelet| gatherer.add_kubelet(kubelet));
+    cluster
+        .machines
+        .values()
+        .for_each(|machine| gatherer.add_machine(machine));
     gatherer.add_failures(ledger);
     let mut places: Vec<_> = gatherer.places.into_values().collect();
     for place in &mut places {
@@ -80,7 +90,12 @@ pub(super) fn places<'a>(cluster: &'a Cluster, ledger: &'a Ledger) -> Vec<Place<
 
 impl<'a> Gatherer<'a> {
     fn add_control_plane(&mut self) {
-        let Cluster { api, storage, controller, .. } = self.cluster;
+        let Cluster {
+            api,
+            storage,
+            controller,
+            ..
+        } = self.cluster;
         let mut pairs: Vec<_> = storage.links().iter().map(|(pair, _)| pair).collect();
         pairs.extend(api.attachments().iter().map(|(pair, _)| pair));
         for (node, object) in api.nodes() {
@@ -91,7 +106,11 @@ impl<'a> Gatherer<'a> {
             pairs.extend(controller.desired.iter().map(|(pair, _)| pair));
             pairs.extend(controller.actual.iter().map(|(pair, _)| pair));
             for operation in controller.operations.values() {
-                let work = Work::running(Source::Controller, operation.attempt.what, operation.attempt.since);
+                let work = Work::running(
+                    Source::Controller,
+                    operation.attempt.what,
+                    operation.attempt.since,
+                );
                 self.of_pair(operation.pair).work.push(work);
             }
         }
@@ -107,19 +126,26 @@ impl<'a> Gatherer<'a> {
     fn add_kubelet(&mut self, kubelet: &'a Kubelet) {
         let node = kubelet.node;
         for wanted in kubelet.desired.iter().flat_map(|(_, volume)| &volume.pods) {
-            self.of_pod(node, wanted.pod, wanted.volume).desired.push(wanted.pod);
+            self.of_pod(node, wanted.pod, wanted.volume)
+                .desired
+                .push(wanted.pod);
         }
         for (key, actual) in kubelet.actual.iter() {
             let pod = match key {
                 VolumeKey::Pod { pod, .. } => Some(pod),
                 VolumeKey::Shared(_) => None,
             };
-            if let Some(place) = self.of_subject(Subject { pod, ..Subject::node(node).volume(actual.volume) })
-            {
+            if let Some(place) = self.of_subject(Subject {
+                pod,
+                ..Subject::node(node).volume(actual.volume)
+            }) {
                 (place.is_known, place.device) = (true, place.device.or(actual.device));
-                place
-                    .believed
-                    .extend(actual.pods.iter().map(|mount| (mount.pod, mount.volume, mount.belief)));
+                place.believed.extend(
+                    actual
+                        .pods
+                        .iter()
+                        .map(|mount| (mount.pod, mount.volume, mount.belief)),
+                );
             }
         }
         for operation in kubelet.operations.values() {
@@ -137,7 +163,10 @@ impl<'a> Gatherer<'a> {
 
     fn add_machine(&mut self, machine: &'a Machine) {
         let (node, linux) = (machine.id, &machine.linux);
-        for mount in linux.namespaces().flat_map(|namespace| linux.mounts(namespace)) {
+        for mount in linux
+            .namespaces()
+            .flat_map(|namespace| linux.mounts(namespace))
+        {
             let of_filesystem = || machine.volume_of(linux.mount_view(mount)?.fs);
             let place = match machine.origin(mount).map(|origin| origin.maker) {
                 Some(Maker::Device { volume }) => self.of_pair(Pair { volume, node }),
@@ -154,10 +183,16 @@ impl<'a> Gatherer<'a> {
             place.mounts.insert(mount);
         }
         for (pod, sandbox) in machine.sandboxes() {
-            for given in sandbox.containers.iter().flat_map(|container| container.given()) {
+            for given in sandbox
+                .containers
+                .iter()
+                .flat_map(|container| container.given())
+            {
                 let place = self.of_pod(node, pod, given.volume);
                 place.given.push((pod, *given));
-                place.mounts.extend(Some(given.mount).filter(|&mount| is_attached(machine, mount)));
+                place
+                    .mounts
+                    .extend(Some(given.mount).filter(|&mount| is_attached(machine, mount)));
             }
         }
     }
@@ -167,10 +202,17 @@ impl<'a> Gatherer<'a> {
         let (cluster, now) = (self.cluster, self.cluster.env.now());
         let mut waits = BTreeSet::new();
         for kubelet in cluster.kubelets.values().flatten() {
-            let backoffs = kubelet.table.entries().iter().filter_map(|entry| entry.backoff.as_ref());
+            let backoffs = kubelet
+                .table
+                .entries()
+                .iter()
+                .filter_map(|entry| entry.backoff.as_ref());
             waits.extend(backoffs.map(|backoff| (Some(kubelet.node), backoff.retry_at)));
         }
-        let entries = cluster.controller.iter().flat_map(|controller| controller.table.entries());
+        let entries = cluster
+            .controller
+            .iter()
+            .flat_map(|controller| controller.table.entries());
         waits.extend(entries.filter_map(|entry| Some((None, entry.backoff.as_ref()?.retry_at))));
 
         for streak in ledger.streaks() {
@@ -181,10 +223,19 @@ impl<'a> Gatherer<'a> {
                     let due = last.at + delay + Span::INSTANT;
                     now <= due + PICK_UP && waits.contains(&(kubelet, due))
                 }
-                None => streak.is_alive(now) && kubelet.is_some_and(|node| cluster.kubelet(node).is_some()),
+                None => {
+                    streak.is_alive(now)
+                        && kubelet.is_some_and(|node| cluster.kubelet(node).is_some())
+                }
             };
-            let key = subject.node.zip(subject.volume.and_then(|volume| Key::new(subject.pod, volume)));
-            let Some(place) = key.and_then(|key| self.places.get_mut(&key)) else { continue };
+            let key = subject.node.zip(
+                subject
+                    .volume
+                    .and_then(|volume| Key::new(subject.pod, volume)),
+            );
+            let Some(place) = key.and_then(|key| self.places.get_mut(&key)) else {
+                continue;
+            };
             let is_its = |work: &&mut Work| {
                 (work.source, work.what) == (last.source, last.what)
                     && (work.pod == subject.pod || work.pod.is_none())
@@ -208,7 +259,13 @@ impl<'a> Gatherer<'a> {
     }
 
     fn of_pod(&mut self, node: NodeId, pod: PodId, volume: VolumeRef) -> &mut Place<'a> {
-        self.entry(node, volume.id.map_or(Key::Own(pod, volume.name), Key::Persistent), volume)
+        self.entry(
+            node,
+            volume
+                .id
+                .map_or(Key::Own(pod, volume.name), Key::Persistent),
+            volume,
+        )
     }
 
     fn of_subject(&mut self, subject: Subject) -> Option<&mut Place<'a>> {
@@ -217,12 +274,19 @@ impl<'a> Gatherer<'a> {
     }
 
     fn entry(&mut self, node: NodeId, key: Key, volume: VolumeRef) -> &mut Place<'a> {
-        let owner = if let Key::Own(pod, _) = key { Some(pod) } else { None };
+        let owner = if let Key::Own(pod, _) = key {
+            Some(pod)
+        } else {
+            None
+        };
         self.places.entry((node, key)).or_insert_with(|| Place {
             node,
             volume,
             owner,
-            pods: owner.and_then(|pod| self.cluster.api.pod(pod)).into_iter().collect(),
+            pods: owner
+                .and_then(|pod| self.cluster.api.pod(pod))
+                .into_iter()
+                .collect(),
             desired: Vec::new(),
             is_known: false,
             device: None,
@@ -239,13 +303,23 @@ impl<'a> Gatherer<'a> {
 
 impl Key {
     fn new(pod: Option<PodId>, volume: VolumeRef) -> Option<Self> {
-        volume.id.map(Self::Persistent).or(pod.map(|pod| Self::Own(pod, volume.name)))
+        volume
+            .id
+            .map(Self::Persistent)
+            .or(pod.map(|pod| Self::Own(pod, volume.name)))
     }
 }
 
 impl Work<'_> {
     fn running(source: Source, what: What, since: Time) -> Self {
-        Self { source, what, pod: None, since: Some(since), streak: None, blocked_by: None }
+        Self {
+            source,
+            what,
+            pod: None,
+            since: Some(since),
+            streak: None,
+            blocked_by: None,
+        }
     }
 
     fn is_failing(&self) -> bool {
@@ -256,14 +330,26 @@ impl Work<'_> {
 impl Place<'_> {
     /// The volume and node, if the volume takes part in attach and detach.
     pub fn attachable(&self, cluster: &Cluster) -> Option<Pair> {
-        let volume = self.volume.id.filter(|&id| cluster.env.volumes[id].is_attachable())?;
-        Some(Pair { volume, node: self.node })
+        let volume = self
+            .volume
+            .id
+            .filter(|&id| cluster.env.volumes[id].is_attachable())?;
+        Some(Pair {
+            volume,
+            node: self.node,
+        })
     }
 
     /// The mounts in the host's namespace, with their makers.
-    pub fn host_mounts<'m>(&'m self, machine: &'m Machine) -> impl Iterator<Item = (MountId, Maker)> + 'm {
+    pub fn host_mounts<'m>(
+        &'m self,
+        machine: &'m Machine,
+    ) -> impl Iterator<Item = (MountId, Maker)> + 'm {
         let is_on_host = |&mount: &MountId| {
-            machine.linux.mount_view(mount).is_some_and(|view| view.namespace == Some(machine.linux.host()))
+            machine
+                .linux
+                .mount_view(mount)
+                .is_some_and(|view| view.namespace == Some(machine.linux.host()))
         };
         self.mounts
             .iter()
@@ -277,11 +363,22 @@ impl Place<'_> {
         let machine = &cluster.machines[self.node];
         let linux = &machine.linux;
         if let Some(pod) = self.owner
-            && let Ok(entry) = linux.entry(linux.host(), &mount_dir(cluster, self.node, pod, self.volume))
+            && let Ok(entry) = linux.entry(
+                linux.host(),
+                &mount_dir(cluster, self.node, pod, self.volume),
+            )
         {
-            self.mounts.extend(linux.mounts_on(entry).filter(|&mount| is_attached(machine, mount)));
+            self.mounts.extend(
+                linux
+                    .mounts_on(entry)
+                    .filter(|&mount| is_attached(machine, mount)),
+            );
         }
-        for error in self.work.iter().filter_map(|work| work.streak?.last.error()) {
+        for error in self
+            .work
+            .iter()
+            .filter_map(|work| work.streak?.last.error())
+        {
             self.blockers.extend(blockers(machine, error, &self.mounts));
         }
         self.mounts.extend(&self.blockers);
@@ -301,7 +398,11 @@ impl Place<'_> {
                     .as_ref()
                     .is_none_or(|c| c.desired.contains(pair) == c.actual.contains(pair))
         });
-        if self.disagreements.iter().any(|found| found.is_harm() || !is_under_way) {
+        if self
+            .disagreements
+            .iter()
+            .any(|found| found.is_harm() || !is_under_way)
+        {
             Standing::Disagrees
         } else if self.work.iter().any(Work::is_failing) {
             Standing::Failing
@@ -320,22 +421,44 @@ impl Place<'_> {
 
 /// Where the kubelet puts a volume's contents for a pod.
 pub(super) fn mount_dir(cluster: &Cluster, node: NodeId, pod: PodId, volume: VolumeRef) -> Path {
-    let (root, uid) = (&cluster.machines[node].root_dir, cluster.env.catalog.pods[pod].uid);
-    let directory = root.join_all(&[Name::PODS, uid, Name::VOLUMES, volume.plugin.directory(), volume.name]);
-    if volume.plugin == Plugin::Csi { directory.join(Name::MOUNT) } else { directory }
+    let (root, uid) = (
+        &cluster.machines[node].root_dir,
+        cluster.env.catalog.pods[pod].uid,
+    );
+    let directory = root.join_all(&[
+        Name::PODS,
+        uid,
+        Name::VOLUMES,
+        volume.plugin.directory(),
+        volume.name,
+    ]);
+    if volume.plugin == Plugin::Csi {
+        directory.join(Name::MOUNT)
+    } else {
+        directory
+    }
 }
 
 /// Whether a mount is still in a namespace.
 pub(super) fn is_attached(machine: &Machine, mount: MountId) -> bool {
-    machine.linux.mount_view(mount).is_some_and(|view| view.namespace.is_some())
+    machine
+        .linux
+        .mount_view(mount)
+        .is_some_and(|view| view.namespace.is_some())
 }
 
 fn is_given(machine: &Machine, mount: MountId) -> bool {
-    let Some(Maker::Container { pod, .. }) = machine.origin(mount).map(|origin| origin.maker) else {
+    let Some(Maker::Container { pod, .. }) = machine.origin(mount).map(|origin| origin.maker)
+    else {
         return false;
     };
-    let containers = machine.sandbox(pod).into_iter().flat_map(|sandbox| &sandbox.containers);
-    containers.flat_map(|container| container.given()).any(|given| given.mount == mount)
+    let containers = machine
+        .sandbox(pod)
+        .into_iter()
+        .flat_map(|sandbox| &sandbox.containers);
+    containers
+        .flat_map(|container| container.given())
+        .any(|given| given.mount == mount)
 }
 
 /// The mounts that would make the call behind this error fail again now.
@@ -344,13 +467,19 @@ fn blockers(machine: &Machine, error: &Failure, own: &BTreeSet<MountId>) -> Vec<
     let namespace = |mount| linux.mount_view(mount).and_then(|view| view.namespace);
     match (error.root(), error.errno()) {
         (Failure::Unmount { path, .. }, Some((_, Errno::Busy))) => {
-            let Some(mount) = linux.mount_at(host, path) else { return Vec::new() };
-            linux.children(mount).chain(Some(mount).filter(|&mount| linux.handles_on(mount) > 0)).collect()
+            let Some(mount) = linux.mount_at(host, path) else {
+                return Vec::new();
+            };
+            linux
+                .children(mount)
+                .chain(Some(mount).filter(|&mount| linux.handles_on(mount) > 0))
+                .collect()
         }
         (_, Some((path, Errno::Busy))) => {
             let is_felt = |&mount: &MountId| {
                 namespace(mount).is_some_and(|namespace| {
-                    machine.settings.kernel.busy_in_any_namespace || namespace == machine.kubelet_namespace()
+                    machine.settings.kernel.busy_in_any_namespace
+                        || namespace == machine.kubelet_namespace()
                 })
             };
             linux
@@ -361,12 +490,15 @@ fn blockers(machine: &Machine, error: &Failure, own: &BTreeSet<MountId>) -> Vec<
                 .collect()
         }
         (Failure::StillMounted { path }, _) => linux.mount_at(host, path).into_iter().collect(),
-        (Failure::MountReferences { references, .. }, _) => {
-            references.iter().filter_map(|path| linux.mount_at(host, path)).collect()
-        }
-        (Failure::DeviceOpen | Failure::DeviceBusy { .. }, _) => {
-            own.iter().copied().filter(|&mount| namespace(mount) != Some(host)).collect()
-        }
+        (Failure::MountReferences { references, .. }, _) => references
+            .iter()
+            .filter_map(|path| linux.mount_at(host, path))
+            .collect(),
+        (Failure::DeviceOpen | Failure::DeviceBusy { .. }, _) => own
+            .iter()
+            .copied()
+            .filter(|&mount| namespace(mount) != Some(host))
+            .collect(),
         _ => Vec::new(),
     }
 }

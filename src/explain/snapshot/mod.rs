@@ -7,8 +7,8 @@ mod view;
 use serde::{Serialize, Serializer};
 
 pub use view::{
-    ApiView, AttachmentView, ControllerView, KubeletView, MountSeen, NodeView, OperationView, PodState,
-    Truth, VolumeView, namespace_label, short_path,
+    ApiView, AttachmentView, ControllerView, KubeletView, MountSeen, NodeView, OperationView,
+    PodState, Truth, VolumeView, namespace_label, short_path,
 };
 
 use crate::checks::Ledger;
@@ -61,13 +61,27 @@ impl Snapshot {
         // The sort is stable, and places come in order of their nodes.
         places.sort_by_key(|place| (place.standing, place.owner.is_some()));
         let rest = places.split_off(rows_max.min(places.len()));
-        let settled_volumes = rest.iter().filter(|place| place.standing == Standing::Settled).count();
+        let settled_volumes = rest
+            .iter()
+            .filter(|place| place.standing == Standing::Settled)
+            .count();
 
-        let mut nodes: Vec<_> = cluster.machines.ids().map(|id| (id, NodeView::new(cluster, id))).collect();
+        let mut nodes: Vec<_> = cluster
+            .machines
+            .ids()
+            .map(|id| (id, NodeView::new(cluster, id)))
+            .collect();
         nodes.sort_by_cached_key(|(id, view)| {
-            let standings = places.iter().filter(|place| place.node == *id).map(|place| place.standing);
+            let standings = places
+                .iter()
+                .filter(|place| place.node == *id)
+                .map(|place| place.standing);
             let worst = standings.min();
-            (worst.is_none_or(|worst| worst == Standing::Settled), view.is_well(), worst.is_none())
+            (
+                worst.is_none_or(|worst| worst == Standing::Settled),
+                view.is_well(),
+                worst.is_none(),
+            )
         });
         let nodes_left_out = nodes.len().saturating_sub(rows_max);
         nodes.truncate(rows_max);
@@ -78,7 +92,10 @@ impl Snapshot {
             controller_running: cluster.controller.is_some(),
             attacher_running: cluster.attacher.is_some(),
             nodes: nodes.into_iter().map(|(_, view)| view).collect(),
-            volumes: places.iter().map(|place| VolumeView::new(cluster, place)).collect(),
+            volumes: places
+                .iter()
+                .map(|place| VolumeView::new(cluster, place))
+                .collect(),
             left_out: LeftOut {
                 nodes: nodes_left_out,
                 unsettled_volumes: rest.len() - settled_volumes,

@@ -149,7 +149,9 @@ impl NodeView {
                 Readiness::False => "NotReady",
                 Readiness::Unknown => "Unknown",
             }),
-            taints: taints.map(|(taint, _)| catalog.text(taint.key).into()).collect(),
+            taints: taints
+                .map(|(taint, _)| catalog.text(taint.key).into())
+                .collect(),
             powered: cluster.machines[id].is_powered(),
             kubelet_running: cluster.kubelet(id).is_some(),
             reaches_api: cluster.api.is_reachable(Process::Kubelet(id)),
@@ -157,7 +159,10 @@ impl NodeView {
     }
 
     pub fn is_well(&self) -> bool {
-        self.condition == "Ready" && self.taints.is_empty() && self.kubelet_running && self.reaches_api
+        self.condition == "Ready"
+            && self.taints.is_empty()
+            && self.kubelet_running
+            && self.reaches_api
     }
 }
 
@@ -165,8 +170,13 @@ impl VolumeView {
     pub(super) fn new(cluster: &Cluster, place: &Place) -> Self {
         let (catalog, pair) = (&cluster.env.catalog, place.attachable(cluster));
         let name = |pod: &PodId| catalog.pod_name(*pod).to_owned();
-        let has_manager = cluster.kubelet(place.node).is_some_and(|kubelet| kubelet.has_volume_manager());
-        let mount = |(pod, _, belief): &(_, _, Belief)| PodState { pod: name(pod), state: word(*belief) };
+        let has_manager = cluster
+            .kubelet(place.node)
+            .is_some_and(|kubelet| kubelet.has_volume_manager());
+        let mount = |(pod, _, belief): &(_, _, Belief)| PodState {
+            pod: name(pod),
+            state: word(*belief),
+        };
         Self {
             volume: catalog.text(place.volume.name).into(),
             plugin: place.volume.plugin.upstream_name(),
@@ -174,7 +184,11 @@ impl VolumeView {
             node_id: place.node,
             pod: place.owner.as_ref().map(name),
             standing: place.standing,
-            disagreements: place.disagreements.iter().map(|found| found.text(cluster, place)).collect(),
+            disagreements: place
+                .disagreements
+                .iter()
+                .map(|found| found.text(cluster, place))
+                .collect(),
             controller: pair.and_then(|pair| ControllerView::new(cluster, pair)),
             api: ApiView::new(cluster, place, pair),
             kubelet: has_manager.then(|| KubeletView {
@@ -183,7 +197,11 @@ impl VolumeView {
                 device: place.device.map(word),
                 mounts: place.believed.iter().map(mount).collect(),
             }),
-            operations: place.work.iter().map(|work| OperationView::new(cluster, work)).collect(),
+            operations: place
+                .work
+                .iter()
+                .map(|work| OperationView::new(cluster, work))
+                .collect(),
             truth: Truth::new(cluster, place, pair),
         }
     }
@@ -197,10 +215,20 @@ impl ControllerView {
         let pods = demand.iter().flat_map(|demand| &demand.pods);
         let is_waiting = demand.is_none() && controller.operation(pair).is_none();
         let is_ahead = |until: &Option<Time>| until.is_none_or(|until| until >= cluster.env.now());
-        let held = actual.and_then(|actual| actual.held).filter(|until| is_waiting && is_ahead(until));
+        let held = actual
+            .and_then(|actual| actual.held)
+            .filter(|until| is_waiting && is_ahead(until));
         (is_managed || demand.is_some() || actual.is_some()).then(|| Self {
-            desired: pods.map(|&pod| cluster.env.catalog.pod_name(pod).into()).collect(),
-            actual: actual.map(|actual| if actual.is_uncertain { "uncertain" } else { "attached" }),
+            desired: pods
+                .map(|&pod| cluster.env.catalog.pod_name(pod).into())
+                .collect(),
+            actual: actual.map(|actual| {
+                if actual.is_uncertain {
+                    "uncertain"
+                } else {
+                    "attached"
+                }
+            }),
             mounted_by_node: actual.is_some_and(|actual| actual.mounted_by_node),
             detach_held: held.is_some(),
             force_detach_at: held.flatten().map(Seconds),
@@ -211,16 +239,33 @@ impl ControllerView {
 impl ApiView {
     fn new(cluster: &Cluster, place: &Place, pair: Option<Pair>) -> Self {
         let (catalog, node) = (&cluster.env.catalog, cluster.api.node(place.node));
-        let state = |id, state| PodState { pod: catalog.pod_name(id).into(), state };
+        let state = |id, state| PodState {
+            pod: catalog.pod_name(id).into(),
+            state,
+        };
         Self {
-            pods: place.pods.iter().map(|pod| state(pod.id, pod.status_word())).collect(),
+            pods: place
+                .pods
+                .iter()
+                .map(|pod| state(pod.id, pod.status_word()))
+                .collect(),
             volumes_in_use: pair.map(|pair| node.is_some_and(|node| node.uses(pair.volume))),
-            volumes_attached: pair.map(|pair| node.is_some_and(|node| node.reports_attached(pair.volume))),
-            volume_attachment: pair.and_then(|pair| cluster.api.attachments().get(pair)).map(|object| {
-                let error = object.detach_error.as_ref().or(object.attach_error.as_ref());
-                let error = error.map(|error| error.text(catalog));
-                AttachmentView { attached: object.attached, deleting: object.deleting, error }
-            }),
+            volumes_attached: pair
+                .map(|pair| node.is_some_and(|node| node.reports_attached(pair.volume))),
+            volume_attachment: pair
+                .and_then(|pair| cluster.api.attachments().get(pair))
+                .map(|object| {
+                    let error = object
+                        .detach_error
+                        .as_ref()
+                        .or(object.attach_error.as_ref());
+                    let error = error.map(|error| error.text(catalog));
+                    AttachmentView {
+                        attached: object.attached,
+                        deleting: object.deleting,
+                        error,
+                    }
+                }),
         }
     }
 }
@@ -230,13 +275,20 @@ impl OperationView {
         let (catalog, last) = (&cluster.env.catalog, work.streak.map(|streak| &streak.last));
         let delay = last.and_then(|last| last.retry_after);
         Self {
-            source: if work.source == Source::Controller { "controller" } else { "kubelet" },
+            source: if work.source == Source::Controller {
+                "controller"
+            } else {
+                "kubelet"
+            },
             what: work.what.name(),
             pod: work.pod.map(|pod| catalog.pod_name(pod).into()),
             running_since: work.since.map(Seconds),
             hangs: work.blocked_by.is_some(),
             failures: work.streak.map_or(0, |streak| streak.failures),
-            retry_at: last.zip(delay).filter(|_| work.since.is_none()).map(|(last, d)| Seconds(last.at + d)),
+            retry_at: last
+                .zip(delay)
+                .filter(|_| work.since.is_none())
+                .map(|(last, d)| Seconds(last.at + d)),
             retry_after: delay.map(|delay| delay.seconds()),
             error: last.and_then(|last| last.error_text(catalog)),
         }
@@ -248,15 +300,25 @@ impl Truth {
         let linux = &cluster.machines[place.node].linux;
         let mut mounts: Vec<_> = place.mounts.iter().copied().collect();
         mounts.sort_by_key(|&mount| {
-            let is_elsewhere = linux.mount_view(mount).and_then(|view| view.namespace) != Some(linux.host());
+            let is_elsewhere =
+                linux.mount_view(mount).and_then(|view| view.namespace) != Some(linux.host());
             (!place.blockers.contains(&mount), is_elsewhere)
         });
         let holders = |pair: Pair| {
             let nodes = cluster.storage.links().of_volume(pair.volume);
-            nodes.map(|(node, _)| cluster.env.catalog.node_name(node).into()).collect()
+            nodes
+                .map(|(node, _)| cluster.env.catalog.node_name(node).into())
+                .collect()
         };
-        let seen = mounts.iter().take(MOUNTS_MAX).filter_map(|&mount| MountSeen::new(cluster, place, mount));
-        Self { attached_to: pair.map(holders), mount_count: mounts.len(), mounts: seen.collect() }
+        let seen = mounts
+            .iter()
+            .take(MOUNTS_MAX)
+            .filter_map(|&mount| MountSeen::new(cluster, place, mount));
+        Self {
+            attached_to: pair.map(holders),
+            mount_count: mounts.len(),
+            mounts: seen.collect(),
+        }
     }
 }
 
@@ -264,8 +326,11 @@ impl MountSeen {
     fn new(cluster: &Cluster, place: &Place, mount: MountId) -> Option<Self> {
         let machine = &cluster.machines[place.node];
         let (linux, view) = (&machine.linux, machine.linux.mount_view(mount)?);
-        let path =
-            linux.mount_path(mount).unwrap_or_default().display(&cluster.env.catalog.names).to_string();
+        let path = linux
+            .mount_path(mount)
+            .unwrap_or_default()
+            .display(&cluster.env.catalog.names)
+            .to_string();
         Some(Self {
             id: linux.mount_number(mount),
             namespace: namespace_label(cluster, place.node, view.namespace?),
@@ -282,14 +347,27 @@ impl MountSeen {
 /// Whose a mount namespace is: `host`, `container web/app`, `the kubelet's container`.
 pub fn namespace_label(cluster: &Cluster, node: NodeId, namespace: NamespaceId) -> String {
     let (machine, catalog) = (&cluster.machines[node], &cluster.env.catalog);
-    let root = machine.linux.mounts(namespace).next().and_then(|mount| machine.origin(mount));
-    match (machine.container_in(namespace), machine.namespace_number(namespace)) {
+    let root = machine
+        .linux
+        .mounts(namespace)
+        .next()
+        .and_then(|mount| machine.origin(mount));
+    match (
+        machine.container_in(namespace),
+        machine.namespace_number(namespace),
+    ) {
         _ if namespace == machine.linux.host() => "host".into(),
         (Some((pod, container)), _) => {
-            format!("container {}/{}", catalog.pod_name(pod), catalog.text(container))
+            format!(
+                "container {}/{}",
+                catalog.pod_name(pod),
+                catalog.text(container)
+            )
         }
         (_, Some(number)) => format!("namespace {number}"),
-        _ if root.is_some_and(|root| root.maker == Maker::Kubelet) => "the kubelet's container".into(),
+        _ if root.is_some_and(|root| root.maker == Maker::Kubelet) => {
+            "the kubelet's container".into()
+        }
         _ => "another namespace".into(),
     }
 }
@@ -299,10 +377,13 @@ pub fn short_path(cluster: &Cluster, path: &str) -> String {
     let catalog = &cluster.env.catalog;
     let pod_of = |uid: &str| {
         let uid = catalog.names.find(uid)?;
-        cluster
-            .api
-            .find_uid(uid)
-            .or_else(|| catalog.pods.iter().find(|(_, pod)| pod.uid == uid).map(|(id, _)| id))
+        cluster.api.find_uid(uid).or_else(|| {
+            catalog
+                .pods
+                .iter()
+                .find(|(_, pod)| pod.uid == uid)
+                .map(|(id, _)| id)
+        })
     };
     let mut parts: Vec<String> = Vec::new();
     for part in path.split('/') {

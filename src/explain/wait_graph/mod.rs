@@ -28,19 +28,39 @@ const SILENCE_MAX: Span = Span::from_secs(150);
 pub fn waits(cluster: &Cluster, ledger: &Ledger, schedule: &Schedule) -> Vec<Wait> {
     let key = |streak: &Streak| {
         let subject = streak.last.subject;
-        Some((subject.node?, streak.last.what, subject.volume?.name, subject.pod))
+        Some((
+            subject.node?,
+            streak.last.what,
+            subject.volume?.name,
+            subject.pod,
+        ))
     };
-    let streaks = ledger.streaks().filter_map(|streak| Some((key(streak)?, streak))).collect();
-    let view =
-        View { cluster, catalog: &cluster.env.catalog, ledger, schedule, streaks, now: cluster.env.now() };
+    let streaks = ledger
+        .streaks()
+        .filter_map(|streak| Some((key(streak)?, streak)))
+        .collect();
+    let view = View {
+        cluster,
+        catalog: &cluster.env.catalog,
+        ledger,
+        schedule,
+        streaks,
+        now: cluster.env.now(),
+    };
     let mut graph = Graph::default();
     let waiting = cluster.api.pods().filter_map(|pod| match pod.deletion {
         Some(_) => Some((pod.id, Need::Gone(pod.id))),
-        None => (!pod.status.ready && !pod.status.is_finished()).then_some((pod.id, Need::Start(pod.id))),
+        None => (!pod.status.ready && !pod.status.is_finished())
+            .then_some((pod.id, Need::Start(pod.id))),
     });
-    let roots: Vec<_> = waiting.map(|(pod, need)| (pod, graph.grow(&view, need))).collect();
+    let roots: Vec<_> = waiting
+        .map(|(pod, need)| (pod, graph.grow(&view, need)))
+        .collect();
     graph.resolve();
-    roots.into_iter().map(|(pod, root)| graph.wait(pod, root)).collect()
+    roots
+        .into_iter()
+        .map(|(pod, root)| graph.wait(pod, root))
+        .collect()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -96,7 +116,13 @@ impl View<'_> {
             Need::Gone(pod) => self.gone(pod),
             Need::Leave(pod) => self.leave(pod),
             Need::Rollout(workload) => self.rollout(workload),
-            Need::Operation { node, what, key, name, pod } => self.operation(node, what, (key, name), pod),
+            Need::Operation {
+                node,
+                what,
+                key,
+                name,
+                pod,
+            } => self.operation(node, what, (key, name), pod),
             Need::Attach(pair) => self.attach(pair),
             Need::Detach(pair) => self.detach(pair),
             Need::Release(pair) => self.release(pair),
@@ -105,7 +131,11 @@ impl View<'_> {
 
     /// A component has nothing in its way, and should act in a moment. It last did at `since`.
     fn expected(&self, since: Time) -> Answer {
-        Answer::ending(if self.now - since > SILENCE_MAX { End::Unknown } else { End::InProgress })
+        Answer::ending(if self.now - since > SILENCE_MAX {
+            End::Unknown
+        } else {
+            End::InProgress
+        })
     }
 }
 
@@ -120,16 +150,25 @@ impl Answer {
     }
 
     fn ending(end: End) -> Self {
-        Self { links: Vec::new(), beyond: Beyond::End(end) }
+        Self {
+            links: Vec::new(),
+            beyond: Beyond::End(end),
+        }
     }
 
     fn needs(needs: impl IntoIterator<Item = Need>) -> Option<Self> {
         let needs: Vec<_> = needs.into_iter().collect();
-        (!needs.is_empty()).then(|| Self { links: Vec::new(), beyond: Beyond::Needs(needs) })
+        (!needs.is_empty()).then(|| Self {
+            links: Vec::new(),
+            beyond: Beyond::Needs(needs),
+        })
     }
 
     fn need(need: Need) -> Self {
-        Self { links: Vec::new(), beyond: Beyond::Needs(vec![need]) }
+        Self {
+            links: Vec::new(),
+            beyond: Beyond::Needs(vec![need]),
+        }
     }
 
     /// Puts a link in front.
@@ -139,7 +178,14 @@ impl Answer {
         owner: impl Into<String>,
         timer: Option<Timer>,
     ) -> Self {
-        self.links.insert(0, Link { waits_for: waits_for.into(), owner: owner.into(), timer });
+        self.links.insert(
+            0,
+            Link {
+                waits_for: waits_for.into(),
+                owner: owner.into(),
+                timer,
+            },
+        );
         self
     }
 }
@@ -177,9 +223,18 @@ impl Graph {
         for component in kosaraju_scc(&self.graph) {
             // A timer anywhere in a cycle breaks it, and each round carries that one edge further.
             for _ in 0..component.len() {
-                let before: Vec<_> = component.iter().map(|index| self.ends[index.index()]).collect();
-                component.iter().for_each(|&index| self.ends[index.index()] = self.end(index));
-                if component.iter().map(|index| self.ends[index.index()]).eq(before) {
+                let before: Vec<_> = component
+                    .iter()
+                    .map(|index| self.ends[index.index()])
+                    .collect();
+                component
+                    .iter()
+                    .for_each(|&index| self.ends[index.index()] = self.end(index));
+                if component
+                    .iter()
+                    .map(|index| self.ends[index.index()])
+                    .eq(before)
+                {
                     break;
                 }
             }
@@ -188,12 +243,23 @@ impl Graph {
 
     fn end(&self, index: NodeIndex) -> (End, Option<NodeIndex>) {
         let answer = &self.graph[index];
-        let next = self.graph.neighbors(index).max_by_key(|next| gravity(self.ends[next.index()].0));
+        let next = self
+            .graph
+            .neighbors(index)
+            .max_by_key(|next| gravity(self.ends[next.index()].0));
         let beyond = match (&answer.beyond, next) {
             (Beyond::End(end), _) => *end,
             (_, next) => next.map_or(End::Unknown, |next| self.ends[next.index()].0),
         };
-        (answer.links.iter().rev().filter_map(|link| link.timer).fold(beyond, with_timer), next)
+        (
+            answer
+                .links
+                .iter()
+                .rev()
+                .filter_map(|link| link.timer)
+                .fold(beyond, with_timer),
+            next,
+        )
     }
 
     fn wait(&self, pod: PodId, root: NodeIndex) -> Wait {
@@ -202,8 +268,15 @@ impl Graph {
             path.push(index);
             next = self.ends[index.index()].1;
         }
-        let links = path.iter().flat_map(|&index| self.graph[index].links.iter().cloned()).collect();
-        Wait { pod, links, end: self.ends[root.index()].0 }
+        let links = path
+            .iter()
+            .flat_map(|&index| self.graph[index].links.iter().cloned())
+            .collect();
+        Wait {
+            pod,
+            links,
+            end: self.ends[root.index()].0,
+        }
     }
 }
 
@@ -222,7 +295,9 @@ fn gravity(end: End) -> (u8, Time) {
 fn with_timer(beyond: End, timer: Timer) -> End {
     match (timer.kind, beyond) {
         (TimerKind::Retry, End::InProgress | End::Unknown) => End::Timer(timer),
-        (TimerKind::Retry, End::Operator { .. }) => End::Operator { retry: Some(timer.at) },
+        (TimerKind::Retry, End::Operator { .. }) => End::Operator {
+            retry: Some(timer.at),
+        },
         (TimerKind::Retry, _) | (_, End::InProgress) => beyond,
         (_, End::Timer(sooner)) if sooner.at <= timer.at => beyond,
         _ => End::Timer(timer),
@@ -230,7 +305,8 @@ fn with_timer(beyond: End, timer: Timer) -> End {
 }
 
 fn timer(kind: TimerKind, at: Option<Time>) -> Option<Timer> {
-    at.filter(|&at| at != Time::NEVER).map(|at| Timer { kind, at })
+    at.filter(|&at| at != Time::NEVER)
+        .map(|at| Timer { kind, at })
 }
 
 fn soonest(timers: impl IntoIterator<Item = Option<Timer>>) -> Option<Timer> {

@@ -22,7 +22,9 @@ impl View<'_> {
         (key, name): (VolumeKey, Name),
         pod: Option<PodId>,
     ) -> Answer {
-        let Some(kubelet) = self.cluster.kubelet(node) else { return Answer::moving() };
+        let Some(kubelet) = self.cluster.kubelet(node) else {
+            return Answer::moving();
+        };
         // Whatever runs on the key goes first, except that unmounts for different pods run side by side.
         let is_in_the_way = |own: &&Operation| {
             own.task.key == key
@@ -36,19 +38,29 @@ impl View<'_> {
                     What::MountVolume | What::UnmountVolume | What::UnmountDevice
                 )
         });
-        let (what, pod) = running.map_or((what, pod), |running| (running.attempt.what, running.task.pod));
+        let (what, pod) = running.map_or((what, pod), |running| {
+            (running.attempt.what, running.task.pod)
+        });
         let table_key = Key {
             pod: pod.filter(|_| what == What::UnmountVolume || key.shared().is_none()),
             ..Key::whole(key)
         };
 
         // Pods that share a volume share its mount's key, and so its failures.
-        let sharers = kubelet.desired.get(key).filter(|_| what == What::MountVolume);
-        let mut pods = std::iter::once(pod)
-            .chain(sharers.into_iter().flat_map(|own| &own.pods).map(|own| Some(own.pod)));
+        let sharers = kubelet
+            .desired
+            .get(key)
+            .filter(|_| what == What::MountVolume);
+        let mut pods = std::iter::once(pod).chain(
+            sharers
+                .into_iter()
+                .flat_map(|own| &own.pods)
+                .map(|own| Some(own.pod)),
+        );
         let streak = pods.find_map(|pod| self.streak(node, what, name, pod));
-        let error =
-            running.and_then(|own| own.last_try.as_ref()).or(streak.and_then(|streak| streak.last.error()));
+        let error = running
+            .and_then(|own| own.last_try.as_ref())
+            .or(streak.and_then(|streak| streak.last.error()));
         let retry = match pod.and_then(|pod| kubelet.workers.get(&pod)) {
             _ if running.is_some() => None,
             _ if kubelet.has_volume_manager() => {
@@ -56,11 +68,14 @@ impl View<'_> {
             }
             worker => timer(
                 TimerKind::Retry,
-                worker.map(|own| own.next_sync).filter(|&at| at > self.now && what != What::UnmountVolume),
+                worker
+                    .map(|own| own.next_sync)
+                    .filter(|&at| at > self.now && what != What::UnmountVolume),
             ),
         };
-        let volume =
-            running.map(|own| own.task.volume).or(streak.and_then(|streak| streak.last.subject.volume));
+        let volume = running
+            .map(|own| own.task.volume)
+            .or(streak.and_then(|streak| streak.last.subject.volume));
         let site = super::errors::Site {
             node,
             what,
@@ -68,47 +83,79 @@ impl View<'_> {
             name,
             volume: volume.and_then(|own| own.id).or(key.shared()),
         };
-        let answer = match (running.and_then(|own| own.blocked_by.as_ref()), self.hung_volume(site), error) {
+        let answer = match (
+            running.and_then(|own| own.blocked_by.as_ref()),
+            self.hung_volume(site),
+            error,
+        ) {
             (Some(error), ..) => self.hang(error),
             (_, Some(hung), _) if running.is_some() || error.is_some() => hung,
             // However it ends, it lets go of the key.
             _ if is_behind_another => self.held_lock(site).unwrap_or_else(Answer::moving),
             (.., Some(error)) => self.obstacle(site, error),
-            _ if running.is_some_and(|own| self.now - own.attempt.since > OVERDUE) => {
-                self.bad_call(site, &Failure::Deadline).unwrap_or_else(Answer::moving)
-            }
+            _ if running.is_some_and(|own| self.now - own.attempt.since > OVERDUE) => self
+                .bad_call(site, &Failure::Deadline)
+                .unwrap_or_else(Answer::moving),
             _ if running.is_some() || retry.is_some() => Answer::moving(),
             _ => self.idle_reconciler(kubelet, pod, key),
         };
-        let of_pod =
-            pod.filter(|_| what == What::UnmountVolume).map(|pod| format!(" of {}", self.pod_name(pod)));
+        let of_pod = pod
+            .filter(|_| what == What::UnmountVolume)
+            .map(|pod| format!(" of {}", self.pod_name(pod)));
         let state = match streak {
             Some(streak) => {
-                let now = if running.is_some() { " and is being tried again" } else { "" };
-                format!(", which has failed {}{now}", words::counted(streak.failures, "time"))
+                let now = if running.is_some() {
+                    " and is being tried again"
+                } else {
+                    ""
+                };
+                format!(
+                    ", which has failed {}{now}",
+                    words::counted(streak.failures, "time")
+                )
             }
             None => running
                 .map(|own| format!(", begun at {}", words::time(own.attempt.since)))
                 .unwrap_or_default(),
         };
-        let waits_for =
-            format!("{} for {}{}{state}", what.name(), self.catalog.text(name), of_pod.unwrap_or_default());
+        let waits_for = format!(
+            "{} for {}{}{state}",
+            what.name(),
+            self.catalog.text(name),
+            of_pod.unwrap_or_default()
+        );
         answer.behind(waits_for, self.kubelet_name(node), retry)
     }
 
     pub(super) fn release(&self, pair: Pair) -> Answer {
         let Pair { volume, node } = pair;
-        let Some(kubelet) = self.cluster.kubelet(node).filter(|_| self.outage(node).is_none()) else {
+        let Some(kubelet) = self
+            .cluster
+            .kubelet(node)
+            .filter(|_| self.outage(node).is_none())
+        else {
             return self.outage(node).unwrap_or_else(Answer::moving);
         };
         let (key, name) = (VolumeKey::Shared(volume), self.catalog.volumes[volume].name);
-        let need = |what, pod| Need::Operation { node, what, key, name, pod };
-        let users =
-            kubelet.desired.get(key).into_iter().flat_map(|own| &own.pods).map(|own| Need::Leave(own.pod));
+        let need = |what, pod| Need::Operation {
+            node,
+            what,
+            key,
+            name,
+            pod,
+        };
+        let users = kubelet
+            .desired
+            .get(key)
+            .into_iter()
+            .flat_map(|own| &own.pods)
+            .map(|own| Need::Leave(own.pod));
         let running = kubelet.operations.values().find(|own| own.task.key == key);
         let actual = kubelet.actual.get(key);
-        let mounts =
-            actual.into_iter().flat_map(|own| &own.pods).map(|own| need(What::UnmountVolume, Some(own.pod)));
+        let mounts = actual
+            .into_iter()
+            .flat_map(|own| &own.pods)
+            .map(|own| need(What::UnmountVolume, Some(own.pod)));
         let rest = match actual {
             Some(actual) if actual.device.is_some() => Some(need(What::UnmountDevice, None)),
             Some(_) if kubelet.settings.attach.owner == AttachOwner::Kubelet => {
@@ -116,8 +163,10 @@ impl View<'_> {
             }
             _ => running.map(|own| need(own.attempt.what, own.task.pod)),
         };
-        Answer::needs(users).or_else(|| Answer::needs(mounts)).or_else(|| Answer::needs(rest)).unwrap_or_else(
-            || match self.cluster.api.node(node) {
+        Answer::needs(users)
+            .or_else(|| Answer::needs(mounts))
+            .or_else(|| Answer::needs(rest))
+            .unwrap_or_else(|| match self.cluster.api.node(node) {
                 None => Answer::stuck().behind(
                     "a Node object to report on, and it was deleted",
                     super::OPERATOR,
@@ -127,12 +176,14 @@ impl View<'_> {
                     self.status_report(kubelet, "that no longer lists it in use")
                 }
                 Some(_) => self.expected(self.last_of(pair)),
-            },
-        )
+            })
     }
 
     pub(super) fn status_report(&self, kubelet: &Kubelet, which: &str) -> Answer {
-        let (waits_for, owner) = (format!("a node status {which}"), self.kubelet_name(kubelet.node));
+        let (waits_for, owner) = (
+            format!("a node status {which}"),
+            self.kubelet_name(kubelet.node),
+        );
         let next = Some(kubelet.node_status.next_round).filter(|&at| at > self.now);
         match self.fault(&[Call::UpdateNodeStatus], kubelet.node, None) {
             Some(fault) => fault.behind(waits_for, owner, timer(TimerKind::Retry, next)),
@@ -144,14 +195,23 @@ impl View<'_> {
     }
 
     pub(super) fn retry(&self, admission: Admission) -> Option<Timer> {
-        let Admission::Backoff(at) = admission else { return None };
+        let Admission::Backoff(at) = admission else {
+            return None;
+        };
         timer(TimerKind::Retry, Some(at))
     }
 
     /// The failures of an operation that is still being retried.
-    pub(super) fn streak(&self, node: NodeId, what: What, name: Name, pod: Option<PodId>) -> Option<&Streak> {
-        let mut all =
-            self.streaks.range((node, what, name, None)..=(node, what, name, Some(PodId(u32::MAX))));
+    pub(super) fn streak(
+        &self,
+        node: NodeId,
+        what: What,
+        name: Name,
+        pod: Option<PodId>,
+    ) -> Option<&Streak> {
+        let mut all = self
+            .streaks
+            .range((node, what, name, None)..=(node, what, name, Some(PodId(u32::MAX))));
         let is_per_pod = matches!(what, What::MountVolume | What::UnmountVolume);
         let (_, streak) =
             all.find(|(key, streak)| (!is_per_pod || key.3 == pod) && streak.is_alive(self.now))?;
@@ -159,7 +219,10 @@ impl View<'_> {
     }
 
     pub(super) fn last_of(&self, pair: Pair) -> Time {
-        self.ledger.last_of_mount(pair).0.max(self.ledger.last_of_attachment(pair).0)
+        self.ledger
+            .last_of_mount(pair)
+            .0
+            .max(self.ledger.last_of_attachment(pair).0)
     }
 
     /// Nothing runs and nothing has failed.
@@ -171,7 +234,16 @@ impl View<'_> {
                 None,
             );
         }
-        let of_pair = key.shared().map(|volume| self.last_of(Pair { volume, node: kubelet.node }));
-        self.expected(of_pair.max(pod.map(|pod| self.ledger.last_of_pod(pod).0)).unwrap_or_default())
+        let of_pair = key.shared().map(|volume| {
+            self.last_of(Pair {
+                volume,
+                node: kubelet.node,
+            })
+        });
+        self.expected(
+            of_pair
+                .max(pod.map(|pod| self.ledger.last_of_pod(pod).0))
+                .unwrap_or_default(),
+        )
     }
 }

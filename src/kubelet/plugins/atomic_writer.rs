@@ -33,7 +33,10 @@ impl Host<'_> {
         if self.is_written(directory, payload) {
             return Ok(());
         }
-        let (stale, previous) = (self.stale_paths(directory, payload), self.current_generation(directory));
+        let (stale, previous) = (
+            self.stale_paths(directory, payload),
+            self.current_generation(directory),
+        );
         let now = self.env.now().nanos();
         let generation = self.env.catalog.names.intern_fmt(format_args!(
             "..{}.{:09}",
@@ -48,8 +51,14 @@ impl Host<'_> {
             }
             self.write(&file, *content)?;
         }
-        self.symlink(&directory.join(Name::DATA_LINK_NEW), Path::from(&[generation][..]))?;
-        self.rename(&directory.join(Name::DATA_LINK_NEW), &directory.join(Name::DATA_LINK))?;
+        self.symlink(
+            &directory.join(Name::DATA_LINK_NEW),
+            Path::from(&[generation][..]),
+        )?;
+        self.rename(
+            &directory.join(Name::DATA_LINK_NEW),
+            &directory.join(Name::DATA_LINK),
+        )?;
         // Readers have the new data from here on, even if the rest fails.
         if self.prunes_foreign() {
             self.link_each_file(directory, payload)?;
@@ -68,24 +77,40 @@ impl Host<'_> {
     }
 
     fn current_generation(&self, directory: &Path) -> Option<Name> {
-        let link = self.machine.linux.read_link(self.namespace(), &directory.join(Name::DATA_LINK));
+        let link = self
+            .machine
+            .linux
+            .read_link(self.namespace(), &directory.join(Name::DATA_LINK));
         link.ok()?.path.first().copied()
     }
 
     /// What is neither a path of the payload nor a parent of one, in lexical order.
     fn stale_paths(&self, directory: &Path, payload: &Payload) -> Vec<Path> {
-        let top = if self.prunes_foreign() { directory.clone() } else { directory.join(Name::DATA_LINK) };
+        let top = if self.prunes_foreign() {
+            directory.clone()
+        } else {
+            directory.join(Name::DATA_LINK)
+        };
         let (mut stale, mut stack) = (Vec::new(), vec![Path::default()]);
         while let Some(relative) = stack.pop() {
             let path = top.join_all(&relative);
             let lstat = || self.machine.linux.lstat(self.namespace(), &path);
             if relative.is_empty() || lstat().is_ok_and(|stat| stat.kind == FileKind::Directory) {
-                let is_visible =
-                    |name: &Name| !relative.is_empty() || !self.env.catalog.text(*name).starts_with("..");
-                let names = self.sorted_names_in(&path).into_iter().rev().filter(is_visible);
+                let is_visible = |name: &Name| {
+                    !relative.is_empty() || !self.env.catalog.text(*name).starts_with("..")
+                };
+                let names = self
+                    .sorted_names_in(&path)
+                    .into_iter()
+                    .rev()
+                    .filter(is_visible);
                 stack.extend(names.map(|name| relative.join(name)));
             }
-            if !relative.is_empty() && !payload.iter().any(|(wanted, _)| wanted.starts_with(&relative)) {
+            if !relative.is_empty()
+                && !payload
+                    .iter()
+                    .any(|(wanted, _)| wanted.starts_with(&relative))
+            {
                 stale.push(relative);
             }
         }
@@ -98,7 +123,12 @@ impl Host<'_> {
             if !self.exists(&link)? {
                 self.mkdir_all(&link.parent())?;
                 let up = std::iter::repeat_n(Name::DOT_DOT, path.len().saturating_sub(1));
-                self.symlink(&link, up.chain([Name::DATA_LINK]).chain(path.iter().copied()).collect())?;
+                self.symlink(
+                    &link,
+                    up.chain([Name::DATA_LINK])
+                        .chain(path.iter().copied())
+                        .collect(),
+                )?;
             }
         }
         Ok(())
@@ -108,7 +138,10 @@ impl Host<'_> {
     fn link_top_level(&mut self, directory: &Path, payload: &Payload) -> Result<(), Error> {
         for &name in payload.iter().filter_map(|(path, _)| path.first()) {
             if !self.exists(&directory.join(name))? {
-                self.symlink(&directory.join(name), Path::from(&[Name::DATA_LINK, name][..]))?;
+                self.symlink(
+                    &directory.join(name),
+                    Path::from(&[Name::DATA_LINK, name][..]),
+                )?;
             }
         }
         Ok(())
@@ -120,7 +153,11 @@ impl Host<'_> {
         let (is_old, mut result) = (self.prunes_foreign(), Ok(()));
         for name in stale.iter().rev().filter(|name| is_old || name.len() == 1) {
             if let Err(inner) = self.remove(&directory.join_all(name)) {
-                result = Err(Failure::Prune { name: name.clone(), inner }.into());
+                result = Err(Failure::Prune {
+                    name: name.clone(),
+                    inner,
+                }
+                .into());
                 if is_old {
                     break;
                 }

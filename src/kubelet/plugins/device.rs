@@ -15,12 +15,21 @@ impl Host<'_> {
 
     pub fn read_volume_data(&self, directory: &Path) -> Result<VolumeId, Error> {
         let path = directory.join(Name::VOL_DATA);
-        let content = self.machine.linux.stat(self.namespace(), &path).and_then(|stat| {
-            let volume = stat.content.checked_sub(1).map(|id| VolumeId(id as u32));
-            volume
-                .filter(|&id| self.env.volumes.get(id).is_some_and(|volume| volume.plugin() == Plugin::Csi))
-                .ok_or(Errno::Invalid)
-        });
+        let content = self
+            .machine
+            .linux
+            .stat(self.namespace(), &path)
+            .and_then(|stat| {
+                let volume = stat.content.checked_sub(1).map(|id| VolumeId(id as u32));
+                volume
+                    .filter(|&id| {
+                        self.env
+                            .volumes
+                            .get(id)
+                            .is_some_and(|volume| volume.plugin() == Plugin::Csi)
+                    })
+                    .ok_or(Errno::Invalid)
+            });
         content.map_err(|errno| Failure::syscall(Syscall::Open, &path, errno))
     }
 
@@ -38,16 +47,23 @@ impl Host<'_> {
     /// Whether the volume's device mount is the only mount of it on the host.
     pub fn is_device_unused(&mut self, volume: VolumeId) -> bool {
         let (device_dir, linux) = (self.device_dir(volume), &self.machine.linux);
-        let on_host =
-            |mount: &_| linux.mount_view(*mount).is_some_and(|view| view.namespace == Some(linux.host()));
-        let view = linux.mount_at(linux.host(), &device_dir).and_then(|mount| linux.mount_view(mount));
+        let on_host = |mount: &_| {
+            linux
+                .mount_view(*mount)
+                .is_some_and(|view| view.namespace == Some(linux.host()))
+        };
+        let view = linux
+            .mount_at(linux.host(), &device_dir)
+            .and_then(|mount| linux.mount_view(mount));
         view.is_some_and(|view| linux.mounts_of(view.fs).filter(on_host).count() == 1)
     }
 
     /// Fails if the host's table has another mount of the same directory of the same device.
     pub fn check_references(&self, device_dir: &Path) -> Result<(), Error> {
         let (linux, settings) = (&self.machine.linux, &self.machine.settings.reference_check);
-        let own = linux.mount_at(linux.host(), device_dir).filter(|_| settings.enabled);
+        let own = linux
+            .mount_at(linux.host(), device_dir)
+            .filter(|_| settings.enabled);
         let Some((own, view)) = own.and_then(|own| Some((own, linux.mount_view(own)?))) else {
             return Ok(());
         };
@@ -58,21 +74,26 @@ impl Host<'_> {
         };
         let is_reference = |other| {
             other != own
-                && linux
-                    .mount_view(other)
-                    .is_some_and(|other| other.namespace == view.namespace && other.root == view.root)
+                && linux.mount_view(other).is_some_and(|other| {
+                    other.namespace == view.namespace && other.root == view.root
+                })
         };
         let paths = linux
             .mounts_of(view.fs)
             .filter(|&other| is_reference(other))
             .filter_map(|other| linux.mount_path(other));
-        let is_excused =
-            |path: &Path| !excused.is_empty() && path.windows(excused.len()).any(|part| part == excused);
+        let is_excused = |path: &Path| {
+            !excused.is_empty() && path.windows(excused.len()).any(|part| part == excused)
+        };
         let references: Vec<_> = paths.filter(|path| !is_excused(path)).collect();
         if references.is_empty() {
             Ok(())
         } else {
-            Err(Failure::MountReferences { path: device_dir.clone(), references }.into())
+            Err(Failure::MountReferences {
+                path: device_dir.clone(),
+                references,
+            }
+            .into())
         }
     }
 }

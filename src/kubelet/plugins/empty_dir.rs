@@ -10,7 +10,12 @@ const SIBLING: Purpose = Purpose::new("name of a directory being deleted");
 
 impl Host<'_> {
     /// Whether a SetUp would find nothing to do.
-    pub fn is_empty_dir_ready(&mut self, pod: PodId, volume: VolumeRef, memory: bool) -> Result<bool, Error> {
+    pub fn is_empty_dir_ready(
+        &mut self,
+        pod: PodId,
+        volume: VolumeRef,
+        memory: bool,
+    ) -> Result<bool, Error> {
         let (directory, marker) = (self.volume_dir(pod, volume), self.ready_marker(pod, volume));
         Ok(self.exists(&marker)?
             && if memory {
@@ -33,13 +38,16 @@ impl Host<'_> {
         let (directory, marker) = (self.volume_dir(pod, volume), self.ready_marker(pod, volume));
         self.mkdir_all(&directory)?;
         if memory && !self.is_mounted_tmpfs(&directory)? {
-            self.machine.label(self.env, Maker::Pod { pod, volume }, Some(cause));
+            self.machine
+                .label(self.env, Maker::Pod { pod, volume }, Some(cause));
             let linux = &mut self.machine.linux;
-            linux.mount_tmpfs(linux.host(), &directory).map_err(|errno| Failure::Mount {
-                source: Path::from(&[Name::TMPFS][..]),
-                target: directory.clone(),
-                errno,
-            })?;
+            linux
+                .mount_tmpfs(linux.host(), &directory)
+                .map_err(|errno| Failure::Mount {
+                    source: Path::from(&[Name::TMPFS][..]),
+                    target: directory.clone(),
+                    errno,
+                })?;
         }
         self.mkdir_all(&marker.parent())?;
         self.write(&marker, 0)
@@ -56,7 +64,10 @@ impl Host<'_> {
             self.machine.unmount(self.env, &directory)?;
         } else if self.machine.settings.empty_dir.renames_first {
             // A rename that fails leaves the sibling behind, one for each attempt.
-            let digits = self.env.random.below(SIBLING, self.env.catalog.pods[pod].address, 1_000_000_000);
+            let digits =
+                self.env
+                    .random
+                    .below(SIBLING, self.env.catalog.pods[pod].address, 1_000_000_000);
             let names = &mut self.env.catalog.names;
             let name = names.intern_around(
                 wrapper_prefix(volume),
@@ -73,17 +84,29 @@ impl Host<'_> {
     }
 
     fn is_mounted_tmpfs(&self, directory: &Path) -> Result<bool, Error> {
-        let fs_type = self.machine.linux.fs_info(self.stat(directory)?.fs).map(|info| info.fs_type);
+        let fs_type = self
+            .machine
+            .linux
+            .fs_info(self.stat(directory)?.fs)
+            .map(|info| info.fs_type);
         Ok(self.is_likely_mount_point(directory)? && fs_type == Some(Name::TMPFS))
     }
 
     fn ready_marker(&mut self, pod: PodId, volume: VolumeRef) -> Path {
-        let name =
-            self.env.catalog.names.intern_around(wrapper_prefix(volume), volume.name, format_args!(""));
-        self.pod_dir(pod).join_all(&[Name::PLUGINS, Name::DIR_EMPTY_DIR, name, Name::READY])
+        let name = self.env.catalog.names.intern_around(
+            wrapper_prefix(volume),
+            volume.name,
+            format_args!(""),
+        );
+        self.pod_dir(pod)
+            .join_all(&[Name::PLUGINS, Name::DIR_EMPTY_DIR, name, Name::READY])
     }
 }
 
 fn wrapper_prefix(volume: VolumeRef) -> &'static str {
-    if volume.plugin == Plugin::EmptyDir { "" } else { "wrapped_" }
+    if volume.plugin == Plugin::EmptyDir {
+        ""
+    } else {
+        "wrapped_"
+    }
 }

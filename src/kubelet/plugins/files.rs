@@ -25,7 +25,10 @@ impl Host<'_> {
 
     /// A directory's names, oldest first, or none if it cannot be read.
     pub fn names_in(&self, path: &[Name]) -> Vec<Name> {
-        self.machine.linux.list(self.namespace(), path).unwrap_or_default()
+        self.machine
+            .linux
+            .list(self.namespace(), path)
+            .unwrap_or_default()
     }
 
     /// A directory's names in lexical order, as Go's `ReadDir` gives them.
@@ -45,9 +48,9 @@ impl Host<'_> {
         let (host, linux) = (self.machine.linux.host(), &mut self.machine.linux);
         let result = match (linux.stat(host, path), kind) {
             (Err(Errno::NoEntry), HostPathKind::Directory) => linux.mkdir_all(host, path),
-            (Err(Errno::NoEntry), HostPathKind::File) => {
-                linux.mkdir_all(host, &path.parent()).and_then(|()| linux.create(host, path))
-            }
+            (Err(Errno::NoEntry), HostPathKind::File) => linux
+                .mkdir_all(host, &path.parent())
+                .and_then(|()| linux.create(host, path)),
             (found, _) => found.map(drop),
         };
         result.map_err(|errno| Failure::syscall(Syscall::Mkdir, path, errno))
@@ -59,14 +62,27 @@ impl Host<'_> {
     }
 
     pub fn symlink(&mut self, path: &[Name], target: Path) -> Result<(), Error> {
-        let result =
-            self.machine.linux.symlink(self.namespace(), path, LinkTarget { absolute: false, path: target });
+        let result = self.machine.linux.symlink(
+            self.namespace(),
+            path,
+            LinkTarget {
+                absolute: false,
+                path: target,
+            },
+        );
         result.map_err(|errno| Failure::syscall(Syscall::Symlink, path, errno))
     }
 
     pub fn rename(&mut self, from: &Path, to: &Path) -> Result<(), Error> {
         let result = self.machine.linux.rename(self.namespace(), from, to);
-        result.map_err(|errno| Failure::Rename { from: from.clone(), to: to.clone(), errno }.into())
+        result.map_err(|errno| {
+            Failure::Rename {
+                from: from.clone(),
+                to: to.clone(),
+                errno,
+            }
+            .into()
+        })
     }
 
     /// Removes one entry. One that is missing is no error.
@@ -81,7 +97,12 @@ impl Host<'_> {
     /// `os.RemoveAll` for one of `pod`'s directories. It descends into mounts and empties them, goes
     /// on after an error and returns the first. With `stops_at_mounts` it is upstream's
     /// `RemoveAllOneFilesystem`, which is only as good as the quick mount test.
-    pub fn remove_all(&mut self, pod: PodId, path: &Path, stops_at_mounts: bool) -> Result<(), Error> {
+    pub fn remove_all(
+        &mut self,
+        pod: PodId,
+        path: &Path,
+        stops_at_mounts: bool,
+    ) -> Result<(), Error> {
         let mut first_error = None;
         // Each directory is met twice: before its entries, and after.
         let mut stack = vec![(path.clone(), false)];
@@ -94,12 +115,17 @@ impl Host<'_> {
                     } else {
                         stack.push((path.clone(), true));
                         stack.extend(
-                            self.names_in(&path).into_iter().rev().map(|name| (path.join(name), false)),
+                            self.names_in(&path)
+                                .into_iter()
+                                .rev()
+                                .map(|name| (path.join(name), false)),
                         );
                         Ok(())
                     }
                 }
-                Ok(stat) => self.remove(&path).inspect(|()| self.note_loss(pod, &path, stat)),
+                Ok(stat) => self
+                    .remove(&path)
+                    .inspect(|()| self.note_loss(pod, &path, stat)),
             };
             match result {
                 Err(error) if error.is_blocked() => return Err(error),
@@ -111,7 +137,10 @@ impl Host<'_> {
 
     fn note_loss(&mut self, pod: PodId, path: &Path, stat: Stat) {
         if let (Some(&Name::USER_DATA), Some(volume)) = (path.last(), stat.content.checked_sub(1)) {
-            self.machine.notices.push(Notice::DataRemoved { volume: VolumeId(volume as u32), pod });
+            self.machine.notices.push(Notice::DataRemoved {
+                volume: VolumeId(volume as u32),
+                pod,
+            });
         }
     }
 }

@@ -14,33 +14,55 @@ pub struct PodDirectory {
 impl PodDirectory {
     /// The volume, as far as the directory's place tells.
     pub fn volume(self) -> VolumeRef {
-        VolumeRef { plugin: self.plugin, name: self.name, outer: self.name, id: None, shared: false }
+        VolumeRef {
+            plugin: self.plugin,
+            name: self.name,
+            outer: self.name,
+            id: None,
+            shared: false,
+        }
     }
 }
 
 impl Host<'_> {
     pub fn pod_dir(&self, pod: PodId) -> Path {
-        self.machine.root_dir.join_all(&[Name::PODS, self.env.catalog.pods[pod].uid])
+        self.machine
+            .root_dir
+            .join_all(&[Name::PODS, self.env.catalog.pods[pod].uid])
     }
 
     pub fn volume_dir(&self, pod: PodId, volume: VolumeRef) -> Path {
-        self.pod_dir(pod).join_all(&[Name::VOLUMES, volume.plugin.directory(), volume.name])
+        self.pod_dir(pod)
+            .join_all(&[Name::VOLUMES, volume.plugin.directory(), volume.name])
     }
 
     /// Where the volume's contents are. For CSI that is a child, beside `vol_data.json`.
     pub fn mount_dir(&self, pod: PodId, volume: VolumeRef) -> Path {
         let directory = self.volume_dir(pod, volume);
-        if volume.plugin == Plugin::Csi { directory.join(Name::MOUNT) } else { directory }
+        if volume.plugin == Plugin::Csi {
+            directory.join(Name::MOUNT)
+        } else {
+            directory
+        }
     }
 
     /// The node-wide mount point: CSI's staging path.
     pub fn device_dir(&mut self, volume: VolumeId) -> Path {
         let label = self.env.catalog.volumes[volume];
         let names = &mut self.env.catalog.names;
-        let plugins = self.machine.root_dir.join_all(&[Name::PLUGINS, Name::KUBERNETES_IO]);
+        let plugins = self
+            .machine
+            .root_dir
+            .join_all(&[Name::PLUGINS, Name::KUBERNETES_IO]);
         if label.plugin != Plugin::Csi {
-            let plugin = label.plugin.upstream_name().trim_start_matches("kubernetes.io/");
-            let handle = names.text(label.handle).replace("://", "/").replace("..", "_");
+            let plugin = label
+                .plugin
+                .upstream_name()
+                .trim_start_matches("kubernetes.io/");
+            let handle = names
+                .text(label.handle)
+                .replace("://", "/")
+                .replace("..", "_");
             return plugins.join_all(&Path::parse(&format!("{plugin}/mounts/{handle}"), names));
         }
         if !self.machine.settings.csi.staging_path_by_driver {
@@ -59,7 +81,10 @@ impl Host<'_> {
 
     pub fn volume_directories(&self, pod: PodId) -> Vec<PodDirectory> {
         let volumes = self.pod_dir(pod).join(Name::VOLUMES);
-        let plugins = self.names_in(&volumes).into_iter().filter_map(Plugin::from_directory);
+        let plugins = self
+            .names_in(&volumes)
+            .into_iter()
+            .filter_map(Plugin::from_directory);
         let of_plugin = |plugin: Plugin| {
             self.names_in(&volumes.join(plugin.directory()))
                 .into_iter()
@@ -70,10 +95,21 @@ impl Host<'_> {
 
     /// The CSI volumes that have a staging directory.
     pub fn staged_volumes(&self) -> Vec<VolumeId> {
-        let csi = self.machine.root_dir.join_all(&[Name::PLUGINS, Name::KUBERNETES_IO, Name::CSI]);
-        let drivers = self.names_in(&csi).into_iter().map(|driver| csi.join(driver));
-        let directories =
-            drivers.flat_map(|driver| self.names_in(&driver).into_iter().map(move |name| driver.join(name)));
-        directories.filter_map(|directory| self.read_volume_data(&directory).ok()).collect()
+        let csi = self
+            .machine
+            .root_dir
+            .join_all(&[Name::PLUGINS, Name::KUBERNETES_IO, Name::CSI]);
+        let drivers = self
+            .names_in(&csi)
+            .into_iter()
+            .map(|driver| csi.join(driver));
+        let directories = drivers.flat_map(|driver| {
+            self.names_in(&driver)
+                .into_iter()
+                .map(move |name| driver.join(name))
+        });
+        directories
+            .filter_map(|directory| self.read_volume_data(&directory).ok())
+            .collect()
     }
 }

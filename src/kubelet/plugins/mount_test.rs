@@ -46,9 +46,14 @@ impl Host<'_> {
     /// Whether that cleanup would run `umount` to any effect. A corrupted mount is not tested.
     pub fn needs_unmount(&self, path: &Path) -> Result<bool, Error> {
         let linux = &self.machine.linux;
-        match self.stat(path).map_err(|error| (error.errno().map(|(_, errno)| errno), error)) {
+        match self
+            .stat(path)
+            .map_err(|error| (error.errno().map(|(_, errno)| errno), error))
+        {
             Err((Some(Errno::NoEntry), _)) => Ok(false),
-            Err((Some(Errno::Stale | Errno::NotConnected | Errno::Io | Errno::Denied), _)) => Ok(true),
+            Err((Some(Errno::Stale | Errno::NotConnected | Errno::Io | Errno::Denied), _)) => {
+                Ok(true)
+            }
             Err((_, error)) => Err(error),
             Ok(_) if self.machine.settings.unmount.without_test => {
                 Ok(linux.mount_at(linux.host(), path).is_some())
@@ -62,7 +67,9 @@ impl Host<'_> {
         let linux = &self.machine.linux;
         linux.mount_at(linux.host(), path).is_some_and(|mount| {
             self.machine.settings.mount_test.resolves_symlinks
-                || linux.mount_path(mount).is_some_and(|listed| *listed == *path)
+                || linux
+                    .mount_path(mount)
+                    .is_some_and(|listed| *listed == *path)
         })
     }
 }

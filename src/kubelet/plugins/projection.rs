@@ -20,16 +20,27 @@ impl Host<'_> {
                     payload.extend(paths.iter().map(|path| (path.clone(), 0)));
                     continue;
                 }
-                Projection::Object { kind, name, items, optional } => (*kind, *name, items, *optional),
+                Projection::Object {
+                    kind,
+                    name,
+                    items,
+                    optional,
+                } => (*kind, *name, items, *optional),
             };
-            let key = ObjectKey { namespace: self.env.catalog.pods[pod].namespace, name };
+            let key = ObjectKey {
+                namespace: self.env.catalog.pods[pod].namespace,
+                name,
+            };
             let data = match api.data(kind, key) {
                 Some(data) => data,
                 None if optional => continue,
                 None => return Err(Failure::ObjectMissing { kind, name }.into()),
             };
             if items.is_empty() {
-                payload.extend(data.iter().map(|&(key, value)| (Path::from(&[key][..]), value)));
+                payload.extend(
+                    data.iter()
+                        .map(|&(key, value)| (Path::from(&[key][..]), value)),
+                );
             }
             for (key, path) in items {
                 match data.iter().find(|(other, _)| other == key) {
@@ -42,15 +53,28 @@ impl Host<'_> {
         // Of two sources with one path, the later wins.
         let overwritten: SmallVec<[bool; 8]> = match source {
             VolumeSource::Projected(sources) if sources.len() > 1 => (0..payload.len())
-                .map(|at| payload[at + 1..].iter().any(|later| later.0 == payload[at].0))
+                .map(|at| {
+                    payload[at + 1..]
+                        .iter()
+                        .any(|later| later.0 == payload[at].0)
+                })
                 .collect(),
             _ => return Ok(payload),
         };
-        Ok(payload.into_iter().zip(overwritten).filter_map(|(file, lost)| (!lost).then_some(file)).collect())
+        Ok(payload
+            .into_iter()
+            .zip(overwritten)
+            .filter_map(|(file, lost)| (!lost).then_some(file))
+            .collect())
     }
 
     /// Whether a remount would change nothing. It only reads.
-    pub fn is_projection_current(&mut self, pod: PodId, volume: VolumeRef, payload: &Payload) -> bool {
+    pub fn is_projection_current(
+        &mut self,
+        pod: PodId,
+        volume: VolumeRef,
+        payload: &Payload,
+    ) -> bool {
         self.is_empty_dir_ready(pod, volume, self.is_in_memory(volume)) == Ok(true)
             && self.is_written(&self.volume_dir(pod, volume), payload)
     }
@@ -91,13 +115,22 @@ impl Host<'_> {
 /// The mount paths that lie directly inside a volume's own, in any container, relative to it.
 fn nested_mount_points(spec: &PodSpec, position: usize) -> impl Iterator<Item = Path> + '_ {
     spec.containers.iter().flat_map(move |container| {
-        let is_inside = |inner: &Path, outer: &Path| inner.len() > outer.len() && inner.starts_with(outer);
-        let own = container.mounts.iter().filter(move |mount| mount.volume == position);
+        let is_inside =
+            |inner: &Path, outer: &Path| inner.len() > outer.len() && inner.starts_with(outer);
+        let own = container
+            .mounts
+            .iter()
+            .filter(move |mount| mount.volume == position);
         own.flat_map(move |outer| {
-            let nested = container.mounts.iter().filter(move |inner| is_inside(&inner.path, &outer.path));
-            let direct = nested
-                .clone()
-                .filter(move |inner| !nested.clone().any(|between| is_inside(&inner.path, &between.path)));
+            let nested = container
+                .mounts
+                .iter()
+                .filter(move |inner| is_inside(&inner.path, &outer.path));
+            let direct = nested.clone().filter(move |inner| {
+                !nested
+                    .clone()
+                    .any(|between| is_inside(&inner.path, &between.path))
+            });
             direct.map(|inner| Path::from(&inner.path[outer.path.len()..]))
         })
     })

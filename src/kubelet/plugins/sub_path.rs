@@ -44,8 +44,14 @@ impl Host<'_> {
         if !source.starts_with(&resolve(volume_dir)?) {
             return Err(Failure::SubPathEscapes { path: source }.into());
         }
-        let index = self.env.catalog.names.intern_fmt(format_args!("{}", sub.index));
-        let target = self.sub_paths_dir(sub.pod).join_all(&[sub.volume.name, sub.container, index]);
+        let index = self
+            .env
+            .catalog
+            .names
+            .intern_fmt(format_args!("{}", sub.index));
+        let target = self
+            .sub_paths_dir(sub.pod)
+            .join_all(&[sub.volume.name, sub.container, index]);
         let wanted = self
             .machine
             .linux
@@ -66,14 +72,27 @@ impl Host<'_> {
                 Rebind::Changed | Rebind::Always => self.machine.unmount(self.env, &target)?,
             }
         }
-        let subject = Subject::node(self.machine.id).pod(sub.pod).volume(sub.volume);
+        let subject = Subject::node(self.machine.id)
+            .pod(sub.pod)
+            .volume(sub.volume);
         let record = Record::new(Source::Kubelet, What::SubPathBound, subject).because(cause);
-        let record = self.env.emit(record.detail(Detail::Path { path: target.clone() }));
-        let maker = Maker::SubPath { pod: sub.pod, volume: sub.volume, container: sub.container };
+        let record = self.env.emit(record.detail(Detail::Path {
+            path: target.clone(),
+        }));
+        let maker = Maker::SubPath {
+            pod: sub.pod,
+            volume: sub.volume,
+            container: sub.container,
+        };
         self.machine.label(self.env, maker, Some(record));
         match self.machine.linux.bind(host, &source, &target, false) {
             Ok(_) => Ok(target),
-            Err(errno) => Err(Failure::Mount { source, target, errno }.into()),
+            Err(errno) => Err(Failure::Mount {
+                source,
+                target,
+                errno,
+            }
+            .into()),
         }
     }
 
@@ -83,8 +102,16 @@ impl Host<'_> {
         if !self.exists(&directory)? {
             return Ok(());
         }
-        for container in self.sorted_names_in(&directory).into_iter().map(|name| directory.join(name)) {
-            for path in self.sorted_names_in(&container).into_iter().map(|name| container.join(name)) {
+        for container in self
+            .sorted_names_in(&directory)
+            .into_iter()
+            .map(|name| directory.join(name))
+        {
+            for path in self
+                .sorted_names_in(&container)
+                .into_iter()
+                .map(|name| container.join(name))
+            {
                 self.clean_sub_path(path)?;
             }
             self.remove_sub_path(container)?;
@@ -112,6 +139,7 @@ impl Host<'_> {
     }
 
     fn remove_sub_path(&mut self, path: Path) -> Result<(), Error> {
-        self.remove(&path).map_err(|inner| Failure::SubPathDelete { path, inner }.into())
+        self.remove(&path)
+            .map_err(|inner| Failure::SubPathDelete { path, inner }.into())
     }
 }

@@ -30,7 +30,10 @@ impl Kubelet {
         }
         let (spec, mut next_restart) = (worker.pod.spec.clone(), None);
         for (index, container) in spec.containers.iter().enumerate().skip(from) {
-            let state = cx.machine.sandbox(pod).map(|sandbox| &sandbox.containers[index].state);
+            let state = cx
+                .machine
+                .sandbox(pod)
+                .map(|sandbox| &sandbox.containers[index].state);
             let exited = match (state, container.role) {
                 (Some(ContainerState::Running { .. }), Role::Init) => break,
                 (Some(ContainerState::Running { .. }), _)
@@ -49,9 +52,12 @@ impl Kubelet {
             };
             let event = Record::event(Source::Kubelet, Reason::BackOff, self.subject(pod))
                 .because(self.workers[&pod].cause);
-            cx.env.emit(event.detail(Detail::Container { name: container.name }));
+            cx.env.emit(event.detail(Detail::Container {
+                name: container.name,
+            }));
             self.worker(pod).trouble = Some(Trouble::CrashLoopBackOff);
-            (has_failed, next_restart) = (true, Some(until.min(next_restart.unwrap_or(Time::NEVER))));
+            (has_failed, next_restart) =
+                (true, Some(until.min(next_restart.unwrap_or(Time::NEVER))));
             if container.role == Role::Init {
                 break;
             }
@@ -68,20 +74,36 @@ impl Kubelet {
     }
 
     pub(super) fn finish_container_start(&mut self, cx: &mut Context, pod: PodId) {
-        let Activity::Starting(mut starting) = self.worker(pod).switch(Activity::Idle) else { return };
-        let (spec, index, attempt) = (self.worker(pod).pod.spec.clone(), starting.index, starting.attempt);
+        let Activity::Starting(mut starting) = self.worker(pod).switch(Activity::Idle) else {
+            return;
+        };
+        let (spec, index, attempt) = (
+            self.worker(pod).pod.spec.clone(),
+            starting.index,
+            starting.attempt,
+        );
         let name = spec.containers[index].name;
         self.worker(pod).files_current = None;
         let result = match starting.pull_error.take() {
-            Some(error) if *error == (Failure::ImagePull { code: Code::Unavailable }) => {
+            Some(error)
+                if *error
+                    == (Failure::ImagePull {
+                        code: Code::Unavailable,
+                    }) =>
+            {
                 Err((Trouble::RegistryUnavailable, error))
             }
             Some(error) => Err((Trouble::ErrImagePull, error)),
             None => match self.make_mounts(cx, pod, index, attempt.started) {
                 Err(error) => Err((Trouble::CreateContainerConfigError, error)),
                 Ok(mounts) => {
-                    let started =
-                        cx.machine.start_container(cx.env, (pod, &spec), index, &mounts, attempt.started);
+                    let started = cx.machine.start_container(
+                        cx.env,
+                        (pod, &spec),
+                        index,
+                        &mounts,
+                        attempt.started,
+                    );
                     started.map_err(|error| (Trouble::RunContainerError, error))
                 }
             },
@@ -95,8 +117,11 @@ impl Kubelet {
                         .because(record),
                 );
                 self.worker(pod).cause = Some(record);
-                let next =
-                    if spec.containers[index].role == Role::Init { spec.containers.len() } else { index + 1 };
+                let next = if spec.containers[index].role == Role::Init {
+                    spec.containers.len()
+                } else {
+                    index + 1
+                };
                 self.sync_containers(cx, pod, next, starting.has_failed);
             }
             Err((_, error)) if error.is_blocked() => {
@@ -106,8 +131,13 @@ impl Kubelet {
                 self.worker(pod).switch(Activity::Starting(starting));
             }
             Err((trouble, error)) => {
-                let detail = Detail::ContainerFailed { name, error: error.clone() };
-                let record = cx.env.emit(attempt.close(Outcome::Failed).detail(detail.clone()));
+                let detail = Detail::ContainerFailed {
+                    name,
+                    error: error.clone(),
+                };
+                let record = cx
+                    .env
+                    .emit(attempt.close(Outcome::Failed).detail(detail.clone()));
                 cx.env.emit(
                     Record::event(Source::Kubelet, Reason::Failed, attempt.subject)
                         .detail(detail)
@@ -115,8 +145,11 @@ impl Kubelet {
                 );
                 let worker = self.worker(pod);
                 (worker.trouble, worker.failure) = (Some(trouble), Some((error, record)));
-                let next =
-                    if spec.containers[index].role == Role::Main { index + 1 } else { spec.containers.len() };
+                let next = if spec.containers[index].role == Role::Main {
+                    index + 1
+                } else {
+                    spec.containers.len()
+                };
                 self.sync_containers(cx, pod, next, true);
             }
         }
@@ -131,24 +164,51 @@ impl Kubelet {
 
     /// When a container that exited at `exited` may restart, if not now. The first restart is at once.
     fn back_off(&mut self, cx: &Context, pod: PodId, index: usize, exited: Time) -> Option<Time> {
-        let (initial, cap) = (self.settings.container.backoff_initial, self.settings.container.backoff_cap);
+        let (initial, cap) = (
+            self.settings.container.backoff_initial,
+            self.settings.container.backoff_cap,
+        );
         let slot = &mut self.worker(pod).restart_waits[index];
-        let wait = slot.filter(|&(_, set)| exited - set <= cap * 2).map(|(wait, _)| wait);
-        if let Some(until) = wait.map(|wait| exited + wait).filter(|&until| cx.env.now() < until) {
+        let wait = slot
+            .filter(|&(_, set)| exited - set <= cap * 2)
+            .map(|(wait, _)| wait);
+        if let Some(until) = wait
+            .map(|wait| exited + wait)
+            .filter(|&until| cx.env.now() < until)
+        {
             return Some(until);
         }
-        *slot = Some((wait.map_or(initial, |wait| (wait * 2).min(cap)), cx.env.now()));
+        *slot = Some((
+            wait.map_or(initial, |wait| (wait * 2).min(cap)),
+            cx.env.now(),
+        ));
         None
     }
 
-    fn begin_container_start(&mut self, cx: &mut Context, pod: PodId, index: usize, has_failed: bool) {
+    fn begin_container_start(
+        &mut self,
+        cx: &mut Context,
+        pod: PodId,
+        index: usize,
+        has_failed: bool,
+    ) {
         let worker = &self.workers[&pod];
-        let detail = Detail::Container { name: worker.pod.spec.containers[index].name };
-        let record = Record::new(Source::Kubelet, What::StartContainer, self.subject(pod)).detail(detail);
+        let detail = Detail::Container {
+            name: worker.pod.spec.containers[index].name,
+        };
+        let record =
+            Record::new(Source::Kubelet, What::StartContainer, self.subject(pod)).detail(detail);
         let attempt = cx.env.begin(record.because(worker.cause));
-        let mut at =
-            cx.env.after(START_TIME, cx.env.catalog.pods[pod].address, self.settings.container.start_time);
-        let code = match cx.env.faults.hit(cx.env.now(), Call::PullImage, Some(self.node), None) {
+        let mut at = cx.env.after(
+            START_TIME,
+            cx.env.catalog.pods[pod].address,
+            self.settings.container.start_time,
+        );
+        let code = match cx
+            .env
+            .faults
+            .hit(cx.env.now(), Call::PullImage, Some(self.node), None)
+        {
             None => None,
             Some((Effect::Error { code, .. }, _)) => Some(code),
             Some((Effect::Slow { delay }, _)) => {
@@ -162,7 +222,12 @@ impl Kubelet {
         };
         let pull_error = code.map(|code| Failure::ImagePull { code }.into());
         let has_sandbox_event = cx.machine.sandbox(pod).is_none()
-            && Self::happens(cx, SECOND_SYNC, pod, self.settings.kubelet.second_sync_percent);
+            && Self::happens(
+                cx,
+                SECOND_SYNC,
+                pod,
+                self.settings.kubelet.second_sync_percent,
+            );
         let worker = self.worker(pod);
         worker.has_sandbox_event |= has_sandbox_event;
         worker.switch(Activity::Starting(Box::new(Starting {
@@ -187,8 +252,8 @@ impl Kubelet {
         let worker = &self.workers[&pod];
         let (spec, container) = (&worker.pod.spec, &worker.pod.spec.containers[index]);
         let make = |(position, mount): (usize, &crate::api::VolumeMount)| {
-            let volume =
-                worker.volumes[mount.volume].expect("containers start after their volumes have resolved");
+            let volume = worker.volumes[mount.volume]
+                .expect("containers start after their volumes have resolved");
             let in_spec = &spec.volumes[mount.volume].source;
             let host_path = volume
                 .id
@@ -206,15 +271,24 @@ impl Kubelet {
                     index: position,
                     path: &mount.sub_path,
                 };
-                source = cx.host().prepare_sub_path(&sub, &source, cause).map_err(|inner| {
-                    Failure::SubPathPrepare { volume: volume.outer, container: container.name, inner }
-                })?;
+                source = cx
+                    .host()
+                    .prepare_sub_path(&sub, &source, cause)
+                    .map_err(|inner| Failure::SubPathPrepare {
+                        volume: volume.outer,
+                        container: container.name,
+                        inner,
+                    })?;
             }
             let read_only = mount.read_only
                 || in_spec.is_read_only()
                 || volume.id.is_some_and(|id| cx.env.volumes[id].read_only)
                 || (volume.plugin.is_projection() && self.settings.api_volumes.read_only);
-            Ok(HostMount { source, volume, read_only })
+            Ok(HostMount {
+                source,
+                volume,
+                read_only,
+            })
         };
         container.mounts.iter().enumerate().map(make).collect()
     }

@@ -61,16 +61,27 @@ impl Kubelet {
         let worker = self.worker(pod);
         worker.is_dormant = is_undisturbed
             && !cx.env.clock.is_polling()
-            && worker.settled.is_some_and(|settled| settled.writes == Writes::now(cx))
+            && worker
+                .settled
+                .is_some_and(|settled| settled.writes == Writes::now(cx))
             && cx.api.is_reachable(process)
             && (worker.pod.claims.is_empty()
-                || !cx.env.faults.threaten(cx.env.now(), Call::GetPersistentVolumeClaim));
+                || !cx
+                    .env
+                    .faults
+                    .threaten(cx.env.now(), Call::GetPersistentVolumeClaim));
         worker.is_dormant
     }
 
     pub(super) fn rouse(&mut self, env: &mut Env, pod: PodId) {
         let rank = self.resync_rank(pod);
-        let Some(worker) = self.workers.get_mut(&pod).filter(|worker| worker.is_dormant) else { return };
+        let Some(worker) = self
+            .workers
+            .get_mut(&pod)
+            .filter(|worker| worker.is_dormant)
+        else {
+            return;
+        };
         worker.is_dormant = false;
         while env.clock.is_past(worker.next_sync, rank) {
             worker.count_quiet_sync(env);
@@ -79,8 +90,10 @@ impl Kubelet {
                 env.catalog.pods[pod].address,
                 self.settings.kubelet.resync_period,
             );
-            (worker.last_sync, worker.next_sync) =
-                (Some(worker.next_sync), self.sync_tick.after(worker.next_sync + wait));
+            (worker.last_sync, worker.next_sync) = (
+                Some(worker.next_sync),
+                self.sync_tick.after(worker.next_sync + wait),
+            );
         }
         let at = worker.next_sync;
         self.plan_resync(pod, at);
@@ -88,7 +101,8 @@ impl Kubelet {
 
     /// A rank, and not the order of scheduling, places it among the events of its instant.
     pub(super) fn plan_resync(&mut self, pod: PodId, at: Time) {
-        self.timers.tick(at, self.resync_rank(pod), Event::Resync(pod));
+        self.timers
+            .tick(at, self.resync_rank(pod), Event::Resync(pod));
     }
 
     fn resync_rank(&self, pod: PodId) -> Rank {
@@ -98,7 +112,9 @@ impl Kubelet {
 
 impl Worker {
     fn count_quiet_sync(&self, env: &mut Env) {
-        env.costs.quiet_remounts += self.settled.map_or(0, |settled| u64::from(settled.remounts));
+        env.costs.quiet_remounts += self
+            .settled
+            .map_or(0, |settled| u64::from(settled.remounts));
         env.costs.api_reads += 2 * self.pod.claims.len() as u64;
     }
 }

@@ -17,13 +17,19 @@ impl Kubelet {
     /// sync, and nothing is rolled back.
     pub(super) fn set_up_volumes(&mut self, cx: &mut Context, id: PodId, from: usize) {
         let worker = &self.workers[&id];
-        let (pod, cause) = (worker.pod.clone(), worker.cause.expect("a worker begins with a record"));
+        let (pod, cause) = (
+            worker.pod.clone(),
+            worker.cause.expect("a worker begins with a record"),
+        );
         for position in from..pod.spec.volumes.len() {
             let volume = match self.resolve(cx, &pod, position) {
                 Ok(volume) => *self.worker(id).volumes[position].insert(volume),
                 Err(error) => return self.fail_set_up(cx, id, error, cause),
             };
-            let source = PodSource { spec: pod.spec.clone(), position };
+            let source = PodSource {
+                spec: pod.spec.clone(),
+                position,
+            };
             if self.is_set_up(cx, id, volume, source.get()) {
                 continue;
             }
@@ -34,10 +40,25 @@ impl Kubelet {
             if self.is_locked(key) {
                 return self.timers.after(&cx.env.clock, LOCK_POLL, timer);
             }
-            let attaches = volume.id.is_some_and(|id| cx.env.volumes[id].is_attachable());
-            let step = if attaches { Step::Attach { tries_left: self.tries() } } else { Step::Mount };
+            let attaches = volume
+                .id
+                .is_some_and(|id| cx.env.volumes[id].is_attachable());
+            let step = if attaches {
+                Step::Attach {
+                    tries_left: self.tries(),
+                }
+            } else {
+                Step::Mount
+            };
             let task = Task::new(key, step, volume, cause).for_pod(id);
-            return self.launch(cx, Task { source: Some(source), role: Role::PodSync, ..task });
+            return self.launch(
+                cx,
+                Task {
+                    source: Some(source),
+                    role: Role::PodSync,
+                    ..task
+                },
+            );
         }
         self.worker(id).switch(Activity::Idle);
         self.sync_containers(cx, id, 0, false);
@@ -53,12 +74,17 @@ impl Kubelet {
             .or(self.started)
             .or(cx.env.last_record());
         for &directory in &directories {
-            let volume = self.identify(cx, pod, directory).unwrap_or(directory.volume());
+            let volume = self
+                .identify(cx, pod, directory)
+                .unwrap_or(directory.volume());
             let key = VolumeKey::new(&cx.env.catalog.names, pod, volume);
             if let Some(cause) = cause.filter(|_| !self.is_locked(key)) {
                 self.launch(
                     cx,
-                    Task { role: Role::PodSync, ..Task::new(key, Step::CleanUp, volume, cause).for_pod(pod) },
+                    Task {
+                        role: Role::PodSync,
+                        ..Task::new(key, Step::CleanUp, volume, cause).for_pod(pod)
+                    },
                 );
             }
         }
@@ -74,7 +100,11 @@ impl Kubelet {
         record: RecordId,
         result: Result<(), Error>,
     ) {
-        let next = |step| Task { step, cause: record, ..task.clone() };
+        let next = |step| Task {
+            step,
+            cause: record,
+            ..task.clone()
+        };
         match (task.name(), task.pod.zip(task.source.as_ref()), result) {
             (What::AttachVolume, _, Ok(())) => self.launch(cx, next(Step::Mount)),
             (_, Some((pod, source)), Ok(())) => {
@@ -83,20 +113,43 @@ impl Kubelet {
             }
             (_, Some((pod, _)), Err(error)) => self.fail_set_up(cx, pod, error, record),
             (What::UnmountVolume, _, Ok(()))
-                if task.key.shared().is_some_and(|id| cx.host().is_device_unused(id)) =>
+                if task
+                    .key
+                    .shared()
+                    .is_some_and(|id| cx.host().is_device_unused(id)) =>
             {
-                self.launch(cx, Task { pod: None, ..next(Step::UnmountDevice) });
+                self.launch(
+                    cx,
+                    Task {
+                        pod: None,
+                        ..next(Step::UnmountDevice)
+                    },
+                );
             }
             (What::UnmountDevice, _, Ok(()))
-                if task.volume.id.is_some_and(|id| cx.env.volumes[id].is_attachable()) =>
+                if task
+                    .volume
+                    .id
+                    .is_some_and(|id| cx.env.volumes[id].is_attachable()) =>
             {
-                self.launch(cx, next(Step::Detach { tries_left: self.tries() }));
+                self.launch(
+                    cx,
+                    next(Step::Detach {
+                        tries_left: self.tries(),
+                    }),
+                );
             }
             _ => {}
         }
     }
 
-    fn is_set_up(&self, cx: &mut Context, pod: PodId, volume: VolumeRef, source: &VolumeSource) -> bool {
+    fn is_set_up(
+        &self,
+        cx: &mut Context,
+        pod: PodId,
+        volume: VolumeRef,
+        source: &VolumeSource,
+    ) -> bool {
         match source {
             VolumeSource::EmptyDir { memory } => {
                 cx.host().is_empty_dir_ready(pod, volume, *memory) == Ok(true)
@@ -115,13 +168,18 @@ impl Kubelet {
     }
 
     fn fail_set_up(&mut self, cx: &mut Context, pod: PodId, error: Error, record: RecordId) {
-        let event = Record::event(Source::Kubelet, Reason::FailedMount, self.subject(pod)).because(record);
-        cx.env.emit(event.detail(Detail::Error { error: error.clone() }));
+        let event =
+            Record::event(Source::Kubelet, Reason::FailedMount, self.subject(pod)).because(record);
+        cx.env.emit(event.detail(Detail::Error {
+            error: error.clone(),
+        }));
         self.fail_sync(cx, pod, error, record);
     }
 
     fn is_locked(&self, key: VolumeKey) -> bool {
-        self.operations.values().any(|operation| operation.task.key == key)
+        self.operations
+            .values()
+            .any(|operation| operation.task.key == key)
     }
 
     fn tries(&self) -> u32 {

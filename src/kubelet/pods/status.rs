@@ -39,16 +39,29 @@ impl Kubelet {
             return;
         };
         let request = Request::about_node(cx.env, self.process(), call, self.node);
-        let (at, fate) =
-            cx.api.send(cx.env, Request { address: cx.env.catalog.pods[pod].address, ..request });
+        let (at, fate) = cx.api.send(
+            cx.env,
+            Request {
+                address: cx.env.catalog.pods[pod].address,
+                ..request
+            },
+        );
         self.timers.at(at, event(pod, fate));
         self.worker(pod).is_writing = true;
     }
 
-    pub(in crate::kubelet) fn pod_status_written(&mut self, cx: &mut Context, pod: PodId, fate: Fate) {
-        let Some(worker) = self.workers.get_mut(&pod) else { return };
+    pub(in crate::kubelet) fn pod_status_written(
+        &mut self,
+        cx: &mut Context,
+        pod: PodId,
+        fate: Fate,
+    ) {
+        let Some(worker) = self.workers.get_mut(&pod) else {
+            return;
+        };
         if fate.applies {
-            cx.api.set_pod_status(cx.env, pod, worker.status, worker.cause);
+            cx.api
+                .set_pod_status(cx.env, pod, worker.status, worker.cause);
         }
         (worker.is_writing, worker.is_status_sent) = (false, fate.problem.is_none());
         if worker.is_status_sent {
@@ -64,7 +77,9 @@ impl Kubelet {
             cx.api.remove_pod(
                 cx.env,
                 pod,
-                worker.as_ref().and_then(|worker| worker.cause.max(worker.last_mount)),
+                worker
+                    .as_ref()
+                    .and_then(|worker| worker.cause.max(worker.last_mount)),
             );
         }
         if let Some(worker) = worker {
@@ -74,10 +89,15 @@ impl Kubelet {
     }
 
     pub(in crate::kubelet) fn status_batch_pass(&mut self, cx: &mut Context) {
-        let is_open =
-            |worker: &Worker| worker.is_known && (!worker.is_status_sent || worker.pod.deletion.is_some());
-        let pods: Vec<_> =
-            self.workers.values().filter(|worker| is_open(worker)).map(|worker| worker.pod.id).collect();
+        let is_open = |worker: &Worker| {
+            worker.is_known && (!worker.is_status_sent || worker.pod.deletion.is_some())
+        };
+        let pods: Vec<_> = self
+            .workers
+            .values()
+            .filter(|worker| is_open(worker))
+            .map(|worker| worker.pod.id)
+            .collect();
         if !pods.is_empty() {
             self.status_batch.wake(&cx.env.clock, &mut self.timers);
         }
@@ -97,7 +117,9 @@ impl Kubelet {
             }
             _ if !has_stopped => false,
             DeletionGate::Containers => true,
-            _ if self.settings.populator.keeps_terminated || self.volumes_exist(cx, pod) == Ok(false) => {
+            _ if self.settings.populator.keeps_terminated
+                || self.volumes_exist(cx, pod) == Ok(false) =>
+            {
                 !cx.machine.cgroups.contains(&pod)
             }
             _ => {
@@ -110,20 +132,38 @@ impl Kubelet {
     fn generate_status(&self, worker: &Worker, sandbox: Option<&Sandbox>) -> PodStatus {
         let spec = &worker.pod.spec;
         let state = |index: usize| {
-            sandbox.map_or(&ContainerState::Unstarted, |sandbox| &sandbox.containers[index].state)
+            sandbox.map_or(&ContainerState::Unstarted, |sandbox| {
+                &sandbox.containers[index].state
+            })
         };
-        let states =
-            || spec.containers.iter().enumerate().map(|(index, container)| (container.role, state(index)));
-        let mains = || states().filter(|(role, _)| *role == Role::Main).map(|(_, state)| state);
+        let states = || {
+            spec.containers
+                .iter()
+                .enumerate()
+                .map(|(index, container)| (container.role, state(index)))
+        };
+        let mains = || {
+            states()
+                .filter(|(role, _)| *role == Role::Main)
+                .map(|(_, state)| state)
+        };
         let final_code = |role, state: &ContainerState| match *state {
-            ContainerState::Exited { code, .. } if !restarts(spec.restart_policy, role, code) => Some(code),
+            ContainerState::Exited { code, .. } if !restarts(spec.restart_policy, role, code) => {
+                Some(code)
+            }
             _ => None,
         };
         let is_running = sandbox.is_some_and(Sandbox::is_running);
         let has_started = mains().any(|state| !matches!(state, ContainerState::Unstarted));
-        let has_succeeded = mains().all(|state| matches!(state, ContainerState::Exited { code: 0, .. }));
+        let has_succeeded =
+            mains().all(|state| matches!(state, ContainerState::Exited { code: 0, .. }));
         // A pod that never started keeps its phase until it is finished.
-        let is_over = worker.life >= if has_started { Life::Terminated } else { Life::Finished };
+        let is_over = worker.life
+            >= if has_started {
+                Life::Terminated
+            } else {
+                Life::Finished
+            };
         let phase = if worker.status.is_finished() {
             worker.status.phase
         } else if worker.eviction.is_some() && worker.life >= Life::Terminated
@@ -135,7 +175,11 @@ impl Kubelet {
         } else if (is_over && self.settings.deletion.gate == DeletionGate::Worker)
             || mains().all(|state| final_code(Role::Main, state).is_some())
         {
-            if has_succeeded { Phase::Succeeded } else { Phase::Failed }
+            if has_succeeded {
+                Phase::Succeeded
+            } else {
+                Phase::Failed
+            }
         } else if has_started {
             Phase::Running
         } else {
@@ -149,13 +193,20 @@ impl Kubelet {
             .map(|container| container.starts.saturating_sub(1));
         let ending = mains().find_map(|state| match *state {
             ContainerState::Exited { code: 0, .. } => (!is_running).then_some(Ending::Completed),
-            ContainerState::Exited { code: CODE_POWER_LOST, .. } => Some(Ending::Unknown),
+            ContainerState::Exited {
+                code: CODE_POWER_LOST,
+                ..
+            } => Some(Ending::Unknown),
             ContainerState::Exited { .. } => Some(Ending::Error),
             _ => None,
         });
         PodStatus {
             phase,
-            containers: if is_running || is_stateless { Containers::Running } else { Containers::Stopped },
+            containers: if is_running || is_stateless {
+                Containers::Running
+            } else {
+                Containers::Stopped
+            },
             ready: mains().all(|state| matches!(state, ContainerState::Running { .. })),
             restarts: restarts.sum::<u32>().max(worker.status.restarts),
             trouble: worker.trouble,

@@ -31,10 +31,14 @@ impl Kubelet {
         let quiet_remounts = self.reprocess(cx, pod);
         self.wait_for_mounts(cx, pod);
         let worker = self.worker(pod);
-        let was_idle =
-            matches!(worker.activity, Activity::Idle) && worker.failure.is_none() && worker.trouble.is_none();
+        let was_idle = matches!(worker.activity, Activity::Idle)
+            && worker.failure.is_none()
+            && worker.trouble.is_none();
         if let Some(remounts) = quiet_remounts.filter(|_| was_idle && worker.is_status_sent) {
-            worker.settled = Some(Settled { writes: Writes::now(cx), remounts });
+            worker.settled = Some(Settled {
+                writes: Writes::now(cx),
+                remounts,
+            });
         }
     }
 
@@ -44,8 +48,9 @@ impl Kubelet {
         let worker = &self.workers[&id];
         let (pod, cause) = (worker.pod.clone(), worker.cause);
         let is_reachable = cx.api.is_reachable(self.process());
-        let is_unchanged =
-            is_reachable && worker.files_current == Some(Writes::now(cx)) && !cx.env.clock.is_polling();
+        let is_unchanged = is_reachable
+            && worker.files_current == Some(Writes::now(cx))
+            && !cx.env.clock.is_polling();
         let mut is_quiet =
             worker.is_processed && worker.unresolved.is_none() && self.are_claims_sound(cx, &pod);
         if is_quiet {
@@ -55,25 +60,42 @@ impl Kubelet {
             self.mark_pod(cx, id);
         }
 
-        let mounted = self.actual.of_pod(id).filter(|(_, mount)| mount.belief == Belief::Mounted);
+        let mounted = self
+            .actual
+            .of_pod(id)
+            .filter(|(_, mount)| mount.belief == Belief::Mounted);
         let mut remounts = 0;
-        for (key, mount) in mounted.map(|(key, mount)| (key, *mount)).collect::<SmallVec<[_; 4]>>() {
-            let Some(source) = self.desired.wanted(key, id).and_then(|wanted| wanted.source.clone()) else {
+        for (key, mount) in mounted
+            .map(|(key, mount)| (key, *mount))
+            .collect::<SmallVec<[_; 4]>>()
+        {
+            let Some(source) = self
+                .desired
+                .wanted(key, id)
+                .and_then(|wanted| wanted.source.clone())
+            else {
                 continue;
             };
             let is_needed = match mount.volume {
                 _ if mount.remount_required => true,
-                VolumeRef { plugin: Plugin::Csi, id: Some(id), .. } => cx.env.volumes[id].storage.republishes,
+                VolumeRef {
+                    plugin: Plugin::Csi,
+                    id: Some(id),
+                    ..
+                } => cx.env.volumes[id].storage.republishes,
                 volume if volume.plugin.is_projection() => {
-                    let is_current = is_unchanged || self.is_projection_current(cx, id, volume, source.get());
+                    let is_current =
+                        is_unchanged || self.is_projection_current(cx, id, volume, source.get());
                     remounts += u32::from(is_current);
                     !is_current
                 }
                 _ => false,
             };
             is_quiet &= !is_needed;
-            if let Some(mount) =
-                self.actual.mount_mut(key, id).filter(|mount| is_needed && !mount.remount_required)
+            if let Some(mount) = self
+                .actual
+                .mount_mut(key, id)
+                .filter(|mount| is_needed && !mount.remount_required)
             {
                 (mount.remount_required, mount.cause) = (true, cause.unwrap_or(mount.cause));
                 self.mark_volume(cx, key);
@@ -107,7 +129,10 @@ impl Kubelet {
         };
         pod.claims.is_empty()
             || (cx.api.is_reachable(self.process())
-                && !cx.env.faults.threaten(cx.env.now(), Call::GetPersistentVolumeClaim)
+                && !cx
+                    .env
+                    .faults
+                    .threaten(cx.env.now(), Call::GetPersistentVolumeClaim)
                 && pod.claims.iter().all(is_sound))
     }
 }

@@ -11,7 +11,10 @@ const LATE: Purpose = Purpose::new("late deletion");
 
 impl Worker {
     pub(super) fn grace(&self) -> Span {
-        let own = self.pod.deletion.map_or(self.pod.spec.grace, |deletion| deletion.grace);
+        let own = self
+            .pod
+            .deletion
+            .map_or(self.pod.spec.grace, |deletion| deletion.grace);
         self.eviction.map_or(own, |limit| own.min(limit))
     }
 }
@@ -22,13 +25,15 @@ impl Kubelet {
         if cx.machine.is_pod_running(pod) {
             return self.stop_containers(cx, pod);
         }
-        let (subject, owns_termination) = (self.subject(pod), self.settings.pod.worker_owns_termination);
+        let (subject, owns_termination) =
+            (self.subject(pod), self.settings.pod.worker_owns_termination);
         let worker = self.worker(pod);
         if worker.life < Life::Terminated || !owns_termination {
             return self.containers_stopped(cx, pod);
         }
-        let attempt =
-            cx.env.begin(Record::new(Source::Kubelet, What::WaitForUnmount, subject).because(worker.cause));
+        let attempt = cx.env.begin(
+            Record::new(Source::Kubelet, What::WaitForUnmount, subject).because(worker.cause),
+        );
         self.begin_wait(cx, pod, Activity::AwaitingUnmounts, Some(attempt));
     }
 
@@ -50,16 +55,24 @@ impl Kubelet {
     pub(in crate::kubelet) fn notice_stop(&mut self, cx: &mut Context, pod: PodId) {
         let owns_termination = self.settings.pod.worker_owns_termination;
         let worker = self.worker(pod);
-        let Activity::Stopping(attempt) = &worker.activity else { return };
+        let Activity::Stopping(attempt) = &worker.activity else {
+            return;
+        };
         if cx.machine.is_pod_running(pod) {
             return;
         }
         cx.env.emit(attempt.ok());
-        if owns_termination { self.containers_stopped(cx, pod) } else { self.rest(cx, pod, None) }
+        if owns_termination {
+            self.containers_stopped(cx, pod)
+        } else {
+            self.rest(cx, pod, None)
+        }
     }
 
     pub(super) fn await_cleanup(&mut self, cx: &mut Context, pod: PodId) {
-        if self.settings.deletion.gate != DeletionGate::Worker || self.volumes_exist(cx, pod) == Ok(false) {
+        if self.settings.deletion.gate != DeletionGate::Worker
+            || self.volumes_exist(cx, pod) == Ok(false)
+        {
             return self.finish_pod(cx, pod);
         }
         self.note_deletion_held(cx, pod);
@@ -78,13 +91,24 @@ impl Kubelet {
     pub(super) fn note_deletion_held(&self, cx: &mut Context, pod: PodId) {
         let record = Record::new(Source::Kubelet, What::DeletionHeld, self.subject(pod))
             .because(self.workers[&pod].cause);
-        cx.env.emit(record.detail(Detail::Held { hold: Hold::Volumes, until: None }));
+        cx.env.emit(record.detail(Detail::Held {
+            hold: Hold::Volumes,
+            until: None,
+        }));
     }
 
     /// Upstream's `podVolumesExist`. The disk is touched only if the actual state says no. An error
     /// that is not a hang counts as yes.
-    pub(in crate::kubelet) fn volumes_exist(&self, cx: &mut Context, pod: PodId) -> Result<bool, Error> {
-        if self.actual.of_pod(pod).any(|(_, mount)| self.counts_as_mounted(mount.belief)) {
+    pub(in crate::kubelet) fn volumes_exist(
+        &self,
+        cx: &mut Context,
+        pod: PodId,
+    ) -> Result<bool, Error> {
+        if self
+            .actual
+            .of_pod(pod)
+            .any(|(_, mount)| self.counts_as_mounted(mount.belief))
+        {
             return Ok(true);
         }
         // Without a volume manager, nothing is torn down until the pod is gone.
@@ -108,28 +132,42 @@ impl Kubelet {
             Plugin::Csi if !self.settings.deletion.checks_csi_mount => host.volume_dir(pod, volume),
             _ => host.mount_dir(pod, volume),
         };
-        host.volume_directories(pod).into_iter().map(|directory| path(directory.volume())).collect()
+        host.volume_directories(pod)
+            .into_iter()
+            .map(|directory| path(directory.volume()))
+            .collect()
     }
 
     fn stop_containers(&mut self, cx: &mut Context, pod: PodId) {
         let subject = self.subject(pod);
         let worker = self.worker(pod);
-        let attempt =
-            cx.env.begin(Record::new(Source::Kubelet, What::StopContainers, subject).because(worker.cause));
+        let attempt = cx.env.begin(
+            Record::new(Source::Kubelet, What::StopContainers, subject).because(worker.cause),
+        );
         self.announce_killing(cx, pod, attempt.started);
         let worker = self.worker(pod);
         worker.life = Life::Terminating;
         worker.switch(Activity::Stopping(Box::new(attempt)));
-        cx.machine.stop_containers(cx.env, pod, worker.grace(), attempt.started);
+        cx.machine
+            .stop_containers(cx.env, pod, worker.grace(), attempt.started);
     }
 
     /// One event for each running container.
-    pub(in crate::kubelet) fn announce_killing(&self, cx: &mut Context, pod: PodId, cause: RecordId) {
-        let Some(sandbox) = cx.machine.sandbox(pod) else { return };
+    pub(in crate::kubelet) fn announce_killing(
+        &self,
+        cx: &mut Context,
+        pod: PodId,
+        cause: RecordId,
+    ) {
+        let Some(sandbox) = cx.machine.sandbox(pod) else {
+            return;
+        };
         let containers = sandbox.containers.iter().zip(&sandbox.spec.containers);
         for (_, spec) in containers.filter(|(container, _)| container.is_running()) {
-            let event = Record::event(Source::Kubelet, Reason::Killing, self.subject(pod)).because(cause);
-            cx.env.emit(event.detail(Detail::Container { name: spec.name }));
+            let event =
+                Record::event(Source::Kubelet, Reason::Killing, self.subject(pod)).because(cause);
+            cx.env
+                .emit(event.detail(Detail::Container { name: spec.name }));
         }
     }
 
@@ -142,10 +180,13 @@ impl Kubelet {
         self.refresh_status(cx, pod);
         self.mark_pod(cx, pod);
         self.wake_housekeeping(cx);
-        if is_news && !owns_termination && !Self::happens(cx, LATE, pod, self.settings.deletion.late_percent)
+        if is_news
+            && !owns_termination
+            && !Self::happens(cx, LATE, pod, self.settings.deletion.late_percent)
         {
             // The dead containers are removed, and the next reading changes the status once more.
-            self.timers.at(self.relist.after(cx.env.now()), Event::Relist(pod));
+            self.timers
+                .at(self.relist.after(cx.env.now()), Event::Relist(pod));
         }
         self.rest(cx, pod, None);
     }

@@ -6,22 +6,32 @@ use crate::engine::{Span, Ticker, Time};
 use crate::env::LoopKind;
 use crate::ids::{Name, Names, PodId};
 use crate::kubelet::{Belief, Context, Event, Kubelet, VolumeKey};
-use crate::record::{Attempt, Detail, Error, Failure, Outcome, Reason, Record, Source, WaitText, What};
+use crate::record::{
+    Attempt, Detail, Error, Failure, Outcome, Reason, Record, Source, WaitText, What,
+};
 
 impl Kubelet {
     /// WaitForAttachAndMount. A remount that is pending or failing does not hold it.
     pub(super) fn wait_for_mounts(&mut self, cx: &mut Context, pod: PodId) {
         let worker = &self.workers[&pod];
-        let is_mounted = self.unmounted(&cx.env.catalog.names, worker).next().is_none();
-        let has_error = worker.populator_error.is_some() && self.settings.mount_wait.ends_on_populator_error;
+        let is_mounted = self
+            .unmounted(&cx.env.catalog.names, worker)
+            .next()
+            .is_none();
+        let has_error =
+            worker.populator_error.is_some() && self.settings.mount_wait.ends_on_populator_error;
         let is_delayed = !self.settings.mount_wait.immediate
             && !worker.volumes.is_empty()
             && !cx.machine.is_pod_running(pod);
         if is_mounted && !has_error && !is_delayed {
             return self.sync_containers(cx, pod, 0, false);
         }
-        let record = Record::new(Source::Kubelet, What::WaitForAttachAndMount, self.subject(pod))
-            .because(worker.cause);
+        let record = Record::new(
+            Source::Kubelet,
+            What::WaitForAttachAndMount,
+            self.subject(pod),
+        )
+        .because(worker.cause);
         let attempt = cx.env.begin(record);
         self.begin_wait(cx, pod, Activity::AwaitingMounts, Some(attempt));
     }
@@ -35,17 +45,37 @@ impl Kubelet {
         attempt: Option<Attempt>,
     ) {
         let settings = &self.settings.mount_wait;
-        let period = if attempt.is_some() { settings.period } else { Span::from_millis(100) };
+        let period = if attempt.is_some() {
+            settings.period
+        } else {
+            Span::from_millis(100)
+        };
         let until = attempt.map_or(Time::NEVER, |_| cx.env.now() + settings.limit);
-        let (clock, rank) = (&cx.env.clock, LoopKind::VolumeWait.rank(self.process(), pod.0));
-        let mut ticker =
-            Ticker::new(clock, &mut self.timers, Event::WaitTick(pod), rank, clock.now() + period, period);
+        let (clock, rank) = (
+            &cx.env.clock,
+            LoopKind::VolumeWait.rank(self.process(), pod.0),
+        );
+        let mut ticker = Ticker::new(
+            clock,
+            &mut self.timers,
+            Event::WaitTick(pod),
+            rank,
+            clock.now() + period,
+            period,
+        );
         let is_immediate = settings.immediate;
         if !is_immediate {
             ticker.wake(clock, &mut self.timers);
         }
-        let worker = self.workers.get_mut(&pod).expect("a worker outlives its sync");
-        worker.switch(activity(Box::new(Wait { ticker, attempt, until })));
+        let worker = self
+            .workers
+            .get_mut(&pod)
+            .expect("a worker outlives its sync");
+        worker.switch(activity(Box::new(Wait {
+            ticker,
+            attempt,
+            until,
+        })));
         if attempt.is_some() {
             self.timers.at(until, worker.timer());
         }
@@ -57,7 +87,9 @@ impl Kubelet {
     /// Wakes whatever waits on this pod's volumes.
     pub(in crate::kubelet) fn pod_volumes_changed(&mut self, cx: &mut Context, pod: PodId) {
         self.unsettle(cx.env, pod);
-        let Some(worker) = self.workers.get_mut(&pod) else { return self.wake_housekeeping(cx) };
+        let Some(worker) = self.workers.get_mut(&pod) else {
+            return self.wake_housekeeping(cx);
+        };
         worker.files_current = None;
         if let Some(wait) = worker.activity.wait_mut() {
             wait.ticker.wake(&cx.env.clock, &mut self.timers);
@@ -69,7 +101,10 @@ impl Kubelet {
     }
 
     pub(in crate::kubelet) fn handle_wait_tick(&mut self, cx: &mut Context, pod: PodId) {
-        let wait = self.workers.get_mut(&pod).and_then(|worker| worker.activity.wait_mut());
+        let wait = self
+            .workers
+            .get_mut(&pod)
+            .and_then(|worker| worker.activity.wait_mut());
         if wait.is_some_and(|wait| wait.ticker.take_tick(&cx.env.clock, &mut self.timers)) {
             self.look(cx, pod);
         }
@@ -80,10 +115,18 @@ impl Kubelet {
         if matches!(worker.activity, Activity::AwaitingMounts(_)) {
             return self.fail_mount_wait(cx, pod, None);
         }
-        let attempt = worker.activity.attempt().expect("only a wait with an attempt has a limit");
-        let error = Error::new(Failure::UnmountWait { mounted: self.mounted_names(pod).collect() });
-        let record =
-            cx.env.emit(attempt.close(Outcome::Timeout).detail(Detail::Error { error: error.clone() }));
+        let attempt = worker
+            .activity
+            .attempt()
+            .expect("only a wait with an attempt has a limit");
+        let error = Error::new(Failure::UnmountWait {
+            mounted: self.mounted_names(pod).collect(),
+        });
+        let record = cx
+            .env
+            .emit(attempt.close(Outcome::Timeout).detail(Detail::Error {
+                error: error.clone(),
+            }));
         self.fail_sync(cx, pod, error, record);
     }
 
@@ -93,7 +136,8 @@ impl Kubelet {
         let is_killed_outside = !worker.is_known && !self.settings.pod.worker_owns_termination;
         match &worker.activity {
             Activity::AwaitingMounts(wait)
-                if worker.must_stop() && (self.settings.mount_wait.cancellable || is_killed_outside) =>
+                if worker.must_stop()
+                    && (self.settings.mount_wait.cancellable || is_killed_outside) =>
             {
                 if let Some(attempt) = wait.attempt {
                     cx.env.emit(attempt.failed(Failure::Cancelled));
@@ -101,27 +145,35 @@ impl Kubelet {
                 self.rest(cx, pod, None);
             }
             Activity::Stopping(attempt) if !worker.is_known || worker.eviction.is_some() => {
-                cx.machine.stop_containers(cx.env, pod, worker.grace(), attempt.started);
+                cx.machine
+                    .stop_containers(cx.env, pod, worker.grace(), attempt.started);
             }
             _ => {}
         }
     }
 
     /// The positions of the volumes that the pod needs and that are not believed mounted.
-    pub fn unmounted<'a>(&'a self, names: &'a Names, worker: &'a Worker) -> impl Iterator<Item = usize> + 'a {
+    pub fn unmounted<'a>(
+        &'a self,
+        names: &'a Names,
+        worker: &'a Worker,
+    ) -> impl Iterator<Item = usize> + 'a {
         let key = |volume| VolumeKey::new(names, worker.pod.id, volume);
-        self.expected_positions(&worker.pod.spec).filter(move |&position| {
-            worker.volumes[position]
-                .is_none_or(|volume| self.actual.belief(key(volume), worker.pod.id) != Some(Belief::Mounted))
-                || self.is_shadowed(worker, position)
-        })
+        self.expected_positions(&worker.pod.spec)
+            .filter(move |&position| {
+                worker.volumes[position].is_none_or(|volume| {
+                    self.actual.belief(key(volume), worker.pod.id) != Some(Belief::Mounted)
+                }) || self.is_shadowed(worker, position)
+            })
     }
 
     /// Whether a later entry of the pod's spec is the same volume. The desired state keeps one name
     /// for each, so this one is never seen as mounted.
     pub fn is_shadowed(&self, worker: &Worker, position: usize) -> bool {
         let id = |position: usize| worker.volumes[position]?.id;
-        let mut later = self.expected_positions(&worker.pod.spec).filter(|&other| other > position);
+        let mut later = self
+            .expected_positions(&worker.pod.spec)
+            .filter(|&other| other > position);
         !self.settings.mount_wait.sees_every_name
             && id(position).is_some()
             && later.any(|other| id(other) == id(position))
@@ -145,7 +197,12 @@ impl Kubelet {
         }
         let worker = &self.workers[&pod];
         match worker.activity {
-            Activity::AwaitingMounts(_) if self.unmounted(&cx.env.catalog.names, worker).next().is_none() => {
+            Activity::AwaitingMounts(_)
+                if self
+                    .unmounted(&cx.env.catalog.names, worker)
+                    .next()
+                    .is_none() =>
+            {
                 self.end_wait(cx, pod);
                 self.sync_containers(cx, pod, 0, false);
             }
@@ -173,10 +230,15 @@ impl Kubelet {
         let name = |position: usize| worker.pod.spec.volumes[position].name;
         let expected = || self.expected_positions(&worker.pod.spec);
         // Older releases look for each volume's name in the pod, never find it, and list them all.
-        let lists_all =
-            !matches!(self.settings.messages.mount_wait, WaitText::ThreeLists | WaitText::Deadline);
-        let is_attached =
-            |volume| self.actual.get(VolumeKey::new(&cx.env.catalog.names, pod, volume)).is_some();
+        let lists_all = !matches!(
+            self.settings.messages.mount_wait,
+            WaitText::ThreeLists | WaitText::Deadline
+        );
+        let is_attached = |volume| {
+            self.actual
+                .get(VolumeKey::new(&cx.env.catalog.names, pod, volume))
+                .is_some()
+        };
         let is_unattached = |position: &usize| {
             lists_all || worker.volumes[*position].is_some_and(|volume| !is_attached(volume))
         };
@@ -185,16 +247,30 @@ impl Kubelet {
             None => (Outcome::Timeout, self.settings.events.on_wait_timeout),
         };
         let error = Error::new(Failure::MountWait {
-            unmounted: self.unmounted(&cx.env.catalog.names, worker).map(name).collect(),
+            unmounted: self
+                .unmounted(&cx.env.catalog.names, worker)
+                .map(name)
+                .collect(),
             unattached: expected().filter(is_unattached).map(name).collect(),
-            unresolved: expected().filter(|&position| worker.volumes[position].is_none()).map(name).collect(),
+            unresolved: expected()
+                .filter(|&position| worker.volumes[position].is_none())
+                .map(name)
+                .collect(),
             inner,
         });
-        let attempt = worker.activity.attempt().expect("a mount wait is an attempt");
-        let record = cx.env.emit(attempt.close(outcome).detail(Detail::Error { error: error.clone() }));
+        let attempt = worker
+            .activity
+            .attempt()
+            .expect("a mount wait is an attempt");
+        let record = cx.env.emit(attempt.close(outcome).detail(Detail::Error {
+            error: error.clone(),
+        }));
         if raises_event {
-            let event = Record::event(Source::Kubelet, Reason::FailedMount, attempt.subject).because(record);
-            cx.env.emit(event.detail(Detail::Error { error: error.clone() }));
+            let event = Record::event(Source::Kubelet, Reason::FailedMount, attempt.subject)
+                .because(record);
+            cx.env.emit(event.detail(Detail::Error {
+                error: error.clone(),
+            }));
         }
         self.fail_sync(cx, pod, error, record);
     }
@@ -203,9 +279,9 @@ impl Kubelet {
 impl Activity {
     fn wait_mut(&mut self) -> Option<&mut Wait> {
         match self {
-            Self::AwaitingMounts(wait) | Self::AwaitingUnmounts(wait) | Self::AwaitingCleanup(wait) => {
-                Some(wait)
-            }
+            Self::AwaitingMounts(wait)
+            | Self::AwaitingUnmounts(wait)
+            | Self::AwaitingCleanup(wait) => Some(wait),
             _ => None,
         }
     }

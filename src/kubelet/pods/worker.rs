@@ -154,7 +154,10 @@ impl Worker {
     }
 
     pub fn must_stop(&self) -> bool {
-        !self.is_known || self.pod.deletion.is_some() || self.eviction.is_some() || self.status.is_finished()
+        !self.is_known
+            || self.pod.deletion.is_some()
+            || self.eviction.is_some()
+            || self.status.is_finished()
     }
 
     fn missed_deletion(&self) -> bool {
@@ -178,22 +181,35 @@ impl Worker {
 
 impl Kubelet {
     pub(super) fn worker(&mut self, pod: PodId) -> &mut Worker {
-        self.workers.get_mut(&pod).expect("a worker outlives its sync")
+        self.workers
+            .get_mut(&pod)
+            .expect("a worker outlives its sync")
     }
 
     /// Decides a race between two of the kubelet's goroutines.
     pub(super) fn happens(cx: &mut Context, purpose: Purpose, pod: PodId, percent: u64) -> bool {
-        cx.env.random.below(purpose, cx.env.catalog.pods[pod].address, 100) < percent
+        cx.env
+            .random
+            .below(purpose, cx.env.catalog.pods[pod].address, 100)
+            < percent
     }
 
     pub(in crate::kubelet) fn request_sync(&mut self, cx: &mut Context, pod: PodId) {
         self.unsettle(cx.env, pod);
-        let Some(worker) = self.workers.get_mut(&pod).filter(|worker| worker.life != Life::Finished) else {
+        let Some(worker) = self
+            .workers
+            .get_mut(&pod)
+            .filter(|worker| worker.life != Life::Finished)
+        else {
             return;
         };
         match worker.activity {
             Activity::Idle => {
-                match worker.last_sync.map(|last| self.relist.after(last)).filter(|&at| at > cx.env.now()) {
+                match worker
+                    .last_sync
+                    .map(|last| self.relist.after(last))
+                    .filter(|&at| at > cx.env.now())
+                {
                     Some(at) => {
                         worker.was_stopping = worker.must_stop();
                         worker.switch(Activity::Queued);
@@ -220,8 +236,19 @@ impl Kubelet {
         }
     }
 
-    pub(in crate::kubelet) fn handle_worker_timer(&mut self, cx: &mut Context, pod: PodId, epoch: u32) {
-        let Some(worker) = self.workers.get(&pod).filter(|worker| worker.epoch == epoch) else { return };
+    pub(in crate::kubelet) fn handle_worker_timer(
+        &mut self,
+        cx: &mut Context,
+        pod: PodId,
+        epoch: u32,
+    ) {
+        let Some(worker) = self
+            .workers
+            .get(&pod)
+            .filter(|worker| worker.epoch == epoch)
+        else {
+            return;
+        };
         match worker.activity {
             // A worker takes its copy of the pod before it waits, and so syncs it once more as live.
             Activity::Queued if worker.missed_deletion() => {
@@ -229,7 +256,9 @@ impl Kubelet {
                 self.rest(cx, pod, None);
             }
             Activity::Queued => self.sync(cx, pod),
-            Activity::AwaitingMounts(_) | Activity::AwaitingUnmounts(_) => self.time_out_wait(cx, pod),
+            Activity::AwaitingMounts(_) | Activity::AwaitingUnmounts(_) => {
+                self.time_out_wait(cx, pod)
+            }
             Activity::SettingUp { position } => self.set_up_volumes(cx, pod, position),
             Activity::Starting(_) => self.finish_container_start(cx, pod),
             Activity::Idle | Activity::Stopping(_) | Activity::AwaitingCleanup(_) => {}
@@ -243,17 +272,28 @@ impl Kubelet {
         } else {
             (RESYNC, self.settings.kubelet.resync_period)
         };
-        let due = cx.env.after(purpose, cx.env.catalog.pods[pod].address, period);
+        let due = cx
+            .env
+            .after(purpose, cx.env.catalog.pods[pod].address, period);
         if !has_failed {
             self.worker(pod).failure = None;
         }
         self.rest(cx, pod, Some(due));
     }
 
-    pub(super) fn fail_sync(&mut self, cx: &mut Context, pod: PodId, error: Error, record: RecordId) {
+    pub(super) fn fail_sync(
+        &mut self,
+        cx: &mut Context,
+        pod: PodId,
+        error: Error,
+        record: RecordId,
+    ) {
         if self.settings.events.on_failed_sync {
-            let event = Record::event(Source::Kubelet, Reason::FailedSync, self.subject(pod)).because(record);
-            cx.env.emit(event.detail(Detail::Error { error: error.clone() }));
+            let event = Record::event(Source::Kubelet, Reason::FailedSync, self.subject(pod))
+                .because(record);
+            cx.env.emit(event.detail(Detail::Error {
+                error: error.clone(),
+            }));
         }
         self.worker(pod).failure = Some((error, record));
         self.end_sync(cx, pod, true);

@@ -65,7 +65,10 @@ impl ActualState {
     }
 
     pub fn mount_mut(&mut self, key: VolumeKey, pod: PodId) -> Option<&mut ActualMount> {
-        self.get_mut(key)?.pods.iter_mut().find(|mount| mount.pod == pod)
+        self.get_mut(key)?
+            .pods
+            .iter_mut()
+            .find(|mount| mount.pod == pod)
     }
 
     pub fn belief(&self, key: VolumeKey, pod: PodId) -> Option<Belief> {
@@ -77,13 +80,17 @@ impl ActualState {
     }
 
     pub fn of_pod(&self, pod: PodId) -> impl Iterator<Item = (VolumeKey, &ActualMount)> {
-        let volumes =
-            self.volumes.range(VolumeKey::SHARED).chain(self.volumes.range(VolumeKey::private_to(pod)));
+        let volumes = self
+            .volumes
+            .range(VolumeKey::SHARED)
+            .chain(self.volumes.range(VolumeKey::private_to(pod)));
         volumes.filter_map(move |(key, volume)| Some((*key, volume.mount(pod)?)))
     }
 
     pub fn shared(&self) -> impl Iterator<Item = (VolumeId, &ActualVolume)> {
-        self.volumes.range(VolumeKey::SHARED).filter_map(|(key, volume)| Some((key.shared()?, volume)))
+        self.volumes
+            .range(VolumeKey::SHARED)
+            .filter_map(|(key, volume)| Some((key.shared()?, volume)))
     }
 
     /// The entries that a full pass visits: each volume, and each of its pods.
@@ -98,7 +105,13 @@ impl ActualState {
         attachable: bool,
         cause: RecordId,
     ) -> &mut ActualVolume {
-        let new = || ActualVolume { volume, attachable, device: None, pods: SmallVec::new(), cause };
+        let new = || ActualVolume {
+            volume,
+            attachable,
+            device: None,
+            pods: SmallVec::new(),
+            cause,
+        };
         self.volumes.entry(key).or_insert_with(new)
     }
 
@@ -123,7 +136,9 @@ impl ActualState {
         belief: Option<Belief>,
         cause: RecordId,
     ) {
-        let Some(entry) = self.volumes.get_mut(&key) else { return };
+        let Some(entry) = self.volumes.get_mut(&key) else {
+            return;
+        };
         match (entry.pods.iter().position(|mount| mount.pod == pod), belief) {
             (Some(index), Some(belief)) => {
                 let mount = &mut entry.pods[index];
@@ -131,7 +146,13 @@ impl ActualState {
                 mount.remount_required &= belief != Belief::Mounted;
             }
             (None, Some(belief)) => {
-                entry.pods.push(ActualMount { pod, volume, belief, remount_required: false, cause });
+                entry.pods.push(ActualMount {
+                    pod,
+                    volume,
+                    belief,
+                    remount_required: false,
+                    cause,
+                });
                 self.mounts += 1;
             }
             (Some(index), None) => {

@@ -14,15 +14,27 @@ use crate::storage::Asker;
 impl Kubelet {
     /// VerifyControllerAttachedVolume. The kubelet publishes "in use" before it reads "attached",
     /// and the controller withdraws "attached" before it reads "in use", so one always sees the other.
-    pub(super) fn step_verify(&mut self, cx: &mut Context, operation: &Operation, signal: Signal) -> Stepped {
-        let Some(volume) = operation.task.volume.id.filter(|&id| cx.env.volumes[id].is_attachable()) else {
+    pub(super) fn step_verify(
+        &mut self,
+        cx: &mut Context,
+        operation: &Operation,
+        signal: Signal,
+    ) -> Stepped {
+        let Some(volume) = operation
+            .task
+            .volume
+            .id
+            .filter(|&id| cx.env.volumes[id].is_attachable())
+        else {
             return Ok(Progress::Done);
         };
         let failed = |failure: Failure| Err((Stage::Verify, failure.into()));
         if let Signal::Input(Input::Api(fate)) = signal {
             fate.result().map_err(|error| (Stage::Verify, error))?;
             return match cx.api.node(self.node) {
-                None => failed(Failure::Api { problem: ApiProblem::NodeMissing }),
+                None => failed(Failure::Api {
+                    problem: ApiProblem::NodeMissing,
+                }),
                 Some(node) if node.reports_attached(volume) => Ok(Progress::Done),
                 Some(_) => failed(Failure::NotAttached),
             };
@@ -30,16 +42,27 @@ impl Kubelet {
         if operation.task.step == (Step::Verify { is_reported: false }) {
             return failed(Failure::NotReportedInUse);
         }
-        let request =
-            Request::about_pair(cx.env, self.process(), Call::GetNode, Pair { volume, node: self.node });
+        let request = Request::about_pair(
+            cx.env,
+            self.process(),
+            Call::GetNode,
+            Pair {
+                volume,
+                node: self.node,
+            },
+        );
         let (at, fate) = cx.api.send(cx.env, request);
-        self.timers.at(at, Event::Operation(operation.id, Input::Api(fate)));
+        self.timers
+            .at(at, Event::Operation(operation.id, Input::Api(fate)));
         Ok(Progress::Waiting)
     }
 
     pub(super) fn is_reported(&self, key: VolumeKey) -> bool {
         !self.settings.handshake.waits_for_reported
-            || self.desired.get(key).is_some_and(|volume| volume.reported_in_use)
+            || self
+                .desired
+                .get(key)
+                .is_some_and(|volume| volume.reported_in_use)
     }
 
     /// The kubelet's own attach or detach. It has no multi-attach check and no safety check. Inside a
@@ -51,12 +74,18 @@ impl Kubelet {
         signal: Signal,
     ) -> Stepped {
         let (goal, stage, timeout, tries_left) = match operation.task.step {
-            Step::Attach { tries_left } => {
-                (Goal::Attach, Stage::Attach, self.settings.csi.timeout, tries_left)
-            }
-            Step::Detach { tries_left } => {
-                (Goal::Detach, Stage::Detach, self.settings.csi.detach_timeout, tries_left)
-            }
+            Step::Attach { tries_left } => (
+                Goal::Attach,
+                Stage::Attach,
+                self.settings.csi.timeout,
+                tries_left,
+            ),
+            Step::Detach { tries_left } => (
+                Goal::Detach,
+                Stage::Detach,
+                self.settings.csi.detach_timeout,
+                tries_left,
+            ),
             step => unreachable!("{step:?} is no transfer"),
         };
         if operation.task.volume.plugin == Plugin::Csi && !self.settings.csi.kubelet_attach {
@@ -66,7 +95,9 @@ impl Kubelet {
             let volume = operation.task.volume.id.filter(|_| goal == Goal::Attach);
             return Err((
                 stage,
-                volume.map_or(inner.clone(), |volume| Failure::TriesExhausted { volume, inner }.into()),
+                volume.map_or(inner.clone(), |volume| {
+                    Failure::TriesExhausted { volume, inner }.into()
+                }),
             ));
         }
         match self.drive_transfer(cx, operation, (goal, timeout), signal) {
@@ -99,23 +130,44 @@ impl Kubelet {
         (goal, deadline): (Goal, Span),
         signal: Signal,
     ) -> Option<Result<(), Error>> {
-        let volume = operation.task.volume.id.expect("a volume that attaches has an id");
+        let volume = operation
+            .task
+            .volume
+            .id
+            .expect("a volume that attaches has an id");
         let asker = Asker {
             caller: self.caller(operation),
             source: Source::Kubelet,
             deadline,
             cause: Some(operation.attempt.started),
         };
-        let mut link = Link { env: cx.env, api: cx.api, storage: cx.storage, cached: None };
+        let mut link = Link {
+            env: cx.env,
+            api: cx.api,
+            storage: cx.storage,
+            cached: None,
+        };
         let next = match (signal, &mut operation.transfer) {
             (Signal::Reply(result), _) => Next::Done(result),
-            (Signal::Input(Input::Transfer(wake)), Some(transfer)) => transfer.wake(&mut link, wake),
+            (Signal::Input(Input::Transfer(wake)), Some(transfer)) => {
+                transfer.wake(&mut link, wake)
+            }
             (_, transfer) => transfer
-                .insert(Box::new(Transfer::new(Pair { volume, node: self.node }, goal, asker, false)))
+                .insert(Box::new(Transfer::new(
+                    Pair {
+                        volume,
+                        node: self.node,
+                    },
+                    goal,
+                    asker,
+                    false,
+                )))
                 .begin(&mut link),
         };
         match next {
-            Next::Wake(at, wake) => self.timers.at(at, Event::Operation(operation.id, Input::Transfer(wake))),
+            Next::Wake(at, wake) => self
+                .timers
+                .at(at, Event::Operation(operation.id, Input::Transfer(wake))),
             Next::Wait => {}
             Next::Done(result) => {
                 operation.transfer = None;

@@ -62,8 +62,10 @@ impl DesiredState {
     }
 
     pub fn of_pod(&self, pod: PodId) -> impl Iterator<Item = (VolumeKey, &Wanted)> {
-        let volumes =
-            self.volumes.range(VolumeKey::SHARED).chain(self.volumes.range(VolumeKey::private_to(pod)));
+        let volumes = self
+            .volumes
+            .range(VolumeKey::SHARED)
+            .chain(self.volumes.range(VolumeKey::private_to(pod)));
         volumes.filter_map(move |(key, volume)| {
             Some((*key, volume.pods.iter().find(|wanted| wanted.pod == pod)?))
         })
@@ -83,8 +85,16 @@ impl DesiredState {
 
     /// Adds a wish that is not there yet.
     pub fn add(&mut self, key: VolumeKey, attachable: bool, wanted: Wanted) {
-        let new = || DesiredVolume { attachable, reported_in_use: false, pods: SmallVec::new() };
-        self.volumes.entry(key).or_insert_with(new).pods.push(wanted);
+        let new = || DesiredVolume {
+            attachable,
+            reported_in_use: false,
+            pods: SmallVec::new(),
+        };
+        self.volumes
+            .entry(key)
+            .or_insert_with(new)
+            .pods
+            .push(wanted);
         self.mounts += 1;
     }
 
@@ -101,7 +111,9 @@ impl DesiredState {
     /// Takes `listed` for what the node status says is in use, and passes on each key that changed.
     pub fn set_reported(&mut self, listed: &[VolumeId], mut changed: impl FnMut(VolumeKey)) {
         for (key, volume) in self.volumes.range_mut(VolumeKey::SHARED) {
-            let is_listed = key.shared().is_some_and(|id| listed.binary_search(&id).is_ok());
+            let is_listed = key
+                .shared()
+                .is_some_and(|id| listed.binary_search(&id).is_ok());
             if std::mem::replace(&mut volume.reported_in_use, is_listed) != is_listed {
                 changed(*key);
             }

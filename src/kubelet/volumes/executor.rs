@@ -106,11 +106,23 @@ pub(super) type Stepped = Result<Progress, (Stage, Error)>;
 
 impl Task {
     pub fn new(key: VolumeKey, step: Step, volume: VolumeRef, cause: RecordId) -> Self {
-        Self { key, step, volume, pod: None, source: None, is_remount: false, role: Role::Reconciler, cause }
+        Self {
+            key,
+            step,
+            volume,
+            pod: None,
+            source: None,
+            is_remount: false,
+            role: Role::Reconciler,
+            cause,
+        }
     }
 
     pub fn for_pod(self, pod: PodId) -> Self {
-        Self { pod: Some(pod), ..self }
+        Self {
+            pod: Some(pod),
+            ..self
+        }
     }
 
     pub fn name(&self) -> What {
@@ -132,44 +144,75 @@ impl Task {
             What::MountVolume => self.key.shared().is_none(),
             _ => false,
         };
-        Key { pod: self.pod.filter(|_| is_per_pod), ..Key::whole(self.key) }
+        Key {
+            pod: self.pod.filter(|_| is_per_pod),
+            ..Key::whole(self.key)
+        }
     }
 }
 
 impl Kubelet {
     /// Starts a task if the table admits it. A refusal is silent.
     pub(super) fn try_start(&mut self, cx: &mut Context, task: Task) {
-        match self.table.admission(cx.env.now(), task.table_key(), task.name()) {
+        match self
+            .table
+            .admission(cx.env.now(), task.table_key(), task.name())
+        {
             Admission::Running => {}
             Admission::Backoff(until) => self.mark_volume_at(cx, until, task.key),
             Admission::Free => {
-                self.table.start(cx.env.now(), task.table_key(), task.name());
+                self.table
+                    .start(cx.env.now(), task.table_key(), task.name());
                 self.launch(cx, task);
             }
         }
     }
 
     pub(in crate::kubelet) fn launch(&mut self, cx: &mut Context, task: Task) {
-        let subject = Subject { pod: task.pod, ..Subject::node(self.node).volume(task.volume) };
-        let detail = if task.is_remount { Detail::Remount } else { Detail::None };
-        let attempt = cx
-            .env
-            .begin(Record::new(Source::Kubelet, task.name(), subject).detail(detail).because(task.cause));
+        let subject = Subject {
+            pod: task.pod,
+            ..Subject::node(self.node).volume(task.volume)
+        };
+        let detail = if task.is_remount {
+            Detail::Remount
+        } else {
+            Detail::None
+        };
+        let attempt = cx.env.begin(
+            Record::new(Source::Kubelet, task.name(), subject)
+                .detail(detail)
+                .because(task.cause),
+        );
         self.operations_started += 1;
         let id = OperationId(self.operations_started);
         let at = match task.step {
             Step::Verify { .. } | Step::Attach { .. } | Step::Detach { .. } => cx.env.now(),
             _ => {
                 let address = self.address_of(cx, &task);
-                cx.env.after(FILE_TIME, address, self.settings.kubelet.file_time)
+                cx.env
+                    .after(FILE_TIME, address, self.settings.kubelet.file_time)
             }
         };
         self.timers.at(at, Event::Operation(id, Input::Timer));
-        self.operations
-            .insert(id, Operation { id, task, attempt, transfer: None, last_try: None, blocked_by: None });
+        self.operations.insert(
+            id,
+            Operation {
+                id,
+                task,
+                attempt,
+                transfer: None,
+                last_try: None,
+                blocked_by: None,
+            },
+        );
     }
 
-    pub(in crate::kubelet) fn handle_operation(&mut self, cx: &mut Context, id: OperationId, input: Input) {
+    pub(in crate::kubelet) fn handle_operation(
+        &mut self,
+        cx: &mut Context,
+        id: OperationId,
+        input: Input,
+    ) {
         self.advance(cx, id, Signal::Input(input));
     }
 
@@ -192,28 +235,46 @@ impl Kubelet {
         let ended = |operation: &Operation| {
             Some((
                 operation.id,
-                operation.transfer.as_ref().filter(|transfer| transfer.pair == pair)?.observe(seen)?,
+                operation
+                    .transfer
+                    .as_ref()
+                    .filter(|transfer| transfer.pair == pair)?
+                    .observe(seen)?,
             ))
         };
-        for (id, result) in self.operations.values().filter_map(ended).collect::<Vec<_>>() {
+        for (id, result) in self
+            .operations
+            .values()
+            .filter_map(ended)
+            .collect::<Vec<_>>()
+        {
             self.advance(cx, id, Signal::Reply(result));
         }
     }
 
     /// Lets every operation that hangs on a mount try again.
     pub(in crate::kubelet) fn resume_operations(&mut self, cx: &mut Context) {
-        let blocked = self.operations.values().filter(|operation| operation.blocked_by.is_some());
+        let blocked = self
+            .operations
+            .values()
+            .filter(|operation| operation.blocked_by.is_some());
         for id in blocked.map(|operation| operation.id).collect::<Vec<_>>() {
             self.handle_operation(cx, id, Input::Timer);
         }
     }
 
     pub(super) fn caller(&self, operation: &Operation) -> Caller {
-        Caller { process: self.process(), incarnation: self.incarnation, token: u64::from(operation.id.0) }
+        Caller {
+            process: self.process(),
+            incarnation: self.incarnation,
+            token: u64::from(operation.id.0),
+        }
     }
 
     fn advance(&mut self, cx: &mut Context, id: OperationId, signal: Signal) {
-        let Some(mut operation) = self.operations.remove(&id) else { return };
+        let Some(mut operation) = self.operations.remove(&id) else {
+            return;
+        };
         let is_stale = match signal {
             Signal::Input(Input::Transfer(_)) => operation.transfer.is_none(),
             Signal::Input(Input::Force) => operation.blocked_by.is_none(),
@@ -223,13 +284,18 @@ impl Kubelet {
         let stepped = match operation.attempt.what {
             _ if is_stale => Ok(Progress::Waiting),
             What::VerifyControllerAttachedVolume => self.step_verify(cx, &operation, signal),
-            What::AttachVolume | What::DetachVolume => self.step_transfer(cx, &mut operation, signal),
+            What::AttachVolume | What::DetachVolume => {
+                self.step_transfer(cx, &mut operation, signal)
+            }
             What::MountVolume => self.step_mount(cx, &mut operation, signal),
             What::UnmountVolume => self.step_unmount(cx, &mut operation, signal),
             _ => self.step_unmount_device(cx, &mut operation, signal),
         };
         // A late step may bring back the directory of a pod that is gone.
-        if operation.task.pod.is_some_and(|pod| self.workers.get(&pod).is_none_or(|worker| !worker.is_known))
+        if operation
+            .task
+            .pod
+            .is_some_and(|pod| self.workers.get(&pod).is_none_or(|worker| !worker.is_known))
         {
             self.wake_housekeeping(cx);
         }
@@ -237,7 +303,12 @@ impl Kubelet {
             Ok(Progress::Waiting) => {}
             Err((_, error)) if error.is_blocked() => {
                 if !was_blocked {
-                    self.note_blocked(cx, operation.attempt.subject, &error, Some(operation.attempt.started));
+                    self.note_blocked(
+                        cx,
+                        operation.attempt.subject,
+                        &error,
+                        Some(operation.attempt.started),
+                    );
                     self.plan_forced_unmount(cx, &operation);
                 }
                 operation.blocked_by = Some(error);
@@ -250,7 +321,11 @@ impl Kubelet {
 
     fn succeed(&mut self, cx: &mut Context, operation: Operation) {
         let Operation { task, attempt, .. } = operation;
-        let detail = if task.is_remount { Detail::Remount } else { Detail::None };
+        let detail = if task.is_remount {
+            Detail::Remount
+        } else {
+            Detail::None
+        };
         let record = cx.env.emit(attempt.ok().detail(detail));
         if task.role == Role::PodSync {
             return self.pod_sync_operation_ended(cx, &task, record, Ok(()));
@@ -258,19 +333,27 @@ impl Kubelet {
         let key = task.key;
         match (attempt.what, task.pod) {
             (What::VerifyControllerAttachedVolume | What::AttachVolume, _) => {
-                let attachable = task.volume.id.is_some_and(|id| cx.env.volumes[id].is_attachable());
+                let attachable = task
+                    .volume
+                    .id
+                    .is_some_and(|id| cx.env.volumes[id].is_attachable());
                 self.actual.attach(key, task.volume, attachable, record);
                 self.mark_skipped_uncertain(key);
             }
             (What::MountVolume, Some(pod)) => {
-                self.actual.set_mount(key, (pod, task.volume), Some(Belief::Mounted), record);
+                self.actual
+                    .set_mount(key, (pod, task.volume), Some(Belief::Mounted), record);
                 if let Some(worker) = self.workers.get_mut(&pod).filter(|_| !task.is_remount) {
                     worker.last_mount = Some(record);
                 }
                 if !task.is_remount && self.settings.events.on_mounted {
                     cx.env.emit(
-                        Record::event(Source::Kubelet, Reason::SuccessfulMountVolume, attempt.subject)
-                            .because(record),
+                        Record::event(
+                            Source::Kubelet,
+                            Reason::SuccessfulMountVolume,
+                            attempt.subject,
+                        )
+                        .because(record),
                     );
                 }
             }
@@ -291,27 +374,40 @@ impl Kubelet {
 
     fn fail(&mut self, cx: &mut Context, operation: Operation, stage: Stage, error: Error) {
         let Operation { task, attempt, .. } = operation;
-        let detail = Detail::Failed { stage, error: error.clone() };
+        let detail = Detail::Failed {
+            stage,
+            error: error.clone(),
+        };
         let record = attempt.close(Outcome::Failed).detail(detail.clone());
         if task.role == Role::PodSync {
             let record = cx.env.emit(record);
             return self.pod_sync_operation_ended(cx, &task, record, Err(error));
         }
         let address = self.address_of(cx, &task);
-        let retry_after = self.table.fail(cx.env, task.table_key(), (attempt.what, address), error);
-        let record = cx.env.emit(Record { retry_after, ..record });
+        let retry_after = self
+            .table
+            .fail(cx.env, task.table_key(), (attempt.what, address), error);
+        let record = cx.env.emit(Record {
+            retry_after,
+            ..record
+        });
         // Failed unmounts, detaches and verifications are only logged.
         let reason = match attempt.what {
             What::AttachVolume if !self.settings.events.on_kubelet_attach => None,
-            What::AttachVolume if self.settings.events.attach_reason => Some(Reason::FailedAttachVolume),
+            What::AttachVolume if self.settings.events.attach_reason => {
+                Some(Reason::FailedAttachVolume)
+            }
             What::AttachVolume | What::MountVolume if self.settings.events.on_failed_mount => {
                 Some(Reason::FailedMount)
             }
             _ => None,
         };
         if let Some(reason) = reason {
-            cx.env
-                .emit(Record::event(Source::Kubelet, reason, attempt.subject).detail(detail).because(record));
+            cx.env.emit(
+                Record::event(Source::Kubelet, reason, attempt.subject)
+                    .detail(detail)
+                    .because(record),
+            );
         }
         self.volume_changed(cx, task.key, task.pod);
     }
@@ -323,9 +419,14 @@ impl Kubelet {
         error: &Error,
         cause: Option<RecordId>,
     ) {
-        let path = error.errno().map(|(path, _)| path.clone()).unwrap_or_default();
+        let path = error
+            .errno()
+            .map(|(path, _)| path.clone())
+            .unwrap_or_default();
         cx.env.emit(
-            Record::new(Source::Kubelet, What::Blocked, subject).detail(Detail::Path { path }).because(cause),
+            Record::new(Source::Kubelet, What::Blocked, subject)
+                .detail(Detail::Path { path })
+                .because(cause),
         );
     }
 

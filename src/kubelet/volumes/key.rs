@@ -24,7 +24,11 @@ impl VolumeKey {
     pub fn new(names: &Names, pod: PodId, volume: VolumeRef) -> Self {
         match volume.id.filter(|_| volume.shared) {
             Some(id) => Self::Shared(id),
-            None => Self::Pod { pod, rank: names.hash(volume.name) as u32 >> 1, name: volume.name },
+            None => Self::Pod {
+                pod,
+                rank: names.hash(volume.name) as u32 >> 1,
+                name: volume.name,
+            },
         }
     }
 
@@ -40,6 +44,14 @@ impl VolumeKey {
 
     /// The keys that only this pod can have.
     pub(super) fn private_to(pod: PodId) -> RangeInclusive<Self> {
-        Self::Pod { pod, rank: 0, name: Name::EMPTY }..=Self::Pod { pod, rank: u32::MAX, name: Name::EMPTY }
+        Self::Pod {
+            pod,
+            rank: 0,
+            name: Name::EMPTY,
+        }..=Self::Pod {
+            pod,
+            rank: u32::MAX,
+            name: Name::EMPTY,
+        }
     }
 }

@@ -12,7 +12,9 @@ use crate::env::{Call, LoopMeter};
 use crate::ids::{PodId, VolumeId};
 use crate::kubelet::pods::{Life, Worker};
 use crate::kubelet::{Context, Event, Kubelet};
-use crate::record::{ClaimProblem, Detail, Error, Failure, Plugin, Record, Source, VolumeRef, What};
+use crate::record::{
+    ClaimProblem, Detail, Error, Failure, Plugin, Record, Source, VolumeRef, What,
+};
 use crate::settings::{PopulatorReleases, PopulatorRetry, PopulatorSkips};
 
 pub struct Populator {
@@ -52,10 +54,17 @@ impl Kubelet {
 
     pub fn populator_pass(&mut self, cx: &mut Context) {
         let mut pods = std::mem::take(&mut self.populator.dirty);
-        self.populator.meter.ran(&mut cx.env.costs, true, pods.len());
+        self.populator
+            .meter
+            .ran(&mut cx.env.costs, true, pods.len());
         if self.populator.ticker.scans_all(&cx.env.clock) {
             pods = self.workers.keys().copied().collect();
-            pods.extend(self.desired.iter().flat_map(|(_, volume)| &volume.pods).map(|wanted| wanted.pod));
+            pods.extend(
+                self.desired
+                    .iter()
+                    .flat_map(|(_, volume)| &volume.pods)
+                    .map(|wanted| wanted.pod),
+            );
         }
         for &pod in &pods {
             self.add_pod_volumes(cx, pod);
@@ -68,12 +77,20 @@ impl Kubelet {
             leaving.retain(|&pod| self.release_pod_volumes(cx, pod) && !throttle.is_zero());
         }
         if !leaving.is_empty() {
-            self.populator.ticker.wake_at(&cx.env.clock, &mut self.timers, self.populator.throttled_until);
+            self.populator.ticker.wake_at(
+                &cx.env.clock,
+                &mut self.timers,
+                self.populator.throttled_until,
+            );
         }
         self.populator.leaving = leaving;
 
-        let is_complete =
-            || !self.workers.values().any(|worker| worker.is_known && worker.unresolved.is_some());
+        let is_complete = || {
+            !self
+                .workers
+                .values()
+                .any(|worker| worker.is_known && worker.unresolved.is_some())
+        };
         if !self.populator.is_ready
             && self.has_pods
             && (!self.settings.populator.waits_for_claims || is_complete())
@@ -91,7 +108,13 @@ impl Kubelet {
         position: usize,
     ) -> Result<VolumeRef, Error> {
         let outer = pod.spec.volumes[position].name;
-        let local = |plugin| VolumeRef { plugin, name: outer, outer, id: None, shared: false };
+        let local = |plugin| VolumeRef {
+            plugin,
+            name: outer,
+            outer,
+            id: None,
+            shared: false,
+        };
         let id = match pod.spec.volumes[position].source {
             VolumeSource::ConfigMap(_) => return Ok(local(Plugin::ConfigMap)),
             VolumeSource::Secret(_) => return Ok(local(Plugin::Secret)),
@@ -103,20 +126,49 @@ impl Kubelet {
             VolumeSource::Claim { .. } => self.read_claim(cx, pod, position)?,
         };
         let volume = &cx.env.volumes[id];
-        let name = if volume.inline { outer } else { volume.label.name };
-        Ok(VolumeRef { plugin: volume.plugin(), name, outer, id: Some(id), shared: self.is_shared(volume) })
+        let name = if volume.inline {
+            outer
+        } else {
+            volume.label.name
+        };
+        Ok(VolumeRef {
+            plugin: volume.plugin(),
+            name,
+            outer,
+            id: Some(id),
+            shared: self.is_shared(volume),
+        })
     }
 
     fn read_claim(&self, cx: &mut Context, pod: &Pod, position: usize) -> Result<VolumeId, Error> {
-        let key = pod.claim(position).expect("the API server names each of a pod's claims");
+        let key = pod
+            .claim(position)
+            .expect("the API server names each of a pod's claims");
         let claim = cx.api.claim(key);
-        let volume =
-            claim.and_then(|claim| claim.volume).map_or(key.name, |id| cx.env.catalog.volumes[id].name);
-        let request = Request::about_node(cx.env, self.process(), Call::GetPersistentVolumeClaim, self.node);
-        let problem = match (cx.api.read_now(cx.env, Request { volume: Some(volume), ..request }), claim) {
+        let volume = claim
+            .and_then(|claim| claim.volume)
+            .map_or(key.name, |id| cx.env.catalog.volumes[id].name);
+        let request = Request::about_node(
+            cx.env,
+            self.process(),
+            Call::GetPersistentVolumeClaim,
+            self.node,
+        );
+        let problem = match (
+            cx.api.read_now(
+                cx.env,
+                Request {
+                    volume: Some(volume),
+                    ..request
+                },
+            ),
+            claim,
+        ) {
             (Err(problem), _) => ClaimProblem::Unreadable { problem },
             (_, None) => ClaimProblem::Missing,
-            (_, Some(claim)) if claim.deleting && !self.settings.populator.resolves_deleting_claim => {
+            (_, Some(claim))
+                if claim.deleting && !self.settings.populator.resolves_deleting_claim =>
+            {
                 ClaimProblem::Deleting
             }
             (_, Some(claim)) => match claim.volume {
@@ -127,17 +179,28 @@ impl Kubelet {
                 None => ClaimProblem::Unbound,
             },
         };
-        Err(Failure::Claim { namespace: key.namespace, name: key.name, problem }.into())
+        Err(Failure::Claim {
+            namespace: key.namespace,
+            name: key.name,
+            problem,
+        }
+        .into())
     }
 
     fn add_pod_volumes(&mut self, cx: &mut Context, id: PodId) {
-        let Some(worker) = self.workers.get(&id).filter(|worker| !worker.is_processed && !self.skips(worker))
+        let Some(worker) = self
+            .workers
+            .get(&id)
+            .filter(|worker| !worker.is_processed && !self.skips(worker))
         else {
             return;
         };
         let (pod, cause, mut failure) = (worker.pod.clone(), worker.cause, None);
         let mut resolved = worker.volumes.clone();
-        for position in self.expected_positions(&pod.spec).collect::<SmallVec<[_; 8]>>() {
+        for position in self
+            .expected_positions(&pod.spec)
+            .collect::<SmallVec<[_; 8]>>()
+        {
             let volume = match self.resolve(cx, &pod, position) {
                 Ok(volume) => *resolved[position].insert(volume),
                 Err(error) => {
@@ -147,12 +210,29 @@ impl Kubelet {
             };
             let key = VolumeKey::new(&cx.env.catalog.names, id, volume);
             if self.desired.wanted(key, id).is_none() {
-                let record =
-                    Record::new(Source::Kubelet, What::VolumeWanted, self.subject(id).volume(volume));
+                let record = Record::new(
+                    Source::Kubelet,
+                    What::VolumeWanted,
+                    self.subject(id).volume(volume),
+                );
                 let cause = cx.env.emit(record.because(cause));
-                let attachable = volume.id.is_some_and(|id| cx.env.volumes[id].is_attachable());
-                let source = Some(PodSource { spec: pod.spec.clone(), position });
-                self.desired.add(key, attachable, Wanted { pod: id, volume, source, cause });
+                let attachable = volume
+                    .id
+                    .is_some_and(|id| cx.env.volumes[id].is_attachable());
+                let source = Some(PodSource {
+                    spec: pod.spec.clone(),
+                    position,
+                });
+                self.desired.add(
+                    key,
+                    attachable,
+                    Wanted {
+                        pod: id,
+                        volume,
+                        source,
+                        cause,
+                    },
+                );
                 self.volume_changed(cx, key, Some(id));
             }
         }
@@ -163,14 +243,27 @@ impl Kubelet {
         worker.is_processed = failure.is_none() || retry != PopulatorRetry::EveryPass;
         let is_news = failure.as_ref().map(|(_, error)| error) != worker.unresolved.as_ref();
         worker.unresolved = failure.as_ref().map(|(_, error)| error.clone());
-        let Some((position, error)) = failure else { return };
+        let Some((position, error)) = failure else {
+            return;
+        };
         worker.populator_error = Some(error.clone());
         // Upstream logs it at every pass; once for each error says as much.
         if is_news {
             let name = pod.spec.volumes[position].name;
-            let volume = VolumeRef { plugin: Plugin::Csi, name, outer: name, id: None, shared: false };
-            let record = Record::new(Source::Kubelet, What::VolumeUnresolved, subject.volume(volume));
-            cx.env.emit(record.detail(Detail::Error { error }).because(cause));
+            let volume = VolumeRef {
+                plugin: Plugin::Csi,
+                name,
+                outer: name,
+                id: None,
+                shared: false,
+            };
+            let record = Record::new(
+                Source::Kubelet,
+                What::VolumeUnresolved,
+                subject.volume(volume),
+            );
+            cx.env
+                .emit(record.detail(Detail::Error { error }).because(cause));
         }
         if !worker.is_processed {
             self.mark_pod(cx, id);
@@ -190,7 +283,9 @@ impl Kubelet {
                 {
                     worker.life >= Life::Terminated || worker.pod.status.is_finished()
                 }
-                PopulatorSkips::Terminating => worker.life > Life::Syncing || worker.is_terminated(),
+                PopulatorSkips::Terminating => {
+                    worker.life > Life::Syncing || worker.is_terminated()
+                }
             }
     }
 
@@ -200,7 +295,8 @@ impl Kubelet {
         let settings = self.settings.clone();
         let worker = self.workers.get(&pod);
         let exists = worker.is_some_and(|worker| worker.is_known);
-        let only_memory = exists && settings.populator.releases == PopulatorReleases::MemoryOfFinished;
+        let only_memory =
+            exists && settings.populator.releases == PopulatorReleases::MemoryOfFinished;
         let is_leaving = worker.is_none_or(|worker| match settings.populator.releases {
             _ if exists && settings.populator.keeps_terminated => false,
             _ if settings.pod.worker_owns_termination => worker.life >= Life::Terminated,
@@ -218,7 +314,10 @@ impl Kubelet {
                     .is_some_and(|source| *source.get() == VolumeSource::EmptyDir { memory: true })
         };
         let cause = worker.and_then(|worker| worker.cause);
-        let due = self.desired.of_pod(pod).filter(|(_, wanted)| is_leaving && is_due(wanted));
+        let due = self
+            .desired
+            .of_pod(pod)
+            .filter(|(_, wanted)| is_leaving && is_due(wanted));
         let keys: SmallVec<[_; 4]> = due.map(|(key, _)| key).collect();
         if keys.is_empty() {
             return false;
@@ -229,8 +328,10 @@ impl Kubelet {
         }
         let mut is_any_left = false;
         for key in keys {
-            let was_mounted =
-                self.actual.belief(key, pod).is_some_and(|belief| self.counts_as_mounted(belief));
+            let was_mounted = self
+                .actual
+                .belief(key, pod)
+                .is_some_and(|belief| self.counts_as_mounted(belief));
             if exists && settings.populator.keeps_until_mounted && !was_mounted {
                 is_any_left = true;
             } else if let Some(wanted) = self.desired.remove(key, pod) {
@@ -242,7 +343,11 @@ impl Kubelet {
                 let record = cx.env.emit(record.because(cause.or(Some(wanted.cause))));
                 match self.actual.mount_mut(key, pod) {
                     Some(mount) => mount.cause = record,
-                    None => self.actual.get_mut(key).into_iter().for_each(|volume| volume.cause = record),
+                    None => self
+                        .actual
+                        .get_mut(key)
+                        .into_iter()
+                        .for_each(|volume| volume.cause = record),
                 }
                 self.volume_changed(cx, key, Some(pod));
             }

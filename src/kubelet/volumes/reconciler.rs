@@ -40,12 +40,19 @@ impl Kubelet {
     pub(super) fn mark_volume_at(&mut self, cx: &Context, at: Time, key: VolumeKey) {
         if !self.reconciler.ticker.scans_all(&cx.env.clock) {
             self.reconciler.agenda.mark_at(at, key);
-            self.reconciler.ticker.wake_at(&cx.env.clock, &mut self.timers, at);
+            self.reconciler
+                .ticker
+                .wake_at(&cx.env.clock, &mut self.timers, at);
         }
     }
 
     pub(in crate::kubelet) fn mark_all_volumes(&mut self, cx: &Context) {
-        for key in self.desired.iter().map(|(key, _)| key).chain(self.actual.iter().map(|(key, _)| key)) {
+        for key in self
+            .desired
+            .iter()
+            .map(|(key, _)| key)
+            .chain(self.actual.iter().map(|(key, _)| key))
+        {
             self.reconciler.agenda.mark(key);
         }
         self.reconciler.ticker.wake(&cx.env.clock, &mut self.timers);
@@ -70,11 +77,16 @@ impl Kubelet {
     pub fn reconciler_pass(&mut self, cx: &mut Context) {
         let mut keys = std::mem::take(&mut self.reconciler.keys);
         self.reconciler.agenda.take_all(cx.env.now(), &mut keys);
-        self.reconciler.meter.ran(&mut cx.env.costs, true, keys.len());
+        self.reconciler
+            .meter
+            .ran(&mut cx.env.costs, true, keys.len());
         if self.reconciler.ticker.scans_all(&cx.env.clock) {
             keys.clear();
             keys.extend(
-                self.desired.iter().map(|(key, _)| key).chain(self.actual.iter().map(|(key, _)| key)),
+                self.desired
+                    .iter()
+                    .map(|(key, _)| key)
+                    .chain(self.actual.iter().map(|(key, _)| key)),
             );
             keys.sort_unstable();
             keys.dedup();
@@ -97,9 +109,15 @@ impl Kubelet {
     }
 
     fn unmount_unwanted(&mut self, cx: &mut Context, key: VolumeKey) {
-        let mounts = self.actual.get(key).into_iter().flat_map(|volume| &volume.pods);
-        let unwanted: SmallVec<[_; 2]> =
-            mounts.filter(|mount| self.desired.wanted(key, mount.pod).is_none()).copied().collect();
+        let mounts = self
+            .actual
+            .get(key)
+            .into_iter()
+            .flat_map(|volume| &volume.pods);
+        let unwanted: SmallVec<[_; 2]> = mounts
+            .filter(|mount| self.desired.wanted(key, mount.pod).is_none())
+            .copied()
+            .collect();
         for mount in unwanted {
             if self.can_build_unmounter(cx, mount.pod, mount.volume, mount.cause) {
                 self.try_start(
@@ -114,7 +132,11 @@ impl Kubelet {
 
     fn mount_wanted(&mut self, cx: &mut Context, key: VolumeKey) {
         let mut index = 0;
-        while let Some(wanted) = self.desired.get(key).and_then(|volume| volume.pods.get(index)) {
+        while let Some(wanted) = self
+            .desired
+            .get(key)
+            .and_then(|volume| volume.pods.get(index))
+        {
             index += 1;
             let task = match self.actual.get(key) {
                 None => self.attach_task(key, wanted),
@@ -127,8 +149,13 @@ impl Kubelet {
                         Some(_) => continue,
                         None => (false, wanted.cause.max(volume.cause)),
                     };
-                    let task = Task::new(key, Step::Mount, wanted.volume, cause).for_pod(wanted.pod);
-                    wanted.source.clone().map(|source| Task { source: Some(source), is_remount, ..task })
+                    let task =
+                        Task::new(key, Step::Mount, wanted.volume, cause).for_pod(wanted.pod);
+                    wanted.source.clone().map(|source| Task {
+                        source: Some(source),
+                        is_remount,
+                        ..task
+                    })
                 }
             };
             if let Some(task) = task {
@@ -140,8 +167,11 @@ impl Kubelet {
     /// How a wanted volume gets into the actual state. Even a secret needs a pass for that.
     fn attach_task(&self, key: VolumeKey, wanted: &Wanted) -> Option<Task> {
         let desired = self.desired.get(key)?;
-        let task = |step, cause| Some(Task::new(key, step, wanted.volume, cause).for_pod(wanted.pod));
-        let verify = Step::Verify { is_reported: self.is_reported(key) };
+        let task =
+            |step, cause| Some(Task::new(key, step, wanted.volume, cause).for_pod(wanted.pod));
+        let verify = Step::Verify {
+            is_reported: self.is_reported(key),
+        };
         if !desired.attachable {
             return task(verify, wanted.cause);
         }
@@ -156,13 +186,19 @@ impl Kubelet {
             .cached_node
             .as_ref()
             .filter(|node| key.shared().is_some_and(|id| node.reports_attached(id)))?;
-        task(verify, node.cause.map_or(wanted.cause, |cause| cause.max(wanted.cause)))
-            .filter(|_| self.is_reported(key))
+        task(
+            verify,
+            node.cause
+                .map_or(wanted.cause, |cause| cause.max(wanted.cause)),
+        )
+        .filter(|_| self.is_reported(key))
     }
 
     /// Unmounts the device of a volume that no pod has or wants, and then forgets or detaches it.
     fn release_device(&mut self, cx: &mut Context, key: VolumeKey) {
-        let Some(volume) = self.actual.get(key).filter(|volume| volume.pods.is_empty()) else { return };
+        let Some(volume) = self.actual.get(key).filter(|volume| volume.pods.is_empty()) else {
+            return;
+        };
         if self.desired.get(key).is_some() || self.table.is_pending(Key::whole(key)) {
             return;
         }

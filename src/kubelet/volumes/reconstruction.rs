@@ -109,36 +109,63 @@ impl Kubelet {
                     .into_iter()
                     .for_each(|actual| actual.attachable = true);
             }
-            (self.reconstruction.node_read, self.reconstruction.is_done) = (NodeRead::Unneeded, true);
+            (self.reconstruction.node_read, self.reconstruction.is_done) =
+                (NodeRead::Unneeded, true);
         }
         self.mark_all_volumes(cx);
     }
 
     pub(super) fn mark_skipped_uncertain(&mut self, key: VolumeKey) {
-        let Some(actual) = self.actual.get_mut(key) else { return };
-        let found: Vec<_> = self.reconstruction.skipped.extract_if(.., |found| found.key == key).collect();
+        let Some(actual) = self.actual.get_mut(key) else {
+            return;
+        };
+        let found: Vec<_> = self
+            .reconstruction
+            .skipped
+            .extract_if(.., |found| found.key == key)
+            .collect();
         if !found.is_empty() && actual.volume.shared {
             actual.device.get_or_insert(Belief::Reconstructed);
         }
-        for Found { pod, volume, record, .. } in found {
+        for Found {
+            pod,
+            volume,
+            record,
+            ..
+        } in found
+        {
             if self.actual.belief(key, pod).is_none() {
-                self.actual.set_mount(key, (pod, volume), Some(Belief::Reconstructed), record);
+                self.actual
+                    .set_mount(key, (pod, volume), Some(Belief::Reconstructed), record);
             }
         }
     }
 
     /// A directory that neither state knows enters both; the populator then drops it.
     fn reconstruct_periodically(&mut self, cx: &mut Context) {
-        let Some(directories) = self.testable_directories(cx) else { return };
+        let Some(directories) = self.testable_directories(cx) else {
+            return;
+        };
         let takes_attachable =
             !self.reconstruction.is_done && self.settings.reconstruction.first_run_attachable_only;
         for (pod, directory) in directories {
-            let volume = self.identify(cx, pod, directory).unwrap_or(directory.volume());
+            let volume = self
+                .identify(cx, pod, directory)
+                .unwrap_or(directory.volume());
             let key = VolumeKey::new(&cx.env.catalog.names, pod, volume);
-            let attachable = volume.id.is_some_and(|id| cx.env.volumes[id].is_attachable());
+            let attachable = volume
+                .id
+                .is_some_and(|id| cx.env.volumes[id].is_attachable());
             let is_wanted = self.desired.wanted(key, pod).is_some();
-            let is_busy = self.table.is_pending(Key { pod: Some(pod), ..Key::whole(key) });
-            let is_taken = if takes_attachable { attachable } else { !is_wanted && !is_busy };
+            let is_busy = self.table.is_pending(Key {
+                pod: Some(pod),
+                ..Key::whole(key)
+            });
+            let is_taken = if takes_attachable {
+                attachable
+            } else {
+                !is_wanted && !is_busy
+            };
             if is_taken
                 && self.actual.mount(key, pod).is_none()
                 && let Ok(found) = self.rebuild(cx, pod, directory, Belief::Mounted)
@@ -147,7 +174,12 @@ impl Kubelet {
                     self.desired.add(
                         key,
                         attachable,
-                        Wanted { pod, volume, source: None, cause: found.record },
+                        Wanted {
+                            pod,
+                            volume,
+                            source: None,
+                            cause: found.record,
+                        },
                     );
                 }
                 self.believe(cx, found, Belief::Mounted);
@@ -155,20 +187,37 @@ impl Kubelet {
             }
         }
         (self.reconstruction.is_due, self.reconstruction.is_done) = (false, true);
-        self.timers.after(&cx.env.clock, self.settings.reconstruction.period, Event::ReconstructionDue);
+        self.timers.after(
+            &cx.env.clock,
+            self.settings.reconstruction.period,
+            Event::ReconstructionDue,
+        );
     }
 
     /// An unwanted volume is believed mounted on the evidence of its directory, even after a reboot.
     fn reconstruct_once(&mut self, cx: &mut Context) {
-        let Some(directories) = self.testable_directories(cx) else { return };
+        let Some(directories) = self.testable_directories(cx) else {
+            return;
+        };
         let mut unwanted: Vec<Found> = Vec::new();
         for (pod, directory) in directories {
             let is_this = |volume: VolumeRef| volume.name == directory.name;
-            if self.actual.of_pod(pod).any(|(_, mount)| is_this(mount.volume)) {
+            if self
+                .actual
+                .of_pod(pod)
+                .any(|(_, mount)| is_this(mount.volume))
+            {
                 continue;
             }
-            let is_wanted = self.desired.of_pod(pod).any(|(_, wanted)| is_this(wanted.volume));
-            let belief = if is_wanted { Belief::Reconstructed } else { Belief::Mounted };
+            let is_wanted = self
+                .desired
+                .of_pod(pod)
+                .any(|(_, wanted)| is_this(wanted.volume));
+            let belief = if is_wanted {
+                Belief::Reconstructed
+            } else {
+                Belief::Mounted
+            };
             match self.rebuild(cx, pod, directory, belief) {
                 Ok(found) if is_wanted => {
                     self.desired.mark_reported(found.key);
@@ -201,9 +250,12 @@ impl Kubelet {
     /// The volume directories, unless the test of one would hang.
     fn testable_directories(&mut self, cx: &mut Context) -> Option<Vec<(PodId, PodDirectory)>> {
         let directories = directories(cx);
-        let mut errors =
-            directories.iter().filter_map(|&(pod, directory)| self.identify(cx, pod, directory).err());
-        let Some(error) = errors.find(|error| error.is_blocked()) else { return Some(directories) };
+        let mut errors = directories
+            .iter()
+            .filter_map(|&(pod, directory)| self.identify(cx, pod, directory).err());
+        let Some(error) = errors.find(|error| error.is_blocked()) else {
+            return Some(directories);
+        };
         self.note_blocked(cx, Subject::node(self.node), &error, self.started);
         self.reconstruction.is_blocked = true;
         None
@@ -217,13 +269,18 @@ impl Kubelet {
         directory: PodDirectory,
     ) -> Result<VolumeRef, Error> {
         let mut volume = directory.volume();
-        let (parent, path) = (cx.host().volume_dir(pod, volume), cx.host().mount_dir(pod, volume));
+        let (parent, path) = (
+            cx.host().volume_dir(pod, volume),
+            cx.host().mount_dir(pod, volume),
+        );
         let linux = &cx.machine.linux;
         let mounted = linux
             .mount_at(linux.host(), &path)
             .and_then(|mount| cx.machine.volume_of(linux.mount_view(mount)?.fs));
-        let named =
-            cx.api.find_volume(volume.name).filter(|&id| cx.env.volumes[id].plugin() == volume.plugin);
+        let named = cx
+            .api
+            .find_volume(volume.name)
+            .filter(|&id| cx.env.volumes[id].plugin() == volume.plugin);
         volume.id = match volume.plugin {
             Plugin::Csi => Some(cx.host().read_volume_data(&parent)?),
             // An in-tree plugin learns its disk from the mount table.
@@ -233,7 +290,9 @@ impl Kubelet {
             Plugin::Nfs | Plugin::Local => named.or(mounted),
             _ => None,
         };
-        let Some(facts) = volume.id.map(|id| &cx.env.volumes[id]) else { return Ok(volume) };
+        let Some(facts) = volume.id.map(|id| &cx.env.volumes[id]) else {
+            return Ok(volume);
+        };
         volume.shared = self.is_shared(facts);
         let is_tested = match self.settings.reconstruction.mount_test {
             ReconstructionTest::AllCsi => facts.is_attachable() || volume.plugin == Plugin::Csi,
@@ -254,31 +313,53 @@ impl Kubelet {
         belief: Belief,
     ) -> Result<Found, Found> {
         let mut result = self.identify(cx, pod, directory);
-        let fault =
-            cx.env.faults.hit(cx.env.now(), Call::ReconstructVolume, Some(self.node), Some(directory.name));
+        let fault = cx.env.faults.hit(
+            cx.env.now(),
+            Call::ReconstructVolume,
+            Some(self.node),
+            Some(directory.name),
+        );
         if fault.is_some_and(|(effect, _)| !matches!(effect, Effect::Slow { .. })) {
             result = Err(Failure::Injected.into());
         }
         let volume = result.clone().unwrap_or_else(|_| {
             let parent = cx.host().volume_dir(pod, directory.volume());
-            VolumeRef { id: cx.host().read_volume_data(&parent).ok(), ..directory.volume() }
+            VolumeRef {
+                id: cx.host().read_volume_data(&parent).ok(),
+                ..directory.volume()
+            }
         });
-        let record = Record::new(Source::Kubelet, What::ReconstructVolume, self.subject(pod).volume(volume));
+        let record = Record::new(
+            Source::Kubelet,
+            What::ReconstructVolume,
+            self.subject(pod).volume(volume),
+        );
         let attempt = cx.env.begin(record.because(self.started));
         let key = VolumeKey::new(&cx.env.catalog.names, pod, volume);
-        let mut close = |record| Found { key, pod, volume, record: cx.env.emit(record) };
+        let mut close = |record| Found {
+            key,
+            pod,
+            volume,
+            record: cx.env.emit(record),
+        };
         match result {
-            Ok(_) => {
-                Ok(close(attempt.ok().detail(Detail::Believed { uncertain: belief != Belief::Mounted })))
-            }
+            Ok(_) => Ok(close(attempt.ok().detail(Detail::Believed {
+                uncertain: belief != Belief::Mounted,
+            }))),
             Err(error) => Err(close(attempt.failed(error))),
         }
     }
 
     fn believe(&mut self, cx: &mut Context, found: Found, belief: Belief) {
-        let Found { key, pod, volume, record } = found;
+        let Found {
+            key,
+            pod,
+            volume,
+            record,
+        } = found;
         self.believe_device(cx, key, volume, belief, record);
-        self.actual.set_mount(key, (pod, volume), Some(belief), record);
+        self.actual
+            .set_mount(key, (pod, volume), Some(belief), record);
         self.volume_changed(cx, key, Some(pod));
     }
 
@@ -292,7 +373,10 @@ impl Kubelet {
     ) {
         let asks_node = self.settings.reconstruction.mode == ReconstructionMode::Uncertain
             && self.is_controller_managed();
-        let attachable = !asks_node && volume.id.is_some_and(|id| cx.env.volumes[id].is_attachable());
+        let attachable = !asks_node
+            && volume
+                .id
+                .is_some_and(|id| cx.env.volumes[id].is_attachable());
         self.actual.attach(key, volume, attachable, record);
         if volume.shared {
             self.actual.set_device(key, Some(belief), record);
@@ -312,7 +396,9 @@ impl Kubelet {
                     Subject::node(self.node).volume(volume),
                 );
                 let attempt = cx.env.begin(record.because(self.started));
-                let record = cx.env.emit(attempt.ok().detail(Detail::Believed { uncertain: true }));
+                let record = cx
+                    .env
+                    .emit(attempt.ok().detail(Detail::Believed { uncertain: true }));
                 self.believe_device(cx, key, volume, Belief::Reconstructed, record);
                 self.volume_changed(cx, key, None);
             }
@@ -321,10 +407,22 @@ impl Kubelet {
 
     /// One attempt each, which nothing repeats since no state lists them. The device is left alone.
     fn clean_up_failed(&mut self, cx: &mut Context) {
-        for Found { key, pod, volume, record } in std::mem::take(&mut self.reconstruction.failed) {
-            let is_wanted = self.desired.of_pod(pod).any(|(_, wanted)| wanted.volume.name == volume.name);
+        for Found {
+            key,
+            pod,
+            volume,
+            record,
+        } in std::mem::take(&mut self.reconstruction.failed)
+        {
+            let is_wanted = self
+                .desired
+                .of_pod(pod)
+                .any(|(_, wanted)| wanted.volume.name == volume.name);
             if !is_wanted && self.can_build_unmounter(cx, pod, volume, record) {
-                self.try_start(cx, Task::new(key, Step::CleanUp, volume, record).for_pod(pod));
+                self.try_start(
+                    cx,
+                    Task::new(key, Step::CleanUp, volume, record).for_pod(pod),
+                );
             }
         }
     }
@@ -334,7 +432,12 @@ fn directories(cx: &mut Context) -> Vec<(PodId, PodDirectory)> {
     let mut directories = Vec::new();
     for uid in cx.host().pod_directories() {
         let pod = cx.api.pod_of_directory(cx.env, uid);
-        directories.extend(cx.host().volume_directories(pod).into_iter().map(|directory| (pod, directory)));
+        directories.extend(
+            cx.host()
+                .volume_directories(pod)
+                .into_iter()
+                .map(|directory| (pod, directory)),
+        );
     }
     directories
 }

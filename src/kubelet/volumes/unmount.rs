@@ -24,12 +24,20 @@ impl Kubelet {
             return true;
         }
         let directory = cx.host().volume_dir(pod, volume);
-        let Err(error) = cx.host().read_volume_data(&directory) else { return true };
-        let record = Record::new(Source::Kubelet, What::UnmountVolume, self.subject(pod).volume(volume));
-        let attempt = cx.env.begin(record.because(cause));
-        cx.env.emit(
-            attempt.close(Outcome::Failed).detail(Detail::Failed { stage: Stage::NewUnmounter, error }),
+        let Err(error) = cx.host().read_volume_data(&directory) else {
+            return true;
+        };
+        let record = Record::new(
+            Source::Kubelet,
+            What::UnmountVolume,
+            self.subject(pod).volume(volume),
         );
+        let attempt = cx.env.begin(record.because(cause));
+        cx.env
+            .emit(attempt.close(Outcome::Failed).detail(Detail::Failed {
+                stage: Stage::NewUnmounter,
+                error,
+            }));
         false
     }
 
@@ -39,27 +47,36 @@ impl Kubelet {
         operation: &mut Operation,
         signal: Signal,
     ) -> Stepped {
-        let (pod, volume) = (operation.task.pod.expect("an unmount is for a pod"), operation.task.volume);
+        let (pod, volume) = (
+            operation.task.pod.expect("an unmount is for a pod"),
+            operation.task.volume,
+        );
         let target = cx.host().mount_dir(pod, volume);
         if matches!(signal, Signal::Input(Input::Force)) {
-            let _ = cx.machine.linux.umount(cx.machine.linux.host(), &target, true);
+            let _ = cx
+                .machine
+                .linux
+                .umount(cx.machine.linux.host(), &target, true);
         }
         let result = match (operation.task.step, signal) {
             (Step::CleanUp, Signal::Input(_)) => {
                 // An error here skips the teardown, and changes no belief.
-                cx.host().clean_sub_paths(pod, volume.name).map_err(|error| (Stage::CleanSubPaths, error))?;
+                cx.host()
+                    .clean_sub_paths(pod, volume.name)
+                    .map_err(|error| (Stage::CleanSubPaths, error))?;
                 self.tear_down(cx, operation, pod)
             }
             (_, Signal::Reply(Err(error))) => Err(error),
             _ => {
                 operation.task.step = Step::RemoveMountPoint;
-                self.remove_mount_point(cx, volume.plugin, &target).map(|()| Progress::Done)
+                self.remove_mount_point(cx, volume.plugin, &target)
+                    .map(|()| Progress::Done)
             }
         };
         result.map_err(|error| {
             let believed = self.actual.mount_mut(operation.task.key, pod);
-            if let Some(mount) =
-                believed.filter(|_| self.settings.unmount.uncertain_on_failure && !error.is_blocked())
+            if let Some(mount) = believed
+                .filter(|_| self.settings.unmount.uncertain_on_failure && !error.is_blocked())
             {
                 mount.belief = Belief::Uncertain;
             }
@@ -68,14 +85,23 @@ impl Kubelet {
     }
 
     pub(super) fn plan_forced_unmount(&mut self, cx: &Context, operation: &Operation) {
-        let applies =
-            operation.attempt.what == What::UnmountVolume && operation.task.volume.plugin == Plugin::Nfs;
+        let applies = operation.attempt.what == What::UnmountVolume
+            && operation.task.volume.plugin == Plugin::Nfs;
         if let Some(delay) = self.settings.unmount.force_nfs_after.filter(|_| applies) {
-            self.timers.after(&cx.env.clock, delay, Event::Operation(operation.id, Input::Force));
+            self.timers.after(
+                &cx.env.clock,
+                delay,
+                Event::Operation(operation.id, Input::Force),
+            );
         }
     }
 
-    fn tear_down(&mut self, cx: &mut Context, operation: &Operation, pod: PodId) -> Result<Progress, Error> {
+    fn tear_down(
+        &mut self,
+        cx: &mut Context,
+        operation: &Operation,
+        pod: PodId,
+    ) -> Result<Progress, Error> {
         let volume = operation.task.volume;
         let target = cx.host().mount_dir(pod, volume);
         match (volume.plugin, volume.id) {
@@ -106,32 +132,46 @@ impl Kubelet {
         let target = cx.host().device_dir(id);
         let result = match (operation.task.step, signal) {
             (Step::UnmountDevice, Signal::Input(_)) => {
-                cx.host().check_references(&target).map_err(|error| (Stage::ReferenceCheck, error))?;
+                cx.host()
+                    .check_references(&target)
+                    .map_err(|error| (Stage::ReferenceCheck, error))?;
                 self.unstage(cx, operation, id)
             }
             (_, Signal::Reply(Err(error))) => Err(error),
             _ => {
                 operation.task.step = Step::RemoveDeviceMountPoint;
-                self.remove_mount_point(cx, volume.plugin, &target).map(|()| Progress::Done)
+                self.remove_mount_point(cx, volume.plugin, &target)
+                    .map(|()| Progress::Done)
             }
         };
         let (error, is_uncertain) = match result {
             // Opening the device exclusively is how a mount that leaked into a namespace shows up.
-            Ok(Progress::Done) if volume.plugin != Plugin::Csi && cx.machine.holds(cx.env, id) => {
-                (Failure::DeviceOpen.into(), self.settings.unmount.uncertain_if_open)
-            }
+            Ok(Progress::Done) if volume.plugin != Plugin::Csi && cx.machine.holds(cx.env, id) => (
+                Failure::DeviceOpen.into(),
+                self.settings.unmount.uncertain_if_open,
+            ),
             Ok(progress) => return Ok(progress),
-            Err(error) => {
-                (wrap(volume, CsiStep::UnmountDevice, error), self.settings.unmount.uncertain_on_failure)
-            }
+            Err(error) => (
+                wrap(volume, CsiStep::UnmountDevice, error),
+                self.settings.unmount.uncertain_on_failure,
+            ),
         };
-        if let Some(believed) = self.actual.get_mut(key).filter(|_| is_uncertain && !error.is_blocked()) {
+        if let Some(believed) = self
+            .actual
+            .get_mut(key)
+            .filter(|_| is_uncertain && !error.is_blocked())
+        {
             believed.device = Some(Belief::Uncertain);
         }
         Err((Stage::UnmountDevice, error))
     }
 
-    fn unstage(&mut self, cx: &mut Context, operation: &Operation, id: VolumeId) -> Result<Progress, Error> {
+    fn unstage(
+        &mut self,
+        cx: &mut Context,
+        operation: &Operation,
+        id: VolumeId,
+    ) -> Result<Progress, Error> {
         let target = cx.host().device_dir(id);
         if operation.task.volume.plugin == Plugin::Csi {
             if cx.host().read_volume_data(&target.parent()).is_err() {
@@ -153,12 +193,19 @@ impl Kubelet {
     ) -> Result<(), Error> {
         match plugin {
             Plugin::Csi => cx.host().remove_mount_dir(target),
-            _ if cx.host().is_mounted(target)? => Err(Failure::StillMounted { path: target.clone() }.into()),
+            _ if cx.host().is_mounted(target)? => Err(Failure::StillMounted {
+                path: target.clone(),
+            }
+            .into()),
             _ => cx.host().remove(target),
         }
     }
 }
 
 fn wrap(volume: VolumeRef, step: CsiStep, inner: Error) -> Error {
-    if volume.plugin == Plugin::Csi { Failure::Csi { step, inner }.into() } else { inner }
+    if volume.plugin == Plugin::Csi {
+        Failure::Csi { step, inner }.into()
+    } else {
+        inner
+    }
 }

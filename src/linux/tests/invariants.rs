@@ -2,18 +2,31 @@
 
 use proptest::prelude::*;
 
-use super::super::{BusyRule, Errno, FsInfo, HandleId, Health, LinkTarget, Linux, NamespaceId, Propagation};
+use super::super::{
+    BusyRule, Errno, FsInfo, HandleId, Health, LinkTarget, Linux, NamespaceId, Propagation,
+};
 use super::{letters, machine};
 use crate::ids::Path;
 use crate::testing::seeded;
 
-const PATHS: [&str; 10] = ["/a", "/b", "/a/a", "/a/b", "/b/a", "/a/a/a", "/a/f", "/f", "/b/..", "/"];
+const PATHS: [&str; 10] = [
+    "/a", "/b", "/a/a", "/a/b", "/b/a", "/a/a/a", "/a/f", "/f", "/b/..", "/",
+];
 
 /// A kind of call, a namespace, two paths and a flag.
 type Call = (u8, usize, usize, usize, bool);
 
 fn calls() -> impl Strategy<Value = Vec<Call>> {
-    proptest::collection::vec((0..24_u8, 0..4_usize, 0..PATHS.len(), 0..PATHS.len(), any::<bool>()), 0..60)
+    proptest::collection::vec(
+        (
+            0..24_u8,
+            0..4_usize,
+            0..PATHS.len(),
+            0..PATHS.len(),
+            any::<bool>(),
+        ),
+        0..60,
+    )
 }
 
 /// A machine, and every id that it has given out.
@@ -26,13 +39,23 @@ struct Driver {
 
 impl Driver {
     fn new(is_old: bool) -> Self {
-        let (mut linux, host, p) =
-            machine(if is_old { BusyRule::AnyNamespace } else { BusyRule::OwnNamespace });
-        linux.set_propagation(host, &[], Propagation::Shared, false).unwrap();
+        let (mut linux, host, p) = machine(if is_old {
+            BusyRule::AnyNamespace
+        } else {
+            BusyRule::OwnNamespace
+        });
+        linux
+            .set_propagation(host, &[], Propagation::Shared, false)
+            .unwrap();
         for directory in ["/a/a", "/b"] {
             linux.mkdir_all(host, &p(directory)).unwrap();
         }
-        Self { linux, paths: PATHS.map(p).into(), namespaces: vec![host], handles: Vec::new() }
+        Self {
+            linux,
+            paths: PATHS.map(p).into(),
+            namespaces: vec![host],
+            handles: Vec::new(),
+        }
     }
 
     fn call(&mut self, (kind, ns, first, second, flag): Call) -> Result<(), Errno> {
@@ -42,16 +65,29 @@ impl Driver {
         match kind {
             0..=2 => linux.mkdir(ns, path)?,
             3 => linux.write(ns, path, 1)?,
-            4 => linux.symlink(ns, path, LinkTarget { absolute: flag, path: other.clone() })?,
+            4 => linux.symlink(
+                ns,
+                path,
+                LinkTarget {
+                    absolute: flag,
+                    path: other.clone(),
+                },
+            )?,
             5 | 6 => linux.remove(ns, path)?,
             7 => linux.rename(ns, path, other)?,
             8 | 9 => linux.mount_tmpfs(ns, path).map(drop)?,
             // Binds square the number of mounts, and the checks would soon be slow.
             10..=12 if linux.total_mount_count() > 20 => {}
             10 | 11 => linux.bind(ns, other, path, flag).map(drop)?,
-            12 => linux.bind_across(linux.host(), other, ns, path, flag).map(drop)?,
+            12 => linux
+                .bind_across(linux.host(), other, ns, path, flag)
+                .map(drop)?,
             13 | 14 => {
-                let mode = [Propagation::Shared, Propagation::Slave, Propagation::Private][second % 3];
+                let mode = [
+                    Propagation::Shared,
+                    Propagation::Slave,
+                    Propagation::Private,
+                ][second % 3];
                 linux.set_propagation(ns, path, mode, flag)?;
             }
             15..=17 => linux.umount(ns, path, flag)?,
@@ -67,24 +103,49 @@ impl Driver {
     }
 
     fn snapshot(&self) -> (String, usize) {
-        (self.linux.graph(&letters()).to_tree(), self.linux.file_count())
+        (
+            self.linux.graph(&letters()).to_tree(),
+            self.linux.file_count(),
+        )
     }
 }
 
 fn check_tables(linux: &Linux) {
     for ns in linux.namespaces() {
         assert_eq!(linux.mounts(ns).count(), linux.mount_count(ns));
-        assert_eq!(linux.subtree(linux.namespaces[ns].root).len(), linux.mount_count(ns));
+        assert_eq!(
+            linux.subtree(linux.namespaces[ns].root).len(),
+            linux.mount_count(ns)
+        );
         let with_paths = linux.mounts(ns).filter_map(|mount| linux.mount_path(mount));
         assert_eq!(with_paths.count(), linux.mount_rows(ns, &letters()).len());
     }
     for (id, mount) in &linux.mounts {
         assert!(mount.namespace.is_some() || mount.handles > 0);
-        assert_eq!(linux.handles.values().filter(|place| place.mount == id).count(), linux.handles_on(id));
+        assert_eq!(
+            linux
+                .handles
+                .values()
+                .filter(|place| place.mount == id)
+                .count(),
+            linux.handles_on(id)
+        );
         assert!(linux.peers(id).any(|peer| peer == id));
-        assert!(linux.peers(id).all(|peer| linux.mounts[peer].master == mount.master));
-        assert!(linux.peers(id).all(|peer| linux.mounts[peer].fs == mount.fs));
-        assert!(mount.master.is_none_or(|master| linux.groups.contains_key(master)));
+        assert!(
+            linux
+                .peers(id)
+                .all(|peer| linux.mounts[peer].master == mount.master)
+        );
+        assert!(
+            linux
+                .peers(id)
+                .all(|peer| linux.mounts[peer].fs == mount.fs)
+        );
+        assert!(
+            mount
+                .master
+                .is_none_or(|master| linux.groups.contains_key(master))
+        );
         if let Some(place) = mount.place {
             assert_eq!(linux.mount_on(place), Some(id));
             assert_eq!(linux.mounts[place.mount].namespace, mount.namespace);

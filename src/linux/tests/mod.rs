@@ -6,14 +6,21 @@ mod invariants;
 use super::{BusyRule, FsId, FsInfo, Linux, NamespaceId};
 use crate::ids::{Name, Names, Path};
 
-const DISK: FsInfo = FsInfo { fs_type: Name::EXT4, source: Name::ROOT_DEVICE, tag: Some(7) };
+const DISK: FsInfo = FsInfo {
+    fs_type: Name::EXT4,
+    source: Name::ROOT_DEVICE,
+    tag: Some(7),
+};
 
 /// A machine, its host namespace, and a maker of paths whose names are single letters or dots.
 fn machine(rule: BusyRule) -> (Linux, NamespaceId, impl Fn(&str) -> Path) {
     let linux = Linux::new(rule, DISK);
     let (host, names) = (linux.host(), letters());
     let path = move |text: &str| {
-        text.split('/').filter(|name| !name.is_empty()).map(|name| names.find(name).unwrap()).collect()
+        text.split('/')
+            .filter(|name| !name.is_empty())
+            .map(|name| names.find(name).unwrap())
+            .collect()
     };
     (linux, host, path)
 }

@@ -13,11 +13,15 @@ struct Bench {
 impl Bench {
     fn new(running_first: bool, reset_on_new_operation: bool) -> Self {
         let mut settings = Settings::default();
-        (settings.backoff.initial, settings.backoff.cap) = (Span::from_millis(500), Span::from_secs(122));
+        (settings.backoff.initial, settings.backoff.cap) =
+            (Span::from_millis(500), Span::from_secs(122));
         settings.backoff.reset_on_new_operation = reset_on_new_operation;
         settings.operations.running_first = running_first;
         let env = Env::new(Clock::default(), 1, Catalog::default(), Policies::default());
-        Self { env, table: OperationTable::new(&settings) }
+        Self {
+            env,
+            table: OperationTable::new(&settings),
+        }
     }
 
     fn wait(&mut self, span: Span) {
@@ -35,13 +39,21 @@ impl Bench {
 
     fn fail(&mut self, key: Key<u8>) -> Span {
         self.table
-            .fail(&mut self.env, key, (What::MountVolume, Address(1)), Failure::Injected.into())
+            .fail(
+                &mut self.env,
+                key,
+                (What::MountVolume, Address(1)),
+                Failure::Injected.into(),
+            )
             .unwrap()
     }
 }
 
 fn pod_key(pod: u32) -> Key<u8> {
-    Key { pod: Some(PodId(pod)), ..Key::whole(0) }
+    Key {
+        pod: Some(PodId(pod)),
+        ..Key::whole(0)
+    }
 }
 
 #[test]
@@ -55,7 +67,12 @@ fn the_delay_doubles_up_to_the_cap_and_must_be_exceeded() {
         assert!(!bench.try_start(key, What::MountVolume));
         bench.wait(Span::INSTANT);
     }
-    assert_eq!(delays, ["500ms", "1s", "2s", "4s", "8s", "16s", "32s", "1m4s", "2m2s", "2m2s"]);
+    assert_eq!(
+        delays,
+        [
+            "500ms", "1s", "2s", "4s", "8s", "16s", "32s", "1m4s", "2m2s", "2m2s"
+        ]
+    );
 }
 
 #[test]
@@ -88,7 +105,10 @@ fn the_old_lookup_lets_a_mount_run_beside_an_unmount() {
         }
         bench.wait(Span::from_secs(1));
         assert!(bench.try_start(pod_key(2), What::UnmountVolume));
-        assert_eq!(bench.try_start(Key::whole(0), What::MountVolume), !running_first);
+        assert_eq!(
+            bench.try_start(Key::whole(0), What::MountVolume),
+            !running_first
+        );
     }
 }
 

@@ -8,7 +8,10 @@ use crate::yaml::harmless;
 pub fn markdown(comparison: &Comparison) -> String {
     let mut out = format!("# {}\n\n", escaped(&comparison.scenario));
     if !comparison.description.is_empty() {
-        out += &format!("{}\n\n", escaped(&comparison.description.replace('\n', " ")));
+        out += &format!(
+            "{}\n\n",
+            escaped(&comparison.description.replace('\n', " "))
+        );
     }
     out += &format!("Simulated on {}.\n\n", escaped(&scope(comparison)));
     if let Some(command) = &comparison.command {
@@ -18,25 +21,41 @@ pub fn markdown(comparison: &Comparison) -> String {
         let sentences = [vec![pairing.verdict.text.clone()], sensitivity(pairing)].concat();
         out += &format!("- {}\n", escaped(&sentences.join(" ")));
     }
-    comparison.warnings.iter().for_each(|warning| out += &format!("\n> Warning: {}\n", escaped(warning)));
+    comparison
+        .warnings
+        .iter()
+        .for_each(|warning| out += &format!("\n> Warning: {}\n", escaped(warning)));
     for group in groups(comparison) {
         out += &format!("\n## {}\n", escaped(&group.title()));
         for table in tables(&group) {
-            let headings = table.headings.iter().skip(1).copied().collect::<Vec<_>>().join(" | ");
+            let headings = table
+                .headings
+                .iter()
+                .skip(1)
+                .copied()
+                .collect::<Vec<_>>()
+                .join(" | ");
             let rule = " --- |".repeat(table.headings.len());
             out += &format!("\n| {} | {headings} |\n|{rule}\n", table.title);
             for row in &table.rows {
                 let cells: Vec<_> = row.iter().map(|cell| escaped(&cell.text)).collect();
                 out += &format!("| {} |\n", cells.join(" | "));
             }
-            table.notes.iter().for_each(|note| out += &format!("\n{}\n", escaped(note)));
+            table
+                .notes
+                .iter()
+                .for_each(|note| out += &format!("\n{}\n", escaped(note)));
         }
         let replays = replays(&group);
         if !replays.is_empty() {
             // A line starts with `#` or `volsim`, so none can close the fence.
             out += "\n```sh\n";
             for replay in replays {
-                out += &format!("# {}\n{}\n", harmless(&replay.shows), harmless(&replay.command));
+                out += &format!(
+                    "# {}\n{}\n",
+                    harmless(&replay.shows),
+                    harmless(&replay.command)
+                );
             }
             out += "```\n";
         }
@@ -49,10 +68,13 @@ fn escaped(text: &str) -> String {
     let text = harmless(text.trim());
     let digits = text.bytes().take_while(u8::is_ascii_digit).count();
     let is_marker = |at: usize, c| {
-        at == digits && "-+=.)".contains(c) && !text[at + 1..].starts_with(|c: char| c.is_ascii_digit())
+        at == digits
+            && "-+=.)".contains(c)
+            && !text[at + 1..].starts_with(|c: char| c.is_ascii_digit())
     };
     let is_link = |at: usize| {
-        text[at..].starts_with("://") || (text[at..].starts_with('.') && text[..at].ends_with("www"))
+        text[at..].starts_with("://")
+            || (text[at..].starts_with('.') && text[..at].ends_with("www"))
     };
     let escape = |(at, c): (usize, char)| match c {
         '<' => "&lt;".to_owned(),

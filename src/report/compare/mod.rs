@@ -24,24 +24,37 @@ pub fn groups(comparison: &Comparison) -> Vec<Group<'_>> {
     let pairings = || comparison.comparisons.iter();
     let group = |(own, baseline)| {
         let against = pairings().filter(|pairing| pairing.positions[0] == own);
-        let others: Vec<_> =
-            against.map(|pairing| (&comparison.variants[pairing.positions[1]], pairing)).collect();
+        let others: Vec<_> = against
+            .map(|pairing| (&comparison.variants[pairing.positions[1]], pairing))
+            .collect();
         let is_shown = !others.is_empty() || pairings().all(|pairing| pairing.positions[1] != own);
         is_shown.then_some(Group { baseline, others })
     };
-    comparison.variants.iter().enumerate().filter_map(group).collect()
+    comparison
+        .variants
+        .iter()
+        .enumerate()
+        .filter_map(group)
+        .collect()
 }
 
 impl<'a> Group<'a> {
     /// The baseline first.
     pub fn members(&self) -> impl Iterator<Item = (&'a Summary, Option<&'a Pairing>)> + Clone {
-        let others = self.others.iter().map(|&(variant, pairing)| (variant, Some(pairing)));
+        let others = self
+            .others
+            .iter()
+            .map(|&(variant, pairing)| (variant, Some(pairing)));
         std::iter::once((self.baseline, None)).chain(others)
     }
 
     pub fn title(&self) -> String {
         let name = &self.baseline.name;
-        if self.others.is_empty() { name.clone() } else { format!("Against {name}") }
+        if self.others.is_empty() {
+            name.clone()
+        } else {
+            format!("Against {name}")
+        }
     }
 }
 
@@ -71,11 +84,18 @@ pub fn sensitivity(pairing: &Pairing) -> Vec<String> {
         return vec!["This survives halving and doubling the storage latencies.".to_owned()];
     }
     let sentences = pairing.sensitivity.iter().map(|check| {
-        let change = if check.latency_percent < 100 { "halving" } else { "doubling" };
+        let change = if check.latency_percent < 100 {
+            "halving"
+        } else {
+            "doubling"
+        };
         match check.survives {
             true => format!("This survives {change} the storage latencies."),
             false => {
-                format!("This does not survive {change} the storage latencies. Then {}", check.verdict.text)
+                format!(
+                    "This does not survive {change} the storage latencies. Then {}",
+                    check.verdict.text
+                )
             }
         }
     });

@@ -1,7 +1,9 @@
 //! The tables of a comparison, which the text, the Markdown and the page all show.
 
 use super::Group;
-use crate::study::compare::{Difference, Pairing, Percentile, Reading, Share, Split, Summary, seconds};
+use crate::study::compare::{
+    Difference, Pairing, Percentile, Reading, Share, Split, Summary, seconds,
+};
 use crate::study::measure::{Cost, WaitKind};
 use crate::study::stats::Interval;
 
@@ -31,7 +33,13 @@ const WITHHELD: &str = "not comparable: the one that looks faster finished fewer
 
 /// Safety, progress, time and cost, always together.
 pub fn tables(group: &Group<'_>) -> Vec<Table> {
-    let mut tables = vec![safety(group), progress(group), time(group), split(group), cost(group)];
+    let mut tables = vec![
+        safety(group),
+        progress(group),
+        time(group),
+        split(group),
+        cost(group),
+    ];
     tables.retain(|table| !table.rows.is_empty());
     for table in &mut tables {
         // Each label is printed once for the rows that it covers.
@@ -45,27 +53,64 @@ pub fn tables(group: &Group<'_>) -> Vec<Table> {
 }
 
 fn safety(group: &Group<'_>) -> Table {
-    let mut rows = shares(group, "any unsafe", |own| Some(&own.r#unsafe), |own| Some(&own.r#unsafe));
+    let mut rows = shares(
+        group,
+        "any unsafe",
+        |own| Some(&own.r#unsafe),
+        |own| Some(&own.r#unsafe),
+    );
     rows.extend(findings(group, true));
-    Table { title: "Safety", headings: SHARE_HEADINGS.into(), rows, notes: Vec::new() }
+    Table {
+        title: "Safety",
+        headings: SHARE_HEADINGS.into(),
+        rows,
+        notes: Vec::new(),
+    }
 }
 
 fn progress(group: &Group<'_>) -> Table {
-    let mut rows = shares(group, "never settles", |own| Some(&own.unsettled), |own| Some(&own.unsettled));
+    let mut rows = shares(
+        group,
+        "never settles",
+        |own| Some(&own.unsettled),
+        |own| Some(&own.unsettled),
+    );
     if group.members().any(|(own, _)| own.cut_short.count > 0) {
-        rows.extend(shares(group, "cut short", |own| Some(&own.cut_short), |_| None));
+        rows.extend(shares(
+            group,
+            "cut short",
+            |own| Some(&own.cut_short),
+            |_| None,
+        ));
     }
     rows.extend(findings(group, false));
-    Table { title: "Progress", headings: SHARE_HEADINGS.into(), rows, notes: Vec::new() }
+    Table {
+        title: "Progress",
+        headings: SHARE_HEADINGS.into(),
+        rows,
+        notes: Vec::new(),
+    }
 }
 
-const SHARE_HEADINGS: [&str; 5] = ["", "variant", "seeds", "share (95%)", "difference in points (95%)"];
+const SHARE_HEADINGS: [&str; 5] = [
+    "",
+    "variant",
+    "seeds",
+    "share (95%)",
+    "difference in points (95%)",
+];
 
 fn findings(group: &Group<'_>, is_safety: bool) -> Vec<Vec<Cell>> {
     let found = group.members().flat_map(|(own, _)| own.findings.keys());
-    let kinds: std::collections::BTreeSet<_> = found.filter(|kind| kind.is_safety() == is_safety).collect();
+    let kinds: std::collections::BTreeSet<_> =
+        found.filter(|kind| kind.is_safety() == is_safety).collect();
     let rows = kinds.into_iter().flat_map(|kind| {
-        shares(group, kind.name(), |own| own.finding_shares.get(kind), |own| own.findings.get(kind))
+        shares(
+            group,
+            kind.name(),
+            |own| own.finding_shares.get(kind),
+            |own| own.findings.get(kind),
+        )
     });
     rows.collect()
 }
@@ -78,12 +123,26 @@ fn shares<'a>(
 ) -> Vec<Vec<Cell>> {
     let row = |(own, pairing): (&'a Summary, Option<&'a Pairing>)| {
         let count = share(own).map_or(0, |share| share.count);
-        let Interval { estimate, low, high } = crate::study::stats::share(count, own.seeds);
+        let Interval {
+            estimate,
+            low,
+            high,
+        } = crate::study::stats::share(count, own.seeds);
         let [estimate, low, high] = [estimate, low, high].map(percent);
-        let change = pairing.and_then(&difference).map(|difference| change(difference, percent, ""));
-        let texts =
-            [label.into(), own.name.clone(), count.to_string(), format!("{estimate}% ({low} to {high})")];
-        texts.map(Cell::from).into_iter().chain([change.unwrap_or_default()]).collect()
+        let change = pairing
+            .and_then(&difference)
+            .map(|difference| change(difference, percent, ""));
+        let texts = [
+            label.into(),
+            own.name.clone(),
+            count.to_string(),
+            format!("{estimate}% ({low} to {high})"),
+        ];
+        texts
+            .map(Cell::from)
+            .into_iter()
+            .chain([change.unwrap_or_default()])
+            .collect()
     };
     group.members().map(row).collect()
 }
@@ -98,48 +157,101 @@ fn time(group: &Group<'_>) -> Table {
                 .map(|percentile| percentile.as_ref().map_or("-".into(), length));
             let time = pairing.and_then(|pairing| pairing.time.get(&kind));
             let is_restricted = time.is_some_and(|time| time.is_restricted());
+            let change = time.map(|time| {
+                change(
+                    &time.difference,
+                    seconds,
+                    if is_restricted { " *" } else { "" },
+                )
+            });
             let change =
-                time.map(|time| change(&time.difference, seconds, if is_restricted { " *" } else { "" }));
-            let change = change.or(pairing.map(|_| Cell::from("no seed has it in both".to_owned())));
+                change.or(pairing.map(|_| Cell::from("no seed has it in both".to_owned())));
             let needs = [
                 (timing.censored > 0, CENSORED),
                 (is_restricted, RESTRICTED),
-                (time.is_some_and(|time| time.difference.reading == Reading::NotComparable), WITHHELD),
+                (
+                    time.is_some_and(|time| time.difference.reading == Reading::NotComparable),
+                    WITHHELD,
+                ),
             ];
             for (note, (is_needed, text)) in notes.iter_mut().zip(needs) {
                 *note = note.or(is_needed.then_some(text));
             }
-            let texts = [kind.name().into(), own.name.clone()].into_iter().chain(counts).chain(percentiles);
-            rows.push(texts.map(Cell::from).chain([change.unwrap_or_default()]).collect());
+            let texts = [kind.name().into(), own.name.clone()]
+                .into_iter()
+                .chain(counts)
+                .chain(percentiles);
+            rows.push(
+                texts
+                    .map(Cell::from)
+                    .chain([change.unwrap_or_default()])
+                    .collect(),
+            );
         }
     }
-    let headings =
-        vec!["", "variant", "waits", "unfinished", "p50", "p95", "p99", "worst", "mean difference (95%)"];
-    Table { title: "Time", headings, rows, notes: notes.into_iter().flatten().collect() }
+    let headings = vec![
+        "",
+        "variant",
+        "waits",
+        "unfinished",
+        "p50",
+        "p95",
+        "p99",
+        "worst",
+        "mean difference (95%)",
+    ];
+    Table {
+        title: "Time",
+        headings,
+        rows,
+        notes: notes.into_iter().flatten().collect(),
+    }
 }
 
 fn split(group: &Group<'_>) -> Table {
     let mut rows = Vec::new();
     for kind in kinds(group) {
         for (own, _) in group.members().filter(|(own, _)| own.time[&kind].waits > 0) {
-            let splits = own.time[&kind].percentiles().map(|(_, percentile)| parts(percentile.split));
+            let splits = own.time[&kind]
+                .percentiles()
+                .map(|(_, percentile)| parts(percentile.split));
             rows.push(
-                [kind.name().into(), own.name.clone()].into_iter().chain(splits).map(Cell::from).collect(),
+                [kind.name().into(), own.name.clone()]
+                    .into_iter()
+                    .chain(splits)
+                    .map(Cell::from)
+                    .collect(),
             );
         }
     }
     let title = "Seconds of work + backoff + timers + status lag";
-    Table { title, headings: vec!["", "variant", "p50", "p95", "p99", "worst"], rows, notes: Vec::new() }
+    Table {
+        title,
+        headings: vec!["", "variant", "p50", "p95", "p99", "worst"],
+        rows,
+        notes: Vec::new(),
+    }
 }
 
 fn cost(group: &Group<'_>) -> Table {
     let mut rows = Vec::new();
     for cost in Cost::ALL {
         for (own, pairing) in group.members() {
-            let change =
-                pairing.and_then(|pairing| pairing.cost.get(&cost)).map(|own| change(own, amount, ""));
-            let texts = [cost.name().into(), own.name.clone(), own.cost[&cost].map_or("-".into(), amount)];
-            rows.push(texts.map(Cell::from).into_iter().chain([change.unwrap_or_default()]).collect());
+            let change = pairing
+                .and_then(|pairing| pairing.cost.get(&cost))
+                .map(|own| change(own, amount, ""));
+            let texts = [
+                cost.name().into(),
+                own.name.clone(),
+                own.cost[&cost].map_or("-".into(), amount),
+            ];
+            rows.push(
+                texts
+                    .map(Cell::from)
+                    .into_iter()
+                    .chain([change.unwrap_or_default()])
+                    .collect(),
+            );
         }
     }
     Table {
@@ -152,29 +264,43 @@ fn cost(group: &Group<'_>) -> Table {
 
 /// The kinds of wait that any member had.
 pub fn kinds(group: &Group<'_>) -> impl Iterator<Item = WaitKind> {
-    WaitKind::ALL.into_iter().filter(|kind| group.members().any(|(own, _)| own.time[kind].waits > 0))
+    WaitKind::ALL
+        .into_iter()
+        .filter(|kind| group.members().any(|(own, _)| own.time[kind].waits > 0))
 }
 
 /// Each finding's first seed and each worst case, with one line for each command.
 pub fn replays(group: &Group<'_>) -> Vec<Replay> {
     let mut replays: Vec<Replay> = Vec::new();
     for (own, pairing) in group.members() {
-        let findings = own.finding_shares.iter().map(|(kind, share)| (kind.to_string(), &share.replay));
+        let findings = own
+            .finding_shares
+            .iter()
+            .map(|(kind, share)| (kind.to_string(), &share.replay));
         let has_reason = own.findings.keys().any(|kind| !kind.is_safety());
         let unsettled = (!has_reason).then(|| ("never settles".to_owned(), &own.unsettled.replay));
         let worst = own.time.iter().filter_map(|(kind, timing)| {
-            Some((format!("worst {}", kind.name()), &timing.worst.as_ref()?.replay))
+            Some((
+                format!("worst {}", kind.name()),
+                &timing.worst.as_ref()?.replay,
+            ))
         });
         let loss = pairing.map(|pairing| ("its greatest loss".to_owned(), &pairing.diff));
         let cut_short = [("cut short".to_owned(), &own.cut_short.replay)];
-        for (shows, command) in findings.chain(unsettled).chain(cut_short).chain(worst).chain(loss) {
+        for (shows, command) in findings
+            .chain(unsettled)
+            .chain(cut_short)
+            .chain(worst)
+            .chain(loss)
+        {
             let Some(command) = command else { continue };
             match replays.iter_mut().find(|replay| replay.command == *command) {
                 Some(replay) if replay.shows.contains(&shows) => {}
                 Some(replay) => replay.shows += &format!(", {shows}"),
-                None => {
-                    replays.push(Replay { shows: format!("{}: {shows}", own.name), command: command.clone() })
-                }
+                None => replays.push(Replay {
+                    shows: format!("{}: {shows}", own.name),
+                    command: command.clone(),
+                }),
             }
         }
     }
@@ -184,9 +310,17 @@ pub fn replays(group: &Group<'_>) -> Vec<Replay> {
 fn change(difference: &Difference, unit: fn(f64) -> String, mark: &str) -> Cell {
     let signed = |value: f64| match value {
         0.0 => "0".to_owned(),
-        _ => format!("{}{}", if value < 0.0 { '-' } else { '+' }, unit(value.abs())),
+        _ => format!(
+            "{}{}",
+            if value < 0.0 { '-' } else { '+' },
+            unit(value.abs())
+        ),
     };
-    let Interval { estimate, low, high } = difference.interval;
+    let Interval {
+        estimate,
+        low,
+        high,
+    } = difference.interval;
     let figures = match high - low {
         0.0 => signed(estimate),
         f64::INFINITY => format!("{} (one seed)", signed(estimate)),
@@ -197,11 +331,22 @@ fn change(difference: &Difference, unit: fn(f64) -> String, mark: &str) -> Cell 
         Reading::NoDifferenceShown => format!("no difference shown: {figures}{mark}"),
         Reading::NotComparable => "not comparable".to_owned(),
     };
-    Cell { text, reading: Some(difference.reading) }
+    Cell {
+        text,
+        reading: Some(difference.reading),
+    }
 }
 
 pub fn length(percentile: &Percentile) -> String {
-    format!("{}{}", if percentile.seconds.is_some() { "" } else { "> " }, seconds(percentile.at_least()))
+    format!(
+        "{}{}",
+        if percentile.seconds.is_some() {
+            ""
+        } else {
+            "> "
+        },
+        seconds(percentile.at_least())
+    )
 }
 
 /// Rounds the running total and not each part, so that what is printed sums to the rounded whole.
@@ -210,7 +355,10 @@ pub fn parts(split: Split) -> String {
     let parts = split.parts().map(|part| {
         sum += part;
         let tenths = (sum * 10.0).round();
-        format!("{}", (tenths - std::mem::replace(&mut printed, tenths)) / 10.0)
+        format!(
+            "{}",
+            (tenths - std::mem::replace(&mut printed, tenths)) / 10.0
+        )
     });
     parts.join(" + ")
 }
@@ -236,6 +384,9 @@ fn amount(value: f64) -> String {
 
 impl From<String> for Cell {
     fn from(text: String) -> Self {
-        Self { text, reading: None }
+        Self {
+            text,
+            reading: None,
+        }
     }
 }

@@ -16,20 +16,29 @@ td:first-child { font-weight: 600; }
 pub fn write(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
     let mut body = Markup::new();
     body.section("verdict", "Verdict", |section| {
-        comparison.comparisons.iter().for_each(|pairing| verdict(section, pairing));
+        comparison
+            .comparisons
+            .iter()
+            .for_each(|pairing| verdict(section, pairing));
         comparison
             .warnings
             .iter()
             .for_each(|warning| _ = section.leaf("p.warn", format!("Warning: {warning}")));
     });
     for group in groups(comparison) {
-        body.element("section", |section| write_group(section.leaf("h2", group.title()), &group)).raw('\n');
+        body.element("section", |section| {
+            write_group(section.leaf("h2", group.title()), &group)
+        })
+        .raw('\n');
     }
     let page = Page {
         kicker: "volsim compare",
         title: &comparison.scenario,
         description: &comparison.description,
-        facts: vec![("Variants", comparison.variants.len().to_string()), ("Each on", scope(comparison))],
+        facts: vec![
+            ("Variants", comparison.variants.len().to_string()),
+            ("Each on", scope(comparison)),
+        ],
         command: comparison.command.as_deref().unwrap_or_default(),
         style: STYLE,
         ..Page::default()
@@ -46,8 +55,15 @@ fn verdict(html: &mut Markup, pairing: &Pairing) {
         Judgement::Inconclusive => ("div.card.warn", "inconclusive"),
     };
     html.element(card, |card| {
-        card.element("p", |line| _ = line.leaf("span.badge", badge).raw(' ').text(&pairing.verdict.text));
-        sensitivity(pairing).iter().for_each(|sentence| _ = card.leaf("p.note", sentence));
+        card.element("p", |line| {
+            _ = line
+                .leaf("span.badge", badge)
+                .raw(' ')
+                .text(&pairing.verdict.text)
+        });
+        sensitivity(pairing)
+            .iter()
+            .for_each(|sentence| _ = card.leaf("p.note", sentence));
     });
 }
 
@@ -56,7 +72,10 @@ fn write_group(html: &mut Markup, group: &Group<'_>) {
         for (position, (own, _)) in group.members().enumerate() {
             legend.element_with("span", &[("title", &own.description)], |entry| {
                 entry
-                    .raw(format_args!("<i class=\"swatch {}\"></i>", plots::series(position)))
+                    .raw(format_args!(
+                        "<i class=\"swatch {}\"></i>",
+                        plots::series(position)
+                    ))
                     .text(&own.name);
             });
         }
@@ -79,13 +98,16 @@ fn write_group(html: &mut Markup, group: &Group<'_>) {
             figure(row, &title, plots::split(group, kind, &title));
         });
     }
-    table::tables(group).iter().for_each(|table| write_table(html, table));
+    table::tables(group)
+        .iter()
+        .for_each(|table| write_table(html, table));
     let replays = table::replays(group);
     if !replays.is_empty() {
         html.leaf("h3", "Replay");
     }
     for replay in replays {
-        html.leaf("p.note", replay.shows).leaf("pre.command", replay.command);
+        html.leaf("p.note", replay.shows)
+            .leaf("pre.command", replay.command);
     }
 }
 
@@ -110,5 +132,8 @@ fn write_table(html: &mut Markup, table: &Table) {
             });
         }
     });
-    table.notes.iter().for_each(|note| _ = html.leaf("p.note", note));
+    table
+        .notes
+        .iter()
+        .for_each(|note| _ = html.leaf("p.note", note));
 }

@@ -78,8 +78,16 @@ impl Markup {
     }
 
     /// Adds a titled section, which `#id` links to.
-    pub fn section(&mut self, id: &'static str, title: &str, fill: impl FnOnce(&mut Self)) -> &mut Self {
-        self.element_with("section", &[("id", &id)], |section| fill(section.leaf("h2", title))).raw('\n')
+    pub fn section(
+        &mut self,
+        id: &'static str,
+        title: &str,
+        fill: impl FnOnce(&mut Self),
+    ) -> &mut Self {
+        self.element_with("section", &[("id", &id)], |section| {
+            fill(section.leaf("h2", title))
+        })
+        .raw('\n')
     }
 
     /// Adds a table that scrolls sideways on a narrow screen. `rows` adds the `tr` elements.
@@ -87,7 +95,9 @@ impl Markup {
         self.element("div.scroll", |frame| {
             frame.element("table", |table| {
                 table.raw("<thead><tr>");
-                headings.iter().for_each(|heading| _ = table.leaf("th", heading));
+                headings
+                    .iter()
+                    .for_each(|heading| _ = table.leaf("th", heading));
                 table.raw("</tr></thead>").element("tbody", rows);
             });
         })
@@ -107,7 +117,12 @@ mod tests {
     #[test]
     fn text_cannot_leave_its_element_or_attribute() {
         let mut html = Markup::new();
-        html.element_with("p.a.b", &[("title", &"\"'>")], |p| _ = p.text("</p>&\x1b\n"));
-        assert_eq!(html.0, "<p class=\"a b\" title=\"&quot;&#39;&gt;\">&lt;/p&gt;&amp;\\u{1b}\n</p>");
+        html.element_with("p.a.b", &[("title", &"\"'>")], |p| {
+            _ = p.text("</p>&\x1b\n")
+        });
+        assert_eq!(
+            html.0,
+            "<p class=\"a b\" title=\"&quot;&#39;&gt;\">&lt;/p&gt;&amp;\\u{1b}\n</p>"
+        );
     }
 }

@@ -25,13 +25,37 @@ pub struct Page<'a> {
 
 impl Page<'_> {
     pub fn write(&self, body: &Markup, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">")?;
-        writeln!(out, "<meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">")?;
-        writeln!(out, "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">")?;
+        writeln!(
+            out,
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">"
+        )?;
+        writeln!(
+            out,
+            "<meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">"
+        )?;
+        writeln!(
+            out,
+            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">"
+        )?;
         writeln!(out, "<link rel=\"icon\" href=\"data:,\">")?;
-        writeln!(out, "<title>{} · {}</title>", Escaped(self.title), Escaped(self.kicker))?;
-        writeln!(out, "<style>\n{}{}</style>\n</head>\n<body>", include_str!("page.css"), self.style)?;
-        writeln!(out, "{}\n<main>\n{body}</main>\n{}", self.header(), self.footer())?;
+        writeln!(
+            out,
+            "<title>{} · {}</title>",
+            Escaped(self.title),
+            Escaped(self.kicker)
+        )?;
+        writeln!(
+            out,
+            "<style>\n{}{}</style>\n</head>\n<body>",
+            include_str!("page.css"),
+            self.style
+        )?;
+        writeln!(
+            out,
+            "{}\n<main>\n{body}</main>\n{}",
+            self.header(),
+            self.footer()
+        )?;
         if !self.script.is_empty() {
             writeln!(out, "<script>\n{}</script>", self.script)?;
         }
@@ -57,7 +81,10 @@ impl Page<'_> {
     fn footer(&self) -> Markup {
         let mut html = Markup::new();
         html.element("footer", |footer| {
-            footer.leaf("p", concat!("Simulated by volsim ", env!("CARGO_PKG_VERSION"), "."));
+            footer.leaf(
+                "p",
+                concat!("Simulated by volsim ", env!("CARGO_PKG_VERSION"), "."),
+            );
             if !self.command.is_empty() {
                 footer.leaf("pre.command", self.command);
             }

@@ -18,11 +18,19 @@ impl Svg {
 
     pub fn rect(&mut self, class: &str, (x, y): Point, (width, height): Point) -> &mut Self {
         let size = format_args!("width=\"{width:.1}\" height=\"{height:.1}\"");
-        self.shape("rect", class, format_args!("x=\"{x:.1}\" y=\"{y:.1}\" {size}"))
+        self.shape(
+            "rect",
+            class,
+            format_args!("x=\"{x:.1}\" y=\"{y:.1}\" {size}"),
+        )
     }
 
     pub fn circle(&mut self, class: &str, (x, y): Point, radius: f64) -> &mut Self {
-        self.shape("circle", class, format_args!("cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"{radius}\""))
+        self.shape(
+            "circle",
+            class,
+            format_args!("cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"{radius}\""),
+        )
     }
 
     pub fn line(&mut self, class: &str, from: Point, to: Point) -> &mut Self {
@@ -30,8 +38,15 @@ impl Svg {
     }
 
     pub fn polyline(&mut self, class: &str, points: impl IntoIterator<Item = Point>) -> &mut Self {
-        let points: Vec<_> = points.into_iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
-        self.shape("polyline", class, format_args!("points=\"{}\"", points.join(" ")))
+        let points: Vec<_> = points
+            .into_iter()
+            .map(|(x, y)| format!("{x:.1},{y:.1}"))
+            .collect();
+        self.shape(
+            "polyline",
+            class,
+            format_args!("points=\"{}\"", points.join(" ")),
+        )
     }
 
     pub fn path(&mut self, class: &str, commands: impl Display) -> &mut Self {
@@ -41,7 +56,9 @@ impl Svg {
     /// Text whose vertical middle is at the point. The classes `middle` and `end` move its anchor.
     pub fn text(&mut self, class: &str, (x, y): Point, text: impl Display) -> &mut Self {
         let (class, text) = (Escaped(class), Escaped(text));
-        self.0.raw(format_args!("<text class=\"{class}\" x=\"{x:.1}\" y=\"{y:.1}\">{text}</text>"));
+        self.0.raw(format_args!(
+            "<text class=\"{class}\" x=\"{x:.1}\" y=\"{y:.1}\">{text}</text>"
+        ));
         self
     }
 
@@ -59,14 +76,22 @@ impl Svg {
         let mut html = Markup::new();
         html.element_with(
             "svg",
-            &[("viewBox", &view), ("width", &width.round()), ("role", &"img"), ("aria-label", &label)],
+            &[
+                ("viewBox", &view),
+                ("width", &width.round()),
+                ("role", &"img"),
+                ("aria-label", &label),
+            ],
             |svg| _ = svg.raw(self.0),
         );
         html
     }
 
     fn shape(&mut self, name: &str, class: &str, geometry: impl Display) -> &mut Self {
-        self.0.raw(format_args!("<{name} class=\"{}\" {geometry}/>", Escaped(class)));
+        self.0.raw(format_args!(
+            "<{name} class=\"{}\" {geometry}/>",
+            Escaped(class)
+        ));
         self
     }
 }
@@ -81,19 +106,32 @@ pub struct Scale {
 impl Scale {
     pub fn at(self, value: f64) -> f64 {
         let extent = self.from.1 - self.from.0;
-        let share = if extent == 0.0 { 0.0 } else { (value - self.from.0) / extent };
+        let share = if extent == 0.0 {
+            0.0
+        } else {
+            (value - self.from.0) / extent
+        };
         self.to.0 + share * (self.to.1 - self.to.0)
     }
 }
 
 /// Round times from zero to `end`, all in seconds, with at most `gaps_max` gaps between them.
 pub fn time_ticks(end: f64, gaps_max: u32) -> Vec<f64> {
-    const SECONDS: [f64; 14] = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1., 2., 5., 10., 30.];
+    const SECONDS: [f64; 14] = [
+        0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1., 2., 5., 10., 30.,
+    ];
     const MINUTES: [f64; 9] = [1., 2., 5., 10., 30., 60., 120., 360., 720.];
     let days = (0..64).map(|doublings| 86_400.0 * (1_u64 << doublings) as f64);
-    let mut steps = SECONDS.into_iter().chain(MINUTES.map(|minutes| minutes * 60.0)).chain(days);
-    let Some(step) = steps.find(|step| end / step <= f64::from(gaps_max)) else { return vec![0.0] };
-    (0..=(end / step + 1e-9) as u32).map(|index| f64::from(index) * step).collect()
+    let mut steps = SECONDS
+        .into_iter()
+        .chain(MINUTES.map(|minutes| minutes * 60.0))
+        .chain(days);
+    let Some(step) = steps.find(|step| end / step <= f64::from(gaps_max)) else {
+        return vec![0.0];
+    };
+    (0..=(end / step + 1e-9) as u32)
+        .map(|index| f64::from(index) * step)
+        .collect()
 }
 
 /// The text with its middle cut out if it is longer than `chars_max`, since SVG does not wrap.
@@ -103,7 +141,11 @@ pub fn shortened(text: &str, chars_max: usize) -> String {
         return text.to_owned();
     }
     let (head, tail) = (chars_max.saturating_sub(1) / 2, chars_max / 2);
-    text.chars().take(head).chain(['…']).chain(text.chars().skip(count - tail)).collect()
+    text.chars()
+        .take(head)
+        .chain(['…'])
+        .chain(text.chars().skip(count - tail))
+        .collect()
 }
 
 #[cfg(test)]

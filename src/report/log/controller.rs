@@ -27,17 +27,27 @@ fn started(writer: Writer) -> Entry {
     let record = writer.record;
     if !writer.settings.messages.structured_controller {
         let severity = if record.forced { 'W' } else { 'I' };
-        return Entry { severity, file: "reconciler.go", text: writer.message() };
+        return Entry {
+            severity,
+            file: "reconciler.go",
+            text: writer.message(),
+        };
     }
     let why = match record.detail {
-        Detail::Forced { force: Force::Timeout } => {
+        Detail::Forced {
+            force: Force::Timeout,
+        } => {
             ": this volume is not safe to detach, but maxWaitForUnmountDuration expired, force detaching"
         }
-        Detail::Forced { force: Force::OutOfService } => ": node has out-of-service taint, force detaching",
+        Detail::Forced {
+            force: Force::OutOfService,
+        } => ": node has out-of-service taint, force detaching",
         _ => "",
     };
-    let (message, volume) =
-        (format!("attacherDetacher.{} started{why}", record.what.name()), writer.unique_name());
+    let (message, volume) = (
+        format!("attacherDetacher.{} started{why}", record.what.name()),
+        writer.unique_name(),
+    );
     let pairs = match record.what {
         What::AttachVolume => [("volumeName", &*volume), ("nodeName", node(writer))],
         _ => [("node", node(writer)), ("volumeName", &*volume)],
@@ -52,13 +62,17 @@ fn held(writer: Writer) -> Entry {
     let text = if writer.settings.messages.structured_controller {
         structured(HELD, &[("node", node), ("volumeName", &volume)])
     } else {
-        format!("{HELD} for volume {:?} (UniqueName: {volume:?}) on node {node:?}", name(writer))
+        format!(
+            "{HELD} for volume {:?} (UniqueName: {volume:?}) on node {node:?}",
+            name(writer)
+        )
     };
     Entry::info("reconciler.go", text)
 }
 
 fn conflict(writer: Writer) -> Entry {
-    let names_pods = matches!(&writer.record.detail, Detail::MultiAttach { pods } if !pods.is_empty());
+    let names_pods =
+        matches!(&writer.record.detail, Detail::MultiAttach { pods } if !pods.is_empty());
     if writer.settings.messages.structured_controller {
         let why = if names_pods {
             "used by pods"
@@ -70,14 +84,30 @@ fn conflict(writer: Writer) -> Entry {
             structured(&format!("Multi-Attach error: volume is already {why}"), &[]),
         );
     }
-    let details = format!(" (UniqueName: {:?}) from node {:?} Volume is", writer.unique_name(), node(writer));
-    Entry { severity: 'W', file: "reconciler.go", text: writer.message().replacen(" Volume is", &details, 1) }
+    let details = format!(
+        " (UniqueName: {:?}) from node {:?} Volume is",
+        writer.unique_name(),
+        node(writer)
+    );
+    Entry {
+        severity: 'W',
+        file: "reconciler.go",
+        text: writer.message().replacen(" Volume is", &details, 1),
+    }
 }
 
 fn node<'a>(writer: Writer<'a>) -> &'a str {
-    writer.record.subject.node.map_or("", |node| writer.catalog.node_name(node))
+    writer
+        .record
+        .subject
+        .node
+        .map_or("", |node| writer.catalog.node_name(node))
 }
 
 fn name<'a>(writer: Writer<'a>) -> &'a str {
-    writer.record.subject.volume.map_or("", |volume| writer.catalog.text(volume.name))
+    writer
+        .record
+        .subject
+        .volume
+        .map_or("", |volume| writer.catalog.text(volume.name))
 }

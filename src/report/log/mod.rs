@@ -45,8 +45,18 @@ struct Writer<'a> {
 
 impl<'a> Log<'a> {
     pub fn new(plan: &'a Plan, out: &'a mut dyn Write) -> Self {
-        let result = writeln!(out, "# Simulated by volsim. The run starts at {}.", Date::of(Time::START));
-        Self { plan, out, result, starts: BTreeMap::new(), unmounted: BTreeSet::new() }
+        let result = writeln!(
+            out,
+            "# Simulated by volsim. The run starts at {}.",
+            Date::of(Time::START)
+        );
+        Self {
+            plan,
+            out,
+            result,
+            starts: BTreeMap::new(),
+            unmounted: BTreeSet::new(),
+        }
     }
 
     /// The first error in writing, if there was one.
@@ -57,10 +67,16 @@ impl<'a> Log<'a> {
     fn write(&mut self, record: &Record, catalog: &Catalog) -> io::Result<()> {
         if record.what == What::Step {
             let at = record.at.elapsed().round(Span::from_millis(1));
-            return writeln!(self.out, "# step at {at}: {}", harmless(&record.message(catalog)));
+            return writeln!(
+                self.out,
+                "# step at {at}: {}",
+                harmless(&record.message(catalog))
+            );
         }
         // A process that dies says nothing of what it was doing.
-        let is_silent = record.error().is_some_and(|error| **error == Failure::Interrupted);
+        let is_silent = record
+            .error()
+            .is_some_and(|error| **error == Failure::Interrupted);
         let node = match (record.source, record.subject.node) {
             (Source::Kubelet, Some(node)) if !is_silent => Some(node),
             (Source::Controller, _) if !is_silent => None,
@@ -78,16 +94,32 @@ impl<'a> Log<'a> {
         };
         let (process, entries) = match node {
             Some(node) => {
-                let mut entries = kubelet::teardown(writer, &self.plan.nodes[node], &mut self.unmounted);
+                let mut entries =
+                    kubelet::teardown(writer, &self.plan.nodes[node], &mut self.unmounted);
                 entries.extend(kubelet::entries(writer));
                 (format!("{} kubelet", catalog.node_name(node)), entries)
             }
-            None => ("control-plane kube-controller-manager".into(), controller::entries(writer)),
+            None => (
+                "control-plane kube-controller-manager".into(),
+                controller::entries(writer),
+            ),
         };
-        for Entry { severity, file, text } in entries {
-            let header = format!("{severity}{} {:>7} {file}:0]", Date::of(record.at).in_header(), 1);
+        for Entry {
+            severity,
+            file,
+            text,
+        } in entries
+        {
+            let header = format!(
+                "{severity}{} {:>7} {file}:0]",
+                Date::of(record.at).in_header(),
+                1
+            );
             // As in a journal, the later lines of one entry have the process and no header.
-            for line in format!("{header} {text}").trim_end_matches('\n').split('\n') {
+            for line in format!("{header} {text}")
+                .trim_end_matches('\n')
+                .split('\n')
+            {
                 writeln!(self.out, "{}: {}", harmless(&process), harmless(line))?;
             }
         }
@@ -105,19 +137,31 @@ impl Sink for Log<'_> {
 
 impl Entry {
     fn info(file: &'static str, text: String) -> Self {
-        Self { severity: 'I', file, text }
+        Self {
+            severity: 'I',
+            file,
+            text,
+        }
     }
 
     fn error(file: &'static str, text: String) -> Self {
-        Self { severity: 'E', file, text }
+        Self {
+            severity: 'E',
+            file,
+            text,
+        }
     }
 }
 
 impl Writer<'_> {
     /// The one line of an operation that failed inside the table of pending operations.
     fn backoff(self, delay: Span, pod: Option<PodId>, node: Option<NodeId>) -> Entry {
-        let (record, catalog, wording) = (self.record, self.catalog, self.record.wording(self.catalog));
-        let (volume, uid) = (self.unique_name(), pod.map_or("", |pod| catalog.text(catalog.pods[pod].uid)));
+        let (record, catalog, wording) =
+            (self.record, self.catalog, self.record.wording(self.catalog));
+        let (volume, uid) = (
+            self.unique_name(),
+            pod.map_or("", |pod| catalog.text(catalog.pods[pod].uid)),
+        );
         let key = match pod {
             _ if wording.structured_key => {
                 let node = node.map_or("", |node| catalog.node_name(node));
@@ -131,7 +175,11 @@ impl Writer<'_> {
             let age = (record.at + delay - self.started).nanos();
             until += &format!(" m=+{}.{:09}", age / 1_000_000_000, age % 1_000_000_000);
         }
-        let error = if wording.quoted_error { format!("{:?}", self.message()) } else { self.message() };
+        let error = if wording.quoted_error {
+            format!("{:?}", self.message())
+        } else {
+            self.message()
+        };
         let text = format!(
             "Operation for {key:?} failed. No retries permitted until {until} (durationBeforeRetry {delay}). \
              Error: {error}"
@@ -145,11 +193,18 @@ impl Writer<'_> {
 
     fn unique_name(self) -> String {
         let subject = self.record.subject;
-        subject.volume.map(|volume| self.catalog.unique_name(volume, subject.pod)).unwrap_or_default()
+        subject
+            .volume
+            .map(|volume| self.catalog.unique_name(volume, subject.pod))
+            .unwrap_or_default()
     }
 }
 
 /// A message as `klog.InfoS` prints it.
 fn structured(message: &str, pairs: &[(&str, &str)]) -> String {
-    pairs.iter().fold(format!("{message:?}"), |text, (key, value)| format!("{text} {key}={value:?}"))
+    pairs
+        .iter()
+        .fold(format!("{message:?}"), |text, (key, value)| {
+            format!("{text} {key}={value:?}")
+        })
 }

@@ -7,7 +7,9 @@ use super::*;
 
 #[test]
 fn an_error_shows_its_line_and_the_remedy() {
-    let error = try_resolve(&SAMPLE.replace("duration:", "duraton:")).unwrap_err().to_string();
+    let error = try_resolve(&SAMPLE.replace("duration:", "duraton:"))
+        .unwrap_err()
+        .to_string();
     assert_eq!(
         error,
         "test.yaml:6:3: unknown field `duraton`; did you mean `duration`?\n  |\n6 |   duraton: 20m\n  |   ^^^^^^^"
@@ -22,15 +24,30 @@ fn malformed_files_name_the_cause() {
         ("a:\u{a0}1\nb: 2".to_owned(), "no-break spaces"),
         (web.replace("Pod", "' Pod'"), "did you mean `Pod`"),
         ("just words".to_owned(), "no Kubernetes object"),
-        ("kind: Pod\nmetadata:\n  name: {{ .Release.Name }}\n".to_owned(), "helm template"),
-        ("kind: Pod\nkind: Pod\n".to_owned(), "`---` between documents"),
+        (
+            "kind: Pod\nmetadata:\n  name: {{ .Release.Name }}\n".to_owned(),
+            "helm template",
+        ),
+        (
+            "kind: Pod\nkind: Pod\n".to_owned(),
+            "`---` between documents",
+        ),
         (format!("{web}\n\0\n---\n{web}"), "NUL"),
         (file("", &[&web, &web]), "pod/web is also at test.yaml:3"),
         (file("", &[&file("", &[])]), "second Scenario"),
         (file("", &[]).replace("/v1", "/v2"), "volsim/v1"),
-        (file("nodes: [{name: a, symlinks: {/a: /b/c, /b: /a}}]", &[]), "loop"),
-        (file("nodes: [{name: a-1}, {name: a, count: 2}]", &[]), "two nodes named `a-1`"),
-        (file("nodes: [{name: \"a\\e[2J\"}]", &[]), "`a\\u{1b}[2J` is not a valid name"),
+        (
+            file("nodes: [{name: a, symlinks: {/a: /b/c, /b: /a}}]", &[]),
+            "loop",
+        ),
+        (
+            file("nodes: [{name: a-1}, {name: a, count: 2}]", &[]),
+            "two nodes named `a-1`",
+        ),
+        (
+            file("nodes: [{name: \"a\\e[2J\"}]", &[]),
+            "`a\\u{1b}[2J` is not a valid name",
+        ),
         (file("duration: 0s", &[]), "above 0s"),
     ] {
         assert_refused(&text, reason);
@@ -39,9 +56,12 @@ fn malformed_files_name_the_cause() {
 
 #[test]
 fn what_is_over_a_limit_is_refused() {
-    let laughs: String =
-        (1..30).map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}, *a{0}]\n", level - 1)).collect();
-    let nested: String = (1..200).map(|level| format!("a{level}: &a{level} [*a{}]\n", level - 1)).collect();
+    let laughs: String = (1..30)
+        .map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}, *a{0}]\n", level - 1))
+        .collect();
+    let nested: String = (1..200)
+        .map(|level| format!("a{level}: &a{level} [*a{}]\n", level - 1))
+        .collect();
     let many = |name| {
         format!(
             "{{kind: Deployment, metadata: {{name: {name}}}, spec: {{replicas: 600000, template: {{spec: {{}}}}}}}}"
@@ -53,9 +73,15 @@ fn what_is_over_a_limit_is_refused() {
         "[".repeat(100_000),
         "- ".repeat(100_000),
         file("nodes: [{name: a, count: 4000000000}]", &[]),
-        file("nodes: [{name: a, count: 40000}, {name: b, count: 40000}]", &[]),
+        file(
+            "nodes: [{name: a, count: 40000}, {name: b, count: 40000}]",
+            &[],
+        ),
         file("", &[&many("a"), &many("b")]),
-        file("timeline: [{at: 1s, every: 1ns, repeat: 99999999999, do: clearFaults}]", &[]),
+        file(
+            "timeline: [{at: 1s, every: 1ns, repeat: 99999999999, do: clearFaults}]",
+            &[],
+        ),
         file("duration: 100000h", &[]),
     ] {
         assert_refused(&text, "limit");
@@ -88,8 +114,8 @@ fn no_error_shows_a_secret_value() {
 fn mutated() -> impl Strategy<Value = String> {
     let bytes = select(
         &[
-            "", " ", "\n", "\t", ":", "-", "{", "}", "[", "]", ",", "\"", "&a ", "*a", "#", "|", "!", "é",
-            "---\n", "? ", "\\",
+            "", " ", "\n", "\t", ":", "-", "{", "}", "[", "]", ",", "\"", "&a ", "*a", "#", "|",
+            "!", "é", "---\n", "? ", "\\",
         ][..],
     );
     let words = select(
@@ -117,17 +143,28 @@ fn mutated() -> impl Strategy<Value = String> {
         any::<Index>(),
         prop_oneof![1 => bytes.prop_map(|text| (false, text)), 3 => words.prop_map(|text| (true, text))],
     );
-    (select(&[SAMPLE, SAMPLE, CHART][..]), prop::collection::vec(edit, 1..3)).prop_map(|(sample, edits)| {
-        let mut text = sample.to_owned();
-        for (at, (is_value, new)) in edits {
-            let values: Vec<_> = text.match_indices(": ").map(|(at, _)| at + 2).collect();
-            let start =
-                if is_value { *at.get(&values) } else { text.floor_char_boundary(at.index(text.len())) };
-            let length = if is_value { text[start..].find([',', '}', '\n']).unwrap_or(0) } else { 1 };
-            text.replace_range(start..text.ceil_char_boundary(start + length), new);
-        }
-        text
-    })
+    (
+        select(&[SAMPLE, SAMPLE, CHART][..]),
+        prop::collection::vec(edit, 1..3),
+    )
+        .prop_map(|(sample, edits)| {
+            let mut text = sample.to_owned();
+            for (at, (is_value, new)) in edits {
+                let values: Vec<_> = text.match_indices(": ").map(|(at, _)| at + 2).collect();
+                let start = if is_value {
+                    *at.get(&values)
+                } else {
+                    text.floor_char_boundary(at.index(text.len()))
+                };
+                let length = if is_value {
+                    text[start..].find([',', '}', '\n']).unwrap_or(0)
+                } else {
+                    1
+                };
+                text.replace_range(start..text.ceil_char_boundary(start + length), new);
+            }
+            text
+        })
 }
 
 proptest! {

@@ -4,8 +4,14 @@ use super::*;
 use crate::api::{Projection, VolumeSource, WorkloadKind};
 
 fn step_texts(scenario: &Scenario, variant: &str) -> Vec<String> {
-    let plan = scenario.resolve(variant, &Overrides::default()).unwrap().plan;
-    plan.steps.iter().map(|step| plan.names.text(step.choices[0].text).to_owned()).collect()
+    let plan = scenario
+        .resolve(variant, &Overrides::default())
+        .unwrap()
+        .plan;
+    plan.steps
+        .iter()
+        .map(|step| plan.names.text(step.choices[0].text).to_owned())
+        .collect()
 }
 
 #[test]
@@ -14,7 +20,15 @@ fn a_chart_gets_the_drill() {
     assert_eq!((scenario.is_drill(), scenario.name()), (true, "chart"));
     assert_eq!(
         scenario.stages(),
-        ["start", "config-update", "container-restart", "rolling-restart", "drain", "delete", "base"]
+        [
+            "start",
+            "config-update",
+            "container-restart",
+            "rolling-restart",
+            "drain",
+            "delete",
+            "base"
+        ]
     );
     let in_a_row = [
         "apply configmap/shop/shop-config",
@@ -23,8 +37,17 @@ fn a_chart_gets_the_drill() {
     ];
     assert_eq!(step_texts(&scenario, BASE), in_a_row);
     assert_eq!(step_texts(&scenario, "start"), [""; 0]);
-    assert_eq!(step_texts(&scenario, "drain")[..3], ["drain node-a", "uncordon node-a", "drain node-b"]);
-    assert_eq!(pod_spec(&resolve(CHART).plan).allowed_nodes.as_ref().map(|nodes| nodes.len()), Some(3));
+    assert_eq!(
+        step_texts(&scenario, "drain")[..3],
+        ["drain node-a", "uncordon node-a", "drain node-b"]
+    );
+    assert_eq!(
+        pod_spec(&resolve(CHART).plan)
+            .allowed_nodes
+            .as_ref()
+            .map(|nodes| nodes.len()),
+        Some(3)
+    );
 }
 
 #[test]
@@ -39,7 +62,10 @@ fn a_stub_has_the_keys_that_are_mounted_and_the_update_changes_them() {
     else {
         panic!("the stub and its update come first");
     };
-    assert_eq!((plan.names.text(before[0].0), before[0].1, after[0].1), ("shop.ini", 1, 2));
+    assert_eq!(
+        (plan.names.text(before[0].0), before[0].1, after[0].1),
+        ("shop.ini", 1, 2)
+    );
 }
 
 #[test]
@@ -57,7 +83,10 @@ fn a_scenario_gets_no_stubs() {
 fn a_real_dump_keeps_its_nodes_pods_and_bindings() {
     let resolved = resolve(CLUSTER);
     let plan = &resolved.plan;
-    assert_eq!(node_names(plan), ["c00-node-a", "c00-node-b", "c00-node-c", "c00-node-d"]);
+    assert_eq!(
+        node_names(plan),
+        ["c00-node-a", "c00-node-b", "c00-node-c", "c00-node-d"]
+    );
     assert_eq!((plan.volumes.len(), plan.manifests.len()), (4, 4 + 6));
     assert!(plan.nodes.values().all(|node| node.taints.is_empty()));
     assert_warns(&resolved, "not Ready starts healthy");
@@ -70,7 +99,8 @@ fn owned_pods_and_replica_sets_fold_into_their_deployment() {
     let owned = |kind: &str, name: &str| {
         format!("ownerReferences: [{{kind: {kind}, name: {name}, controller: true}}]")
     };
-    let token = "volumes: [{name: t, projected: {sources: [{configMap: {name: kube-root-ca.crt}}]}}]";
+    let token =
+        "volumes: [{name: t, projected: {sources: [{configMap: {name: kube-root-ca.crt}}]}}]";
     let node = "{kind: Node, metadata: {name: n}, status: {nodeInfo: {kubeletVersion: v1.29.4-eks-036c24b}}}"
         .to_owned();
     let deployment = format!("{{kind: Deployment, metadata: {{name: shop}}, {template}}}");
@@ -78,15 +108,19 @@ fn owned_pods_and_replica_sets_fold_into_their_deployment() {
         "{{kind: ReplicaSet, metadata: {{name: shop-7c, {}}}, {template}}}",
         owned("Deployment", "shop")
     );
-    let running = pod(&format!("nodeName: n, {token}"))
-        .replace("web}", &format!("shop-7c-bcdfg, {}}}", owned("ReplicaSet", "shop-7c")));
-    let evicted =
-        running.replace("bcdfg", "zzzzz").replace("kind: Pod,", "kind: Pod, status: {phase: Failed},");
+    let running = pod(&format!("nodeName: n, {token}")).replace(
+        "web}",
+        &format!("shop-7c-bcdfg, {}}}", owned("ReplicaSet", "shop-7c")),
+    );
+    let evicted = running
+        .replace("bcdfg", "zzzzz")
+        .replace("kind: Pod,", "kind: Pod, status: {phase: Failed},");
     for set in [set, "null".to_owned()] {
         let items = [&node, &deployment, &set, &running, &evicted].map(String::as_str);
         let items: Vec<_> = items.into_iter().filter(|item| *item != "null").collect();
         let resolved = resolve(&format!("{{kind: List, items: [{}]}}", items.join(",")));
-        let [Manifest::Workload { key, .. }, Manifest::Pod(pod)] = &resolved.plan.manifests[..] else {
+        let [Manifest::Workload { key, .. }, Manifest::Pod(pod)] = &resolved.plan.manifests[..]
+        else {
             panic!("{:?}", resolved.plan.manifests);
         };
         assert_eq!(pod.owner, Some((WorkloadKind::Deployment, key.name)));
@@ -113,7 +147,10 @@ fn a_folder_is_read_at_any_depth_in_any_encoding() {
     ] {
         std::fs::write(folder.path().join(name), bytes).unwrap();
     }
-    let resolved = Scenario::load(&[folder.path()]).unwrap().resolve(BASE, &Overrides::default()).unwrap();
+    let resolved = Scenario::load(&[folder.path()])
+        .unwrap()
+        .resolve(BASE, &Overrides::default())
+        .unwrap();
     assert!(contents(&resolved) == contents(&resolve(CHART)));
 }
 
@@ -122,5 +159,10 @@ fn a_folder_is_read_at_any_depth_in_any_encoding() {
 fn a_loop_of_folders_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     std::os::unix::fs::symlink(".", folder.path().join("again")).unwrap();
-    assert!(Scenario::load(&[folder.path()]).unwrap_err().to_string().contains("loop of folders"));
+    assert!(
+        Scenario::load(&[folder.path()])
+            .unwrap_err()
+            .to_string()
+            .contains("loop of folders")
+    );
 }

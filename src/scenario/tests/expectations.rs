@@ -11,18 +11,38 @@ fn at(seconds: u64) -> Time {
 /// A run that attaches at 10s and mounts at 5s, 20s and 30s. `web` came, went and came again.
 fn verdict(expect: &Expect, findings: &[FindingKind]) -> Verdict {
     let mut tally = expect.tally();
-    for (seconds, what) in
-        [(5, What::MountVolume), (10, What::AttachVolume), (20, What::MountVolume), (30, What::MountVolume)]
-    {
+    for (seconds, what) in [
+        (5, What::MountVolume),
+        (10, What::AttachVolume),
+        (20, What::MountVolume),
+        (30, What::MountVolume),
+    ] {
         tally.accept(
-            &Record { at: at(seconds), ..Record::new(Source::Kubelet, what, Subject::default()) },
+            &Record {
+                at: at(seconds),
+                ..Record::new(Source::Kubelet, what, Subject::default())
+            },
             &Catalog::default(),
         );
     }
-    let web = PodFacts { name: "web", namespace: "default", node: Some("node-a"), ..PodFacts::default() };
+    let web = PodFacts {
+        name: "web",
+        namespace: "default",
+        node: Some("node-a"),
+        ..PodFacts::default()
+    };
     let pods = [
-        PodFacts { status: "Gone", gone: Some(at(60)), ..web },
-        PodFacts { status: "Running", running: Some(at(70)), restarts: 2, ..web },
+        PodFacts {
+            status: "Gone",
+            gone: Some(at(60)),
+            ..web
+        },
+        PodFacts {
+            status: "Running",
+            running: Some(at(70)),
+            restarts: 2,
+            ..web
+        },
     ];
     tally.judge(&pods, findings.iter().copied())
 }
@@ -47,11 +67,26 @@ fn expectations_that_hold_say_nothing() {
 #[test]
 fn each_miss_says_what_was_expected_and_what_happened() {
     for (fields, message) in [
-        ("findings: [RetryLoop]", "expected RetryLoop, which was not found"),
-        ("pods: [{name: web, status: Running}]", "pod web is Gone, expected Running"),
-        ("pods: [{name: web, nth: 3}]", "expected at least 3 pods named web, but there were 2"),
-        ("pods: [{name: web, nth: 1, gone: never}]", "pod web was gone at 1m0s, expected never"),
-        ("pods: [{name: web, nth: 1, running: ..5s}]", "pod web was never running, expected at 5s or less"),
+        (
+            "findings: [RetryLoop]",
+            "expected RetryLoop, which was not found",
+        ),
+        (
+            "pods: [{name: web, status: Running}]",
+            "pod web is Gone, expected Running",
+        ),
+        (
+            "pods: [{name: web, nth: 3}]",
+            "expected at least 3 pods named web, but there were 2",
+        ),
+        (
+            "pods: [{name: web, nth: 1, gone: never}]",
+            "pod web was gone at 1m0s, expected never",
+        ),
+        (
+            "pods: [{name: web, nth: 1, running: ..5s}]",
+            "pod web was never running, expected at 5s or less",
+        ),
         (
             "records: [{what: DetachVolume}]",
             "expected 1 or more records like {what: DetachVolume}, but there were 0",
@@ -69,7 +104,10 @@ fn each_miss_says_what_was_expected_and_what_happened() {
             "no record matched {what: DetachVolume}, which `after` asks for",
         ),
     ] {
-        assert_eq!(verdict(&expect(fields), &[]).unmet, [format!("test.yaml:1: {message}")]);
+        assert_eq!(
+            verdict(&expect(fields), &[]).unmet,
+            [format!("test.yaml:1: {message}")]
+        );
     }
     assert_eq!(
         verdict(&expect(""), &[FindingKind::TwoWriters]).unmet,
@@ -80,7 +118,10 @@ fn each_miss_says_what_was_expected_and_what_happened() {
 #[test]
 fn sometimes_needs_one_seed() {
     let expect = expect("sometimes: [RetryLoop], records: [{what: DetachVolume, sometimes: true}]");
-    let (clean, looping) = (verdict(&expect, &[]), verdict(&expect, &[FindingKind::RetryLoop]));
+    let (clean, looping) = (
+        verdict(&expect, &[]),
+        verdict(&expect, &[FindingKind::RetryLoop]),
+    );
     assert!(clean.unmet.is_empty() && looping.unmet.is_empty());
     assert_eq!(expect.never_met([&clean, &clean]).len(), 2);
     let left = expect.never_met([&clean, &looping, &clean]);
@@ -92,5 +133,8 @@ fn sometimes_needs_one_seed() {
 
 #[test]
 fn an_expectation_about_nothing_is_refused() {
-    assert_refused(&file("expect: {records: [{pod: wbe, count: 0}]}", &[&pod("")]), "did you mean `web`");
+    assert_refused(
+        &file("expect: {records: [{pod: wbe, count: 0}]}", &[&pod("")]),
+        "did you mean `web`",
+    );
 }

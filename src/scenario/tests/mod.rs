@@ -17,12 +17,17 @@ const CLUSTER: &str = include_str!("cluster.yaml");
 
 /// A Scenario with these fields in its spec, and these manifests.
 fn file(spec: &str, manifests: &[&str]) -> String {
-    format!("{{apiVersion: volsim/v1, kind: Scenario, spec: {{{spec}}}}}\n---\n{}", manifests.join("\n---\n"))
+    format!(
+        "{{apiVersion: volsim/v1, kind: Scenario, spec: {{{spec}}}}}\n---\n{}",
+        manifests.join("\n---\n")
+    )
 }
 
 /// A pod `web` with a container `app`, and these further fields in its spec.
 fn pod(fields: &str) -> String {
-    format!("{{kind: Pod, metadata: {{name: web}}, spec: {{containers: [{{name: app}}], {fields}}}}}")
+    format!(
+        "{{kind: Pod, metadata: {{name: web}}, spec: {{containers: [{{name: app}}], {fields}}}}}"
+    )
 }
 
 fn try_resolve(text: &str) -> Result<Resolved> {
@@ -35,14 +40,21 @@ fn resolve(text: &str) -> Resolved {
 
 #[track_caller]
 fn assert_refused(text: &str, reason: &str) {
-    let message = try_resolve(text).map_or_else(|error| error.to_string(), |_| "it was accepted".to_owned());
-    assert!(message.contains(reason), "wanted `{reason}`, but: {message}");
+    let message =
+        try_resolve(text).map_or_else(|error| error.to_string(), |_| "it was accepted".to_owned());
+    assert!(
+        message.contains(reason),
+        "wanted `{reason}`, but: {message}"
+    );
 }
 
 #[track_caller]
 fn assert_warns(resolved: &Resolved, text: &str) {
     assert!(
-        resolved.warnings.iter().any(|warning| warning.contains(text)),
+        resolved
+            .warnings
+            .iter()
+            .any(|warning| warning.contains(text)),
         "no `{text}` in {:#?}",
         resolved.warnings
     );
@@ -63,5 +75,8 @@ fn pod_spec(plan: &Plan) -> &PodSpec {
 }
 
 fn node_names(plan: &Plan) -> Vec<&str> {
-    plan.nodes.values().map(|node| plan.names.text(node.name)).collect()
+    plan.nodes
+        .values()
+        .map(|node| plan.names.text(node.name))
+        .collect()
 }

@@ -32,7 +32,14 @@ pub struct Label {
 
 impl Contender {
     pub fn new(name: impl Into<String>, plan: Arc<Plan>) -> Self {
-        Self { label: Label { name: name.into(), ..Label::default() }, plan, scaled: None }
+        Self {
+            label: Label {
+                name: name.into(),
+                ..Label::default()
+            },
+            plan,
+            scaled: None,
+        }
     }
 
     /// Adds the plans for a sensitivity check, made from what its own plan was made from.
@@ -40,35 +47,66 @@ impl Contender {
         let [half, double] = LATENCY_PERCENTS.map(|percent| {
             let mut documents = resolved.to_documents();
             scale_storage(&mut documents[0]["spec"], percent);
-            let scaled = Scenario::from_documents(&documents)?.resolve(BASE, &Overrides::default())?;
-            Ok(Arc::new(Plan { policies: self.plan.policies.clone(), ..Arc::unwrap_or_clone(scaled.plan) }))
+            let scaled =
+                Scenario::from_documents(&documents)?.resolve(BASE, &Overrides::default())?;
+            Ok(Arc::new(Plan {
+                policies: self.plan.policies.clone(),
+                ..Arc::unwrap_or_clone(scaled.plan)
+            }))
         });
-        Ok(Self { scaled: Some([half?, double?]), ..self })
+        Ok(Self {
+            scaled: Some([half?, double?]),
+            ..self
+        })
     }
 }
 
 impl Label {
     pub fn replay_of(&self, seed: u64) -> Option<String> {
-        self.replay.as_ref().map(|command| format!("{command} --seed {seed}"))
+        self.replay
+            .as_ref()
+            .map(|command| format!("{command} --seed {seed}"))
     }
 }
 
 /// Scales the durations of the default profile, of each class's, and of what is laid over them.
 fn scale_storage(spec: &mut Value, percent: u64) {
     scale_set(spec, percent);
-    spec.get_mut("storage").into_iter().for_each(|profile| scale_set(profile, percent));
-    let classes = spec.get_mut("storageClasses").and_then(Value::as_object_mut);
-    classes.into_iter().flatten().for_each(|(_, profile)| scale_set(profile, percent));
+    spec.get_mut("storage")
+        .into_iter()
+        .for_each(|profile| scale_set(profile, percent));
+    let classes = spec
+        .get_mut("storageClasses")
+        .and_then(Value::as_object_mut);
+    classes
+        .into_iter()
+        .flatten()
+        .for_each(|(_, profile)| scale_set(profile, percent));
 }
 
 fn scale_set(holder: &mut Value, percent: u64) {
-    for (key, value) in holder.get_mut("set").and_then(Value::as_object_mut).into_iter().flatten() {
-        let is_latency = key.starts_with("storage.") && (key.ends_with("Time") || key.ends_with("PerFile"));
-        let Some(text) = value.as_str().filter(|_| is_latency) else { continue };
+    for (key, value) in holder
+        .get_mut("set")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flatten()
+    {
+        let is_latency =
+            key.starts_with("storage.") && (key.ends_with("Time") || key.ends_with("PerFile"));
+        let Some(text) = value.as_str().filter(|_| is_latency) else {
+            continue;
+        };
         let scaled = |end: &str| {
-            let span: Span = end.parse().expect("a setting's own spelling is a duration or a range");
+            let span: Span = end
+                .parse()
+                .expect("a setting's own spelling is a duration or a range");
             span.percent(percent).min(Span::MAX).to_string()
         };
-        *value = text.split("..").map(scaled).collect::<Vec<_>>().join("..").into();
+        *value = text
+            .split("..")
+            .map(scaled)
+            .collect::<Vec<_>>()
+            .join("..")
+            .into();
     }
 }

@@ -88,12 +88,21 @@ pub type Runs = Vec<Vec<Measured>>;
 
 impl Study {
     pub fn new(contenders: &[Contender], seeds: Range<u64>, options: Options<'_>) -> Self {
-        let mut labels: Vec<_> = contenders.iter().map(|contender| contender.label.clone()).collect();
+        let mut labels: Vec<_> = contenders
+            .iter()
+            .map(|contender| contender.label.clone())
+            .collect();
         if labels.iter().all(|label| label.baseline.is_none()) {
-            labels.iter_mut().skip(1).for_each(|label| label.baseline = Some(0));
+            labels
+                .iter_mut()
+                .skip(1)
+                .for_each(|label| label.baseline = Some(0));
         }
         let (scenario, description) = (options.scenario.to_owned(), options.description.to_owned());
-        let (conditions, command) = (options.conditions.to_owned(), options.command.map(str::to_owned));
+        let (conditions, command) = (
+            options.conditions.to_owned(),
+            options.command.map(str::to_owned),
+        );
         let study = Self {
             scenario,
             description,
@@ -103,13 +112,18 @@ impl Study {
             labels,
             has_sensitivity: has_sensitivity(contenders),
         };
-        assert!(study.is_sound(), "a study needs seeds and contenders, and baselines that are among them");
+        assert!(
+            study.is_sound(),
+            "a study needs seeds and contenders, and baselines that are among them"
+        );
         study
     }
 
     pub fn is_sound(&self) -> bool {
         let has_sound_baseline = |(own, label): (usize, &Label)| {
-            label.baseline.is_none_or(|baseline| baseline != own && baseline < self.labels.len())
+            label
+                .baseline
+                .is_none_or(|baseline| baseline != own && baseline < self.labels.len())
         };
         !self.seeds.is_empty()
             && !self.labels.is_empty()
@@ -118,49 +132,78 @@ impl Study {
 
     /// The number of rows in its [`Runs`].
     pub fn rows(&self) -> usize {
-        self.labels.len() * if self.has_sensitivity { 1 + LATENCY_PERCENTS.len() } else { 1 }
+        self.labels.len()
+            * if self.has_sensitivity {
+                1 + LATENCY_PERCENTS.len()
+            } else {
+                1
+            }
     }
 
     pub fn run(contenders: &[Contender], seeds: Range<u64>, options: Options<'_>) -> Runs {
         let mut plans: Vec<_> = contenders.iter().map(|contender| &contender.plan).collect();
         for position in (0..LATENCY_PERCENTS.len()).filter(|_| has_sensitivity(contenders)) {
-            plans.extend(contenders.iter().flat_map(|own| &own.scaled).map(|scaled| &scaled[position]));
+            plans.extend(
+                contenders
+                    .iter()
+                    .flat_map(|own| &own.scaled)
+                    .map(|scaled| &scaled[position]),
+            );
         }
         let count = (seeds.end - seeds.start) as usize;
         let chunk = (count * plans.len() / (16 * rayon::current_num_threads())).clamp(1, CHUNK_MAX);
         let mut runs = vec![vec![Measured::default(); count]; plans.len()];
-        runs.par_iter_mut().zip(plans).with_max_len(1).for_each(|(row, plan)| {
-            row.par_chunks_mut(chunk).enumerate().with_max_len(1).for_each(|(position, part)| {
-                let first = seeds.start + (position * chunk) as u64;
-                part.iter_mut().zip(first..seeds.end).for_each(|(run, seed)| *run = measure(plan, seed));
-                keep_first_warning(part);
-                options.progress.inspect(|progress| progress(part.len() as u64));
+        runs.par_iter_mut()
+            .zip(plans)
+            .with_max_len(1)
+            .for_each(|(row, plan)| {
+                row.par_chunks_mut(chunk)
+                    .enumerate()
+                    .with_max_len(1)
+                    .for_each(|(position, part)| {
+                        let first = seeds.start + (position * chunk) as u64;
+                        part.iter_mut()
+                            .zip(first..seeds.end)
+                            .for_each(|(run, seed)| *run = measure(plan, seed));
+                        keep_first_warning(part);
+                        options
+                            .progress
+                            .inspect(|progress| progress(part.len() as u64));
+                    });
+                keep_first_warning(row);
             });
-            keep_first_warning(row);
-        });
         runs
     }
 
     pub fn report(&self, runs: &Runs) -> Comparison {
         let (first_seed, count) = (self.seeds.start, self.labels.len());
         let mut conditions = runs.chunks(count);
-        let rows = conditions.next().expect("a study has a row for each contender");
+        let rows = conditions
+            .next()
+            .expect("a study has a row for each contender");
         let scaled: Vec<_> = conditions.zip(LATENCY_PERCENTS).collect();
         let labelled = || self.labels.iter().zip(rows);
-        let variants: Vec<_> = labelled().map(|(label, row)| Summary::new(label, row, first_seed)).collect();
+        let variants: Vec<_> = labelled()
+            .map(|(label, row)| Summary::new(label, row, first_seed))
+            .collect();
         let pair = |(own, label): (usize, &Label)| {
             let positions = [label.baseline?, own];
-            let on = |rows: &[Vec<_>]| Pairing::new(self, positions, positions.map(|side| &rows[side][..]));
+            let on = |rows: &[Vec<_>]| {
+                Pairing::new(self, positions, positions.map(|side| &rows[side][..]))
+            };
             let mut pairing = on(rows);
-            let checks = scaled.iter().map(|&(rows, percent)| Sensitivity::new(&pairing, &on(rows), percent));
+            let checks = scaled
+                .iter()
+                .map(|&(rows, percent)| Sensitivity::new(&pairing, &on(rows), percent));
             pairing.sensitivity = checks.collect();
             Some(pairing)
         };
         let mut warnings = too_few_seeds(&variants);
         warnings.extend(labelled().flat_map(|(label, row)| doubts(label, row, first_seed)));
         if count == 1 {
-            warnings
-                .push("there is only one variant, so nothing is compared; add one, or use --sweep".into());
+            warnings.push(
+                "there is only one variant, so nothing is compared; add one, or use --sweep".into(),
+            );
         }
         Comparison {
             format_version: 1,
@@ -178,25 +221,38 @@ impl Study {
 }
 
 fn has_sensitivity(contenders: &[Contender]) -> bool {
-    contenders.iter().all(|contender| contender.scaled.is_some())
+    contenders
+        .iter()
+        .all(|contender| contender.scaled.is_some())
 }
 
 /// A report quotes one warning for each variant, and a million copies would fill the memory.
 fn keep_first_warning(runs: &mut [Measured]) {
-    runs.iter_mut().filter(|run| run.has_warned).skip(1).for_each(|run| run.warning = None);
+    runs.iter_mut()
+        .filter(|run| run.has_warned)
+        .skip(1)
+        .for_each(|run| run.warning = None);
 }
 
 fn too_few_seeds(variants: &[Summary]) -> Vec<String> {
     let seeds = variants[0].seeds;
     let doubtful = |count: u64| {
-        let short: Vec<_> = [50, 95, 99].into_iter().filter(|&p| count < stats::seeds_needed(p)).collect();
-        let needs: Vec<_> = short.iter().map(|&p| format!("p{p} needs {}", stats::seeds_needed(p))).collect();
+        let short: Vec<_> = [50, 95, 99]
+            .into_iter()
+            .filter(|&p| count < stats::seeds_needed(p))
+            .collect();
+        let needs: Vec<_> = short
+            .iter()
+            .map(|&p| format!("p{p} needs {}", stats::seeds_needed(p)))
+            .collect();
         needs.join(", ")
     };
     let overall = doubtful(seeds);
     let mut warnings = Vec::new();
     if !overall.is_empty() {
-        warnings.push(format!("too few seeds ({seeds}) to trust every percentile: {overall}; raise --seeds"));
+        warnings.push(format!(
+            "too few seeds ({seeds}) to trust every percentile: {overall}; raise --seeds"
+        ));
     }
     let mut rare: BTreeMap<_, (u64, &str)> = BTreeMap::new();
     for variant in variants {
@@ -205,9 +261,14 @@ fn too_few_seeds(variants: &[Summary]) -> Vec<String> {
             *fewest = (*fewest).min((timing.seeds, &variant.name));
         }
     }
-    for (kind, (count, name)) in rare.into_iter().filter(|(_, (count, _))| doubtful(*count) != overall) {
+    for (kind, (count, name)) in rare
+        .into_iter()
+        .filter(|(_, (count, _))| doubtful(*count) != overall)
+    {
         let (kind, needs) = (kind.name(), doubtful(count));
-        warnings.push(format!("too few seeds ({count}) of {name} have a {kind}: {needs}; raise --seeds"));
+        warnings.push(format!(
+            "too few seeds ({count}) of {name} have a {kind}: {needs}; raise --seeds"
+        ));
     }
     warnings
 }
@@ -221,9 +282,15 @@ fn doubts(label: &Label, runs: &[Measured], first_seed: u64) -> impl Iterator<It
              the scenario, or raise the `limits.*` settings"
         )
     });
-    let first = runs.iter().enumerate().find_map(|(offset, run)| Some((offset, run.warning.as_deref()?)));
+    let first = runs
+        .iter()
+        .enumerate()
+        .find_map(|(offset, run)| Some((offset, run.warning.as_deref()?)));
     let warned = first.map(|(offset, text)| {
-        let (count, seed) = (runs.iter().filter(|run| run.has_warned).count(), first_seed + offset as u64);
+        let (count, seed) = (
+            runs.iter().filter(|run| run.has_warned).count(),
+            first_seed + offset as u64,
+        );
         format!("{name}: {count} of {seeds} runs warned, such as seed {seed}: {text}")
     });
     limit.into_iter().chain(warned)

@@ -93,12 +93,15 @@ pub struct Sensitivity {
 impl Pairing {
     pub(super) fn new(study: &Study, positions: [usize; 2], sides: Sides<'_>) -> Self {
         let [baseline, variant] = positions.map(|side| &study.labels[side]);
-        let found = FindingKind::ALL
-            .iter()
-            .filter(|&&kind| sides.iter().any(|runs| runs.iter().any(|run| run.has(kind))));
+        let found = FindingKind::ALL.iter().filter(|&&kind| {
+            sides
+                .iter()
+                .any(|runs| runs.iter().any(|run| run.has(kind)))
+        });
         let cost = |cost: Cost| {
-            let pairs: Vec<_> =
-                whole(sides).map(|runs| runs.map(|run| run.costs[cost as usize] as f64)).collect();
+            let pairs: Vec<_> = whole(sides)
+                .map(|runs| runs.map(|run| run.costs[cost as usize] as f64))
+                .collect();
             Some((cost, of_means(&pairs)?))
         };
         let worst_seed = worst_offset(sides).map(|offset| study.seeds.start + offset as u64);
@@ -107,13 +110,22 @@ impl Pairing {
             baseline: baseline.name.clone(),
             positions,
             verdict: Verdict::default(),
-            findings: found.map(|&kind| (kind, of_findings(sides, |run| run.has(kind)))).collect(),
+            findings: found
+                .map(|&kind| (kind, of_findings(sides, |run| run.has(kind))))
+                .collect(),
             r#unsafe: of_findings(sides, Measured::is_unsafe),
             unsettled: of_shares(sides, |run| run.is_unsettled),
-            time: WaitKind::ALL.into_iter().filter_map(|kind| Some((kind, of_waits(sides, kind)?))).collect(),
+            time: WaitKind::ALL
+                .into_iter()
+                .filter_map(|kind| Some((kind, of_waits(sides, kind)?)))
+                .collect(),
             cost: Cost::ALL.into_iter().filter_map(cost).collect(),
             worst_seed,
-            diff: variant.diff.as_ref().zip(worst_seed).map(|(diff, seed)| format!("{diff} --seed {seed}")),
+            diff: variant
+                .diff
+                .as_ref()
+                .zip(worst_seed)
+                .map(|(diff, seed)| format!("{diff} --seed {seed}")),
             sensitivity: Vec::new(),
         };
         pairing.verdict = Verdict::new(&pairing, sides[0].len() - whole(sides).count());
@@ -124,7 +136,11 @@ impl Pairing {
 impl Sensitivity {
     pub(super) fn new(usual: &Pairing, scaled: &Pairing, latency_percent: u64) -> Self {
         let survives = usual.verdict.agrees_with(&scaled.verdict);
-        Self { latency_percent, survives, verdict: scaled.verdict.clone() }
+        Self {
+            latency_percent,
+            survives,
+            verdict: scaled.verdict.clone(),
+        }
     }
 }
 
@@ -135,15 +151,21 @@ impl Difference {
             _ if interval.estimate < 0.0 => Reading::Better,
             _ => Reading::Worse,
         };
-        Self { interval, seeds: seeds as u64, reading, levels }
+        Self {
+            interval,
+            seeds: seeds as u64,
+            reading,
+            levels,
+        }
     }
 
     /// Withholds the reading if the side that looks better is one that `is_flattered`.
     fn unless(self, is_flattered: [bool; 2]) -> Self {
         match (self.reading, is_flattered) {
-            (Reading::Worse, [true, _]) | (Reading::Better, [_, true]) => {
-                Self { reading: Reading::NotComparable, ..self }
-            }
+            (Reading::Worse, [true, _]) | (Reading::Better, [_, true]) => Self {
+                reading: Reading::NotComparable,
+                ..self
+            },
             _ => self,
         }
     }
@@ -166,10 +188,22 @@ fn whole<'a>(sides: Sides<'a>) -> impl Iterator<Item = [&'a Measured; 2]> {
 
 fn of_shares(sides: Sides<'_>, holds: impl Fn(&Measured) -> bool) -> Difference {
     let seeds = sides[0].len();
-    let count = |pattern| pairs(sides).filter(|runs| runs.map(&holds) == pattern).count() as u64;
-    let (gained, lost, both) = (count([false, true]), count([true, false]), count([true, true]));
+    let count = |pattern| {
+        pairs(sides)
+            .filter(|runs| runs.map(&holds) == pattern)
+            .count() as u64
+    };
+    let (gained, lost, both) = (
+        count([false, true]),
+        count([true, false]),
+        count([true, true]),
+    );
     let levels = [lost + both, gained + both].map(|count| count as f64 / seeds as f64);
-    Difference::new(stats::share_difference(gained, lost, seeds as u64), seeds, levels)
+    Difference::new(
+        stats::share_difference(gained, lost, seeds as u64),
+        seeds,
+        levels,
+    )
 }
 
 /// A run that was cut short may have had a finding still to come.
@@ -178,19 +212,38 @@ fn of_findings(sides: Sides<'_>, holds: impl Fn(&Measured) -> bool) -> Differenc
 }
 
 fn of_means(pairs: &[[f64; 2]]) -> Option<Difference> {
-    let differences: Vec<_> = pairs.iter().map(|[baseline, variant]| variant - baseline).collect();
-    let levels = [0, 1].map(|side| pairs.iter().map(|pair| pair[side]).sum::<f64>() / pairs.len() as f64);
-    Some(Difference::new(stats::mean(&differences)?, pairs.len(), levels))
+    let differences: Vec<_> = pairs
+        .iter()
+        .map(|[baseline, variant]| variant - baseline)
+        .collect();
+    let levels =
+        [0, 1].map(|side| pairs.iter().map(|pair| pair[side]).sum::<f64>() / pairs.len() as f64);
+    Some(Difference::new(
+        stats::mean(&differences)?,
+        pairs.len(),
+        levels,
+    ))
 }
 
 fn of_waits(sides: Sides<'_>, kind: WaitKind) -> Option<TimeDifference> {
-    let means: Vec<_> = whole(sides).filter_map(|runs| restricted_means(runs, kind)).collect();
-    let count =
-        |run: &Measured, finished| run.waits_of(kind).filter(|wait| wait.finished == finished).count();
+    let means: Vec<_> = whole(sides)
+        .filter_map(|runs| restricted_means(runs, kind))
+        .collect();
+    let count = |run: &Measured, finished| {
+        run.waits_of(kind)
+            .filter(|wait| wait.finished == finished)
+            .count()
+    };
     let censored = sides.map(|runs| runs.iter().map(|run| count(run, false) as u64).sum::<u64>());
     // A pod that was never made leaves no unfinished wait behind, only a missing one.
-    let finished: Vec<_> = pairs(sides).map(|runs| runs.map(|run| count(run, true) as f64)).collect();
-    let Difference { interval: gap, levels, .. } = of_means(&finished)?;
+    let finished: Vec<_> = pairs(sides)
+        .map(|runs| runs.map(|run| count(run, true) as f64))
+        .collect();
+    let Difference {
+        interval: gap,
+        levels,
+        ..
+    } = of_means(&finished)?;
     let is_short = gap.estimate.abs() >= SHORTFALL_FLOOR * levels[0].max(levels[1]);
     let is_flattered = [
         censored[0] > censored[1] || (is_short && gap.low > 0.0),
@@ -206,9 +259,19 @@ fn of_waits(sides: Sides<'_>, kind: WaitKind) -> Option<TimeDifference> {
 /// Each side's mean wait on one seed, if both had any. One that never finished stands at the longest
 /// that either side was seen to wait, so that being cut off early is never a gain.
 fn restricted_means(runs: [&Measured; 2], kind: WaitKind) -> Option<[f64; 2]> {
-    let longest = runs.iter().flat_map(|run| run.waits_of(kind)).map(|wait| wait.length()).max()?;
+    let longest = runs
+        .iter()
+        .flat_map(|run| run.waits_of(kind))
+        .map(|wait| wait.length())
+        .max()?;
     let [baseline, variant] = runs.map(|run| {
-        let lengths = run.waits_of(kind).map(|wait| if wait.finished { wait.length() } else { longest });
+        let lengths = run.waits_of(kind).map(|wait| {
+            if wait.finished {
+                wait.length()
+            } else {
+                longest
+            }
+        });
         let count = lengths.clone().count();
         (count > 0).then(|| lengths.map(|length| length.seconds()).sum::<f64>() / count as f64)
     });
@@ -218,11 +281,25 @@ fn restricted_means(runs: [&Measured; 2], kind: WaitKind) -> Option<[f64; 2]> {
 /// A new safety finding is the worst loss, then a run that does not settle, then the most time.
 fn worst_offset(sides: Sides<'_>) -> Option<usize> {
     let loss = |runs @ [baseline, variant]: [&Measured; 2]| {
-        let means = WaitKind::ALL.into_iter().filter_map(|kind| restricted_means(runs, kind));
-        let seconds = means.map(|[baseline, variant]| variant - baseline).fold(0.0, f64::max);
-        let is_new = |&kind: &FindingKind| kind.is_safety() && variant.has(kind) && !baseline.has(kind);
-        (FindingKind::ALL.iter().any(is_new), variant.is_unsettled && !baseline.is_unsettled, seconds as u64)
+        let means = WaitKind::ALL
+            .into_iter()
+            .filter_map(|kind| restricted_means(runs, kind));
+        let seconds = means
+            .map(|[baseline, variant]| variant - baseline)
+            .fold(0.0, f64::max);
+        let is_new =
+            |&kind: &FindingKind| kind.is_safety() && variant.has(kind) && !baseline.has(kind);
+        (
+            FindingKind::ALL.iter().any(is_new),
+            variant.is_unsettled && !baseline.is_unsettled,
+            seconds as u64,
+        )
     };
-    let losses = pairs(sides).map(loss).enumerate().filter(|(_, loss)| *loss > (false, false, 0));
-    losses.min_by_key(|&(offset, loss)| (std::cmp::Reverse(loss), offset)).map(|(offset, _)| offset)
+    let losses = pairs(sides)
+        .map(loss)
+        .enumerate()
+        .filter(|(_, loss)| *loss > (false, false, 0));
+    losses
+        .min_by_key(|&(offset, loss)| (std::cmp::Reverse(loss), offset))
+        .map(|(offset, _)| offset)
 }

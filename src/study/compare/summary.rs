@@ -91,11 +91,21 @@ impl Summary {
     pub(super) fn new(label: &Label, runs: &[Measured], first_seed: u64) -> Self {
         let share = |holds: &dyn Fn(&Measured) -> bool| {
             let count = runs.iter().filter(|run| holds(run)).count() as u64;
-            let seed = runs.iter().position(holds).map(|offset| first_seed + offset as u64);
+            let seed = runs
+                .iter()
+                .position(holds)
+                .map(|offset| first_seed + offset as u64);
             let replay = seed.and_then(|seed| label.replay_of(seed));
-            Share { count, share: stats::share(count, runs.len() as u64), seed, replay }
+            Share {
+                count,
+                share: stats::share(count, runs.len() as u64),
+                seed,
+                replay,
+            }
         };
-        let shares = FindingKind::ALL.iter().map(|&kind| (kind, share(&|run| run.has(kind))));
+        let shares = FindingKind::ALL
+            .iter()
+            .map(|&kind| (kind, share(&|run| run.has(kind))));
         let finding_shares: BTreeMap<_, _> = shares.filter(|(_, share)| share.count > 0).collect();
         let mean = |cost: Cost| {
             let whole = runs.iter().filter(|run| !run.is_cut_short);
@@ -106,12 +116,17 @@ impl Summary {
             name: label.name.clone(),
             description: label.description.clone(),
             seeds: runs.len() as u64,
-            findings: finding_shares.iter().map(|(&kind, share)| (kind, share.count)).collect(),
+            findings: finding_shares
+                .iter()
+                .map(|(&kind, share)| (kind, share.count))
+                .collect(),
             finding_shares,
             r#unsafe: share(&Measured::is_unsafe),
             unsettled: share(&|run| run.is_unsettled),
             cut_short: share(&|run| run.is_cut_short),
-            time: WaitKind::ALL.map(|kind| (kind, Timing::new(label, runs, first_seed, kind))).into(),
+            time: WaitKind::ALL
+                .map(|kind| (kind, Timing::new(label, runs, first_seed, kind)))
+                .into(),
             cost: Cost::ALL.map(|cost| (cost, mean(cost))).into(),
         }
     }
@@ -121,9 +136,13 @@ impl Timing {
     /// A wait that never finished ranks above every one that did, however early it was cut off. So a
     /// percentile can be too high because of such waits, and never too low.
     fn new(label: &Label, runs: &[Measured], first_seed: u64, kind: WaitKind) -> Self {
-        let seeded = runs.iter().enumerate().map(|(offset, run)| (first_seed + offset as u64, run));
-        let mut waits: Vec<_> =
-            seeded.flat_map(|(seed, run)| run.waits_of(kind).map(move |wait| (wait, seed))).collect();
+        let seeded = runs
+            .iter()
+            .enumerate()
+            .map(|(offset, run)| (first_seed + offset as u64, run));
+        let mut waits: Vec<_> = seeded
+            .flat_map(|(seed, run)| run.waits_of(kind).map(move |wait| (wait, seed)))
+            .collect();
         waits.sort_by_key(|(wait, _)| wait.length());
         let finished: Vec<_> = waits.iter().filter(|(wait, _)| wait.finished).collect();
         let rank = |percent| stats::rank(percent, waits.len());
@@ -144,7 +163,10 @@ impl Timing {
         Self {
             waits: waits.len() as u64,
             censored: (waits.len() - finished.len()) as u64,
-            seeds: runs.iter().filter(|run| run.waits_of(kind).next().is_some()).count() as u64,
+            seeds: runs
+                .iter()
+                .filter(|run| run.waits_of(kind).next().is_some())
+                .count() as u64,
             p50: at(50),
             p95: at(95),
             p99: at(99),
@@ -154,8 +176,14 @@ impl Timing {
     }
 
     pub fn percentiles(&self) -> impl Iterator<Item = (&'static str, &Percentile)> {
-        let all = [("p50", &self.p50), ("p95", &self.p95), ("p99", &self.p99), ("worst", &self.worst)];
-        all.into_iter().filter_map(|(name, percentile)| Some((name, percentile.as_ref()?)))
+        let all = [
+            ("p50", &self.p50),
+            ("p95", &self.p95),
+            ("p99", &self.p99),
+            ("worst", &self.worst),
+        ];
+        all.into_iter()
+            .filter_map(|(name, percentile)| Some((name, percentile.as_ref()?)))
     }
 }
 
@@ -170,8 +198,14 @@ impl Split {
     pub const NAMES: [&str; 4] = ["work", "backoff", "timers", "status lag"];
 
     pub fn of(wait: &Wait) -> Self {
-        let [work, backoff, timers, status_lag] = wait.parts.map(|part| Span::from_nanos(part).seconds());
-        Self { work, backoff, timers, status_lag }
+        let [work, backoff, timers, status_lag] =
+            wait.parts.map(|part| Span::from_nanos(part).seconds());
+        Self {
+            work,
+            backoff,
+            timers,
+            status_lag,
+        }
     }
 
     pub fn parts(self) -> [f64; 4] {

@@ -62,12 +62,16 @@ impl Verdict {
         };
         let (variant, baseline) = (&pairing.variant, &pairing.baseline);
         let mut text = match judgement {
-            Judgement::Better if points.is_empty() => format!("{variant} is cheaper than {baseline}"),
+            Judgement::Better if points.is_empty() => {
+                format!("{variant} is cheaper than {baseline}")
+            }
             Judgement::Worse if points.is_empty() => format!("{variant} is dearer than {baseline}"),
             Judgement::Better => format!("{variant} is better than {baseline}"),
             Judgement::Worse => format!("{variant} is worse than {baseline}"),
             Judgement::TradeOff => format!("{variant} is a trade-off against {baseline}"),
-            Judgement::NoDifferenceShown => format!("{variant} against {baseline}: no difference shown"),
+            Judgement::NoDifferenceShown => {
+                format!("{variant} against {baseline}: no difference shown")
+            }
             Judgement::Inconclusive if seeds_cut_short > 0 => {
                 format!(
                     "{variant} against {baseline} is inconclusive: a limit cut {seeds_cut_short} seeds short"
@@ -87,29 +91,64 @@ impl Verdict {
             .iter()
             .flat_map(|point| point.subjects.iter().map(|&own| (own, point.is_gain)))
             .collect();
-        Self { judgement, text, grounds }
+        Self {
+            judgement,
+            text,
+            grounds,
+        }
     }
 
     pub(super) fn agrees_with(&self, other: &Self) -> bool {
-        let is_reversed = |&(subject, is_gain): &(_, bool)| other.grounds.contains(&(subject, !is_gain));
+        let is_reversed =
+            |&(subject, is_gain): &(_, bool)| other.grounds.contains(&(subject, !is_gain));
         self.judgement == other.judgement && !self.grounds.iter().any(is_reversed)
     }
 }
 
 fn reasons(pairing: &Pairing, judgement: Judgement, points: &[Point], costs: &[Point]) -> String {
-    let joint = if judgement == Judgement::Inconclusive { ';' } else { ':' };
-    let mut text = if points.is_empty() { String::new() } else { format!("{joint} {}", contrast(points)) };
-    let mut differences = pairing.time.values().map(|time| &time.difference).chain(pairing.cost.values());
+    let joint = if judgement == Judgement::Inconclusive {
+        ';'
+    } else {
+        ':'
+    };
+    let mut text = if points.is_empty() {
+        String::new()
+    } else {
+        format!("{joint} {}", contrast(points))
+    };
+    let mut differences = pairing
+        .time
+        .values()
+        .map(|time| &time.difference)
+        .chain(pairing.cost.values());
     if judgement == Judgement::NoDifferenceShown && differences.any(|own| gain(own).is_some()) {
-        text += &format!(" beyond {}% of a time or {}% of a cost", TIME_FLOOR * 100.0, COST_FLOOR * 100.0);
+        text += &format!(
+            " beyond {}% of a time or {}% of a cost",
+            TIME_FLOOR * 100.0,
+            COST_FLOOR * 100.0
+        );
     }
-    for (kind, _) in pairing.time.iter().filter(|(_, time)| time.difference.reading == Reading::NotComparable)
+    for (kind, _) in pairing
+        .time
+        .iter()
+        .filter(|(_, time)| time.difference.reading == Reading::NotComparable)
     {
         text += &format!("; {} times cannot be compared", kind.name());
     }
-    let is_harmless = pairing.findings.values().all(|own| own.levels[1] <= own.levels[0]);
-    let Difference { levels, seeds, reading, .. } = pairing.r#unsafe;
-    if judgement == Judgement::Better && reading == Reading::NoDifferenceShown && levels[1] > levels[0] {
+    let is_harmless = pairing
+        .findings
+        .values()
+        .all(|own| own.levels[1] <= own.levels[0]);
+    let Difference {
+        levels,
+        seeds,
+        reading,
+        ..
+    } = pairing.r#unsafe;
+    if judgement == Judgement::Better
+        && reading == Reading::NoDifferenceShown
+        && levels[1] > levels[0]
+    {
         let [before, after] = levels.map(|share| (share * seeds as f64).round());
         text += &format!(
             ". It is unsafe on {after} of {seeds} seeds instead of {before}, which more seeds may show to be a loss"
@@ -128,45 +167,86 @@ fn reasons(pairing: &Pairing, judgement: Judgement, points: &[Point], costs: &[P
 fn outcomes(pairing: &Pairing) -> Vec<Point> {
     let seeds = pairing.unsettled.seeds;
     let change = |difference: &Difference| {
-        let counts = difference.levels.map(|share| (share * seeds as f64).round() as u64);
-        Some((if counts[0] == 0 && counts[1] > 0 { false } else { gain(difference)? }, counts))
+        let counts = difference
+            .levels
+            .map(|share| (share * seeds as f64).round() as u64);
+        Some((
+            if counts[0] == 0 && counts[1] > 0 {
+                false
+            } else {
+                gain(difference)?
+            },
+            counts,
+        ))
     };
     let progress = change(&pairing.unsettled);
     let mut kinds: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (kind, difference) in &pairing.findings {
         // Progress speaks for the lasting findings, unless one of them tells another story.
-        let is_news =
-            |&(is_gain, _): &(bool, _)| kind.is_safety() || progress.is_none_or(|own| own.0 && !is_gain);
+        let is_news = |&(is_gain, _): &(bool, _)| {
+            kind.is_safety() || progress.is_none_or(|own| own.0 && !is_gain)
+        };
         change(difference)
             .filter(is_news)
             .into_iter()
             .for_each(|own| kinds.entry(own).or_default().push(kind.name()));
     }
-    let findings = kinds.into_iter().map(|((is_gain, [before, after]), names)| {
-        let (list, verb) = (names.join(" and "), if names.len() == 1 { "occurs" } else { "occur" });
-        let text = format!("{list} {verb} on {after} of {seeds} seeds instead of {before}");
-        Point { subjects: names, is_gain, text }
-    });
+    let findings = kinds
+        .into_iter()
+        .map(|((is_gain, [before, after]), names)| {
+            let (list, verb) = (
+                names.join(" and "),
+                if names.len() == 1 { "occurs" } else { "occur" },
+            );
+            let text = format!("{list} {verb} on {after} of {seeds} seeds instead of {before}");
+            Point {
+                subjects: names,
+                is_gain,
+                text,
+            }
+        });
     let progress = progress.map(|(is_gain, [before, after])| {
-        let text = format!("{} of {seeds} seeds settle instead of {}", seeds - after, seeds - before);
-        Point { subjects: vec!["progress"], is_gain, text }
+        let text = format!(
+            "{} of {seeds} seeds settle instead of {}",
+            seeds - after,
+            seeds - before
+        );
+        Point {
+            subjects: vec!["progress"],
+            is_gain,
+            text,
+        }
     });
     findings.chain(progress).collect()
 }
 
 fn times(pairing: &Pairing) -> impl Iterator<Item = Point> {
     pairing.time.iter().rev().filter_map(|(kind, time)| {
-        let Difference { interval, levels, .. } = time.difference;
-        let is_gain = gain(&time.difference).filter(|_| interval.estimate.abs() >= TIME_FLOOR * levels[0])?;
-        let (near, far) =
-            if is_gain { (-interval.high, -interval.low) } else { (interval.low, interval.high) };
+        let Difference {
+            interval, levels, ..
+        } = time.difference;
+        let is_gain =
+            gain(&time.difference).filter(|_| interval.estimate.abs() >= TIME_FLOOR * levels[0])?;
+        let (near, far) = if is_gain {
+            (-interval.high, -interval.low)
+        } else {
+            (interval.low, interval.high)
+        };
         let (name, word) = (kind.name(), if is_gain { "faster" } else { "slower" });
         let mean = seconds(interval.estimate.abs());
         let text = match time.is_restricted() {
             true => format!("mean {name} is {mean} {word} within the run"),
-            false => format!("mean {name} is {mean} {word} (95%: {} to {})", seconds(near), seconds(far)),
+            false => format!(
+                "mean {name} is {mean} {word} (95%: {} to {})",
+                seconds(near),
+                seconds(far)
+            ),
         };
-        Some(Point { subjects: vec![name], is_gain, text })
+        Some(Point {
+            subjects: vec![name],
+            is_gain,
+            text,
+        })
     })
 }
 
@@ -183,7 +263,11 @@ fn costs(pairing: &Pairing) -> Vec<Point> {
             ..2.0 => format!("{:.0}% more {name}", 100.0 * (ratio - 1.0)),
             _ => format!("{ratio:.1} times the {name}"),
         };
-        Some(Point { subjects: vec![name], is_gain, text })
+        Some(Point {
+            subjects: vec![name],
+            is_gain,
+            text,
+        })
     });
     points.collect()
 }
@@ -196,14 +280,21 @@ fn gain(difference: &Difference) -> Option<bool> {
 /// The gains, and then the losses.
 fn contrast(points: &[Point]) -> String {
     let list = |is_gain| {
-        let texts: Vec<_> =
-            points.iter().filter(|point| point.is_gain == is_gain).map(|point| point.text.as_str()).collect();
+        let texts: Vec<_> = points
+            .iter()
+            .filter(|point| point.is_gain == is_gain)
+            .map(|point| point.text.as_str())
+            .collect();
         match texts.split_last()? {
             (only, []) => Some((*only).to_owned()),
             (last, others) => Some(format!("{} and {last}", others.join(", "))),
         }
     };
-    [true, false].into_iter().filter_map(list).collect::<Vec<_>>().join("; but ")
+    [true, false]
+        .into_iter()
+        .filter_map(list)
+        .collect::<Vec<_>>()
+        .join("; but ")
 }
 
 /// A length of time to about three digits, spelt as in Go.

@@ -35,14 +35,20 @@ pub struct Entry {
 
 impl From<Trial> for Entry {
     fn from(trial: Trial) -> Self {
-        Self { causes: trial.causes(), limit: trial.limit }
+        Self {
+            causes: trial.causes(),
+            limit: trial.limit,
+        }
     }
 }
 
 impl Census {
     /// Seeds come in order.
     pub fn add(&mut self, seed: u64, steps: usize, entry: Entry) {
-        let one = Count { seeds: 1, first: Some(seed) };
+        let one = Count {
+            seeds: 1,
+            first: Some(seed),
+        };
         if entry.limit.is_some() {
             self.cut_short.add(one);
             self.limit = self.limit.or(entry.limit);
@@ -80,7 +86,10 @@ impl Census {
         };
         let mut total = Count::default();
         for (combination, &count) in &self.combinations {
-            if combination.iter().any(|found| causes.iter().any(|cause| counts_for(found, cause))) {
+            if combination
+                .iter()
+                .any(|found| causes.iter().any(|cause| counts_for(found, cause)))
+            {
                 total.add(count);
             }
         }

@@ -58,8 +58,13 @@ use Decision::*;
 pub const FORCED: &[Decision] = &[ForcedOffReady, ForcedOffUnready, ForcedAtOnce];
 
 /// Each of these leaves a mount that nobody knows of, whatever else has happened.
-pub const FORGETTING: &[Decision] =
-    &[NotReconstructed, StagedForgotten, MountForgotten, FinalErrorTookEffect, FinalErrorBelieved];
+pub const FORGETTING: &[Decision] = &[
+    NotReconstructed,
+    StagedForgotten,
+    MountForgotten,
+    FinalErrorTookEffect,
+    FinalErrorBelieved,
+];
 /// These are common and mostly harmless, so they count only where there is nothing else.
 const CIRCUMSTANCES: &[Decision] = &[PowerLost, PodRemoved, PluginStopped, Reconstructed];
 
@@ -67,7 +72,9 @@ const CIRCUMSTANCES: &[Decision] = &[PowerLost, PodRemoved, PluginStopped, Recon
 /// the cluster came to it.
 pub fn telling(kind: FindingKind, standing: impl Iterator<Item = Decision>) -> BTreeSet<Decision> {
     use FindingKind::{DetachedWhileMounted, MountLostUnderContainer, TwoWriters};
-    let mut decisions: BTreeSet<_> = standing.filter(|decision| decision.bears_on(kind)).collect();
+    let mut decisions: BTreeSet<_> = standing
+        .filter(|decision| decision.bears_on(kind))
+        .collect();
     let first_of = |among: &[Decision]| among.iter().copied().find(|own| decisions.contains(own));
     let (forced, forgetting) = (first_of(FORCED), first_of(FORGETTING));
     let sufficient = match kind {
@@ -90,7 +97,9 @@ impl Decision {
     /// What the controller believes cannot leave a mount or a directory behind, but by forcing a
     /// detach. Every detach begins with a withdrawal, which can only keep a pod waiting.
     fn bears_on(self, kind: FindingKind) -> bool {
-        use FindingKind::{LeakedMount, OrphanedDirectory, RetryLoop, StuckStarting, StuckTerminating};
+        use FindingKind::{
+            LeakedMount, OrphanedDirectory, RetryLoop, StuckStarting, StuckTerminating,
+        };
         match self {
             Withdrawn => matches!(kind, StuckStarting | RetryLoop),
             _ if (AttachTookEffect..=AttachmentLost).contains(&self) => {

@@ -99,14 +99,23 @@ impl FromStr for FaultKinds {
     fn from_str(text: &str) -> Result<Self, String> {
         let mut kinds = Vec::new();
         for word in text.split(',').map(str::trim) {
-            match (word, FaultKind::ALL.into_iter().find(|kind| kind.name() == word)) {
+            match (
+                word,
+                FaultKind::ALL.into_iter().find(|kind| kind.name() == word),
+            ) {
                 (_, Some(kind)) => kinds.push(kind),
                 ("all", _) => kinds.extend(FaultKind::ALL),
                 ("none", _) if !text.contains(',') => {}
-                ("none", _) => return Err("`none` cannot go with other kinds; give one or the other".into()),
+                ("none", _) => {
+                    return Err("`none` cannot go with other kinds; give one or the other".into());
+                }
                 _ => {
                     let names = FaultKind::ALL.map(FaultKind::name);
-                    return Err(unknown("kind of fault", word, names.into_iter().chain(["all", "none"])));
+                    return Err(unknown(
+                        "kind of fault",
+                        word,
+                        names.into_iter().chain(["all", "none"]),
+                    ));
                 }
             }
         }

@@ -68,7 +68,11 @@ impl History {
     /// the same volume on other nodes.
     pub fn behind(&self, finding: &Finding) -> BTreeSet<Decision> {
         let subject = finding.subject;
-        let at = if finding.kind.is_safety() { finding.at } else { Time::NEVER };
+        let at = if finding.kind.is_safety() {
+            finding.at
+        } else {
+            Time::NEVER
+        };
         let is_own = |&(node, volume): &(NodeId, Name), place: &Place| {
             Some(node) == subject.node
                 && match subject.volume {
@@ -76,14 +80,24 @@ impl History {
                     None => subject.pod.is_some_and(|pod| place.pods.contains(&pod)),
                 }
         };
-        let own: Vec<_> = self.places.iter().filter(|(key, place)| is_own(key, place)).collect();
-        let elsewhere: Vec<_> =
-            self.places.iter().filter(|(key, _)| own.iter().any(|(own, _)| own.1 == key.1)).collect();
+        let own: Vec<_> = self
+            .places
+            .iter()
+            .filter(|(key, place)| is_own(key, place))
+            .collect();
+        let elsewhere: Vec<_> = self
+            .places
+            .iter()
+            .filter(|(key, _)| own.iter().any(|(own, _)| own.1 == key.1))
+            .collect();
         // A later pod may have made good what left a lasting finding behind.
         let looks = [(&own, at), (&own, finding.at), (&elsewhere, at)].into_iter();
         looks
             .map(|(places, at)| {
-                telling(finding.kind, places.iter().flat_map(|(_, place)| place.standing(at)))
+                telling(
+                    finding.kind,
+                    places.iter().flat_map(|(_, place)| place.standing(at)),
+                )
             })
             .find(|decisions| !decisions.is_empty())
             .unwrap_or_default()
@@ -91,17 +105,25 @@ impl History {
 
     fn observe_node(&mut self, node: NodeId, record: &Record, catalog: &Catalog) {
         let (now, pod) = (record.at, record.subject.pod);
-        let places = self.places.range_mut((node, Name::EMPTY)..).take_while(|(key, _)| key.0 == node);
+        let places = self
+            .places
+            .range_mut((node, Name::EMPTY)..)
+            .take_while(|(key, _)| key.0 == node);
         match (record.what, record.outcome, &record.detail) {
             (What::NodeNotReady | What::NodeDeleted, ..) => _ = self.unready.insert(node),
             (What::NodeReady, ..) => _ = self.unready.remove(&node),
             (What::StartContainer, Some(Outcome::Ok), _) => self.running.extend(pod),
-            (What::StopContainers, Some(Outcome::Ok), _) => _ = pod.map(|pod| self.running.remove(&pod)),
+            (What::StopContainers, Some(Outcome::Ok), _) => {
+                _ = pod.map(|pod| self.running.remove(&pod))
+            }
             (What::PodGone, ..) if pod.is_some_and(|pod| self.running.contains(&pod)) => places
                 .filter(|(_, place)| pod.is_some_and(|pod| place.published.contains(&pod)))
                 .for_each(|(_, place)| place.decide(PodRemoved, now)),
             (What::PoweredOff, ..) => places.for_each(|(_, place)| {
-                place.published.iter().for_each(|pod| _ = self.running.remove(pod));
+                place
+                    .published
+                    .iter()
+                    .for_each(|pod| _ = self.running.remove(pod));
                 place.lose_power(now);
             }),
             (What::ProcessStopped, ..) => places.for_each(|(_, place)| match record.source {
@@ -113,9 +135,15 @@ impl History {
                 _ => {}
             }),
             (What::NodeStatusUpdate, Some(Outcome::Ok), Detail::NodeStatus { added, removed }) => {
-                let changes = added.iter().map(|id| (id, true)).chain(removed.iter().map(|id| (id, false)));
+                let changes = added
+                    .iter()
+                    .map(|id| (id, true))
+                    .chain(removed.iter().map(|id| (id, false)));
                 for (&volume, is_listed) in changes {
-                    let place = self.places.entry((node, catalog.volumes[volume].name)).or_default();
+                    let place = self
+                        .places
+                        .entry((node, catalog.volumes[volume].name))
+                        .or_default();
                     place.observe_status(record.source, is_listed, now);
                 }
             }
@@ -126,13 +154,20 @@ impl History {
 
 impl Sink for History {
     fn accept(&mut self, record: &Record, catalog: &Catalog) {
-        let Some(node) = record.subject.node else { return };
+        let Some(node) = record.subject.node else {
+            return;
+        };
         match record.subject.volume {
             None => self.observe_node(node, record, catalog),
             Some(volume) if record.what == What::VolumeUnresolved => {
                 // The kubelet cannot name the volume behind a claim that it could not read. Only one
                 // that has restarted can have that volume mounted without wanting it.
-                let is_its = |place: &Place| record.subject.pod.is_some_and(|pod| place.pods.contains(&pod));
+                let is_its = |place: &Place| {
+                    record
+                        .subject
+                        .pod
+                        .is_some_and(|pod| place.pods.contains(&pod))
+                };
                 self.places
                     .iter_mut()
                     .filter(|(key, place)| key.0 == node && key.1 != volume.name && is_its(place))
@@ -146,7 +181,10 @@ impl Sink for History {
                     || self.places.contains_key(&(node, volume.name)) =>
             {
                 let is_ready = !self.unready.contains(&node);
-                self.places.entry((node, volume.name)).or_default().observe(record, is_ready);
+                self.places
+                    .entry((node, volume.name))
+                    .or_default()
+                    .observe(record, is_ready);
             }
             Some(_) => {}
         }
@@ -157,7 +195,9 @@ impl Place {
     fn observe(&mut self, record: &Record, is_node_ready: bool) {
         let (now, pod) = (record.at, record.subject.pod);
         self.pods.extend(pod);
-        let was_interrupted = record.error().is_some_and(|error| **error == Failure::Interrupted);
+        let was_interrupted = record
+            .error()
+            .is_some_and(|error| **error == Failure::Interrupted);
         match (record.what, record.outcome, &record.detail) {
             (What::DeviceMounted, ..) => {
                 (self.is_staged, self.is_staging) = (true, false);
@@ -173,13 +213,23 @@ impl Place {
                 self.published.extend(pod);
                 self.make_good(&[Reconstructed, Unresolved, UnpublishTookEffect], now);
                 if self.published.len() == self.pods.len() {
-                    self.make_good(&[PublishTookEffect, FinalErrorTookEffect, FinalErrorBelieved], now);
+                    self.make_good(
+                        &[PublishTookEffect, FinalErrorTookEffect, FinalErrorBelieved],
+                        now,
+                    );
                 }
             }
             (What::UnmountVolume, Some(Outcome::Ok), _) => {
                 pod.map(|pod| self.published.remove(&pod));
                 self.make_good(&[PodRemoved, PublishTookEffect, UnpublishTookEffect], now);
-                self.make_good(if self.is_staged { &[] } else { &[Reconstructed] }, now);
+                self.make_good(
+                    if self.is_staged {
+                        &[]
+                    } else {
+                        &[Reconstructed]
+                    },
+                    now,
+                );
             }
             (What::MountVolume, Some(Outcome::Started), _) => self.is_staging = !self.is_staged,
             (What::MountVolume, _, Detail::Failed { stage, error }) if is_final(error) => {
@@ -197,18 +247,34 @@ impl Place {
                 }
             }
             (What::ReconstructVolume, Some(outcome @ (Outcome::Ok | Outcome::Failed)), _) => {
-                self.make_good(if self.is_stale { &[] } else { &[StagedForgotten, MountForgotten] }, now);
-                self.decide(if outcome == Outcome::Ok { Reconstructed } else { NotReconstructed }, now);
+                self.make_good(
+                    if self.is_stale {
+                        &[]
+                    } else {
+                        &[StagedForgotten, MountForgotten]
+                    },
+                    now,
+                );
+                self.decide(
+                    if outcome == Outcome::Ok {
+                        Reconstructed
+                    } else {
+                        NotReconstructed
+                    },
+                    now,
+                );
             }
             (What::MountDeviceSkipped, ..) if !self.is_staged => self.decide(StageSkipped, now),
             (What::DiskDetached, ..) => self.is_stale = self.is_staged,
             (What::CallTookEffect, _, Detail::Call { call }) => {
-                let Some(decision) = took_effect(*call) else { return };
+                let Some(decision) = took_effect(*call) else {
+                    return;
+                };
                 self.decide(decision, now);
-                self.is_staged =
-                    (self.is_staged || decision == StageTookEffect) && decision != UnstageTookEffect;
-                self.unanswered =
-                    matches!(decision, StageTookEffect | PublishTookEffect).then_some((decision, now));
+                self.is_staged = (self.is_staged || decision == StageTookEffect)
+                    && decision != UnstageTookEffect;
+                self.unanswered = matches!(decision, StageTookEffect | PublishTookEffect)
+                    .then_some((decision, now));
             }
             (What::AttachVolume | What::DetachVolume, Some(Outcome::Ok), _) => {
                 self.has_detach_failed = false;
@@ -219,9 +285,14 @@ impl Place {
             }
             (What::AttachVolume, ..) if was_interrupted => self.decide(AttachForgotten, now),
             (What::DetachVolume, ..) if was_interrupted => self.decide(DetachForgotten, now),
-            (What::DetachVolume, _, Detail::Failed { stage: Stage::Detach, .. }) => {
-                self.has_detach_failed = true
-            }
+            (
+                What::DetachVolume,
+                _,
+                Detail::Failed {
+                    stage: Stage::Detach,
+                    ..
+                },
+            ) => self.has_detach_failed = true,
             // Once the timer is out, even the detach of a volume that the node has let go is called forced.
             (What::DetachVolume, _, Detail::Forced { force }) if self.is_in_use => {
                 let decision = match force {
@@ -257,7 +328,15 @@ impl Place {
     fn lose_power(&mut self, now: Time) {
         self.make_good(&ON_DEVICE[1..], now);
         self.make_good(FORCED, now);
-        self.make_good(&[PodRemoved, Reconstructed, PublishTookEffect, UnpublishTookEffect], now);
+        self.make_good(
+            &[
+                PodRemoved,
+                Reconstructed,
+                PublishTookEffect,
+                UnpublishTookEffect,
+            ],
+            now,
+        );
         self.make_good(FORGETTING, now);
         (self.is_staging, self.is_stale) = (false, false);
         if std::mem::take(&mut self.is_staged) || !self.published.is_empty() {
@@ -273,7 +352,11 @@ impl Place {
     }
 
     fn make_good(&mut self, decisions: &[Decision], now: Time) {
-        for (_, _, until) in self.decisions.iter_mut().filter(|(own, ..)| decisions.contains(own)) {
+        for (_, _, until) in self
+            .decisions
+            .iter_mut()
+            .filter(|(own, ..)| decisions.contains(own))
+        {
             *until = now.min(*until);
         }
     }
@@ -292,7 +375,9 @@ impl Place {
 
 /// Whether the driver said that it had done nothing.
 fn is_final(error: &Failure) -> bool {
-    error.code().map_or(*error == Failure::Injected, |code| !code.is_uncertain())
+    error
+        .code()
+        .map_or(*error == Failure::Injected, |code| !code.is_uncertain())
 }
 
 fn took_effect(call: What) -> Option<Decision> {

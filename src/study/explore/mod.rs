@@ -86,23 +86,36 @@ impl Search<'_> {
     /// The result is the same for any number of threads.
     pub fn run(&self, mut progress: impl FnMut(Progress)) -> Result<Exploration, Error> {
         let variants: Vec<_> = std::iter::once(self.scenario).chain(self.against).collect();
-        let rigs: Vec<_> = variants.iter().map(|variant| Rig::new(variant)).collect::<Result<_, _>>()?;
+        let rigs: Vec<_> = variants
+            .iter()
+            .map(|variant| Rig::new(variant))
+            .collect::<Result<_, _>>()?;
         let generator = Generator::new(&self.scenario.plan, &rigs[0].survey, &self.kinds);
         let censuses = self.sweep(&rigs, &generator, &mut progress)?;
         progress(Progress::Shrinking);
-        let best: Vec<_> =
-            rigs.iter().zip(&censuses).map(|(rig, census)| best_cases(rig, &generator, census)).collect();
+        let best: Vec<_> = rigs
+            .iter()
+            .zip(&censuses)
+            .map(|(rig, census)| best_cases(rig, &generator, census))
+            .collect();
         let failures = failures(&rigs, &censuses, on_each_side(&rigs, &best))?;
         let side = |((variant, rig), census): ((&&Resolved, &Rig), &Census)| {
             Ok(Side {
                 variant: variant.variant.clone(),
-                unhealthy: rig.run(&rig.plan(&rig.own_steps)?, *self.seeds.start()).kinds(),
+                unhealthy: rig
+                    .run(&rig.plan(&rig.own_steps)?, *self.seeds.start())
+                    .kinds(),
                 failing_seeds: census.failing(),
                 cut_short: census.cut_short,
                 limit: census.limit,
             })
         };
-        let sides = variants.iter().zip(&rigs).zip(&censuses).map(side).collect::<Result<_, Error>>()?;
+        let sides = variants
+            .iter()
+            .zip(&rigs)
+            .zip(&censuses)
+            .map(side)
+            .collect::<Result<_, Error>>()?;
         Ok(Exploration { sides, failures })
     }
 
@@ -115,15 +128,31 @@ impl Search<'_> {
         let mut censuses: Vec<_> = rigs.iter().map(|_| Census::default()).collect();
         let try_seed = |seed| {
             let drawn = generator.draw(seed);
-            let entry =
-                |rig: &Rig| Ok(rig.run(&rig.plan(&[&rig.own_steps[..], &drawn].concat())?, seed).into());
-            Ok((seed, drawn.len(), rigs.iter().map(entry).collect::<Result<Vec<Entry>, Error>>()?))
+            let entry = |rig: &Rig| {
+                Ok(rig
+                    .run(&rig.plan(&[&rig.own_steps[..], &drawn].concat())?, seed)
+                    .into())
+            };
+            Ok((
+                seed,
+                drawn.len(),
+                rigs.iter()
+                    .map(entry)
+                    .collect::<Result<Vec<Entry>, Error>>()?,
+            ))
         };
         for first in self.seeds.clone().step_by(BATCH as usize) {
             let last = first.saturating_add(BATCH - 1).min(*self.seeds.end());
-            for tried in (first..=last).into_par_iter().map(try_seed).collect::<Vec<Result<_, Error>>>() {
+            for tried in (first..=last)
+                .into_par_iter()
+                .map(try_seed)
+                .collect::<Vec<Result<_, Error>>>()
+            {
                 let (seed, steps, entries) = tried?;
-                censuses.iter_mut().zip(entries).for_each(|(census, entry)| census.add(seed, steps, entry));
+                censuses
+                    .iter_mut()
+                    .zip(entries)
+                    .for_each(|(census, entry)| census.add(seed, steps, entry));
             }
             progress(Progress::Searched(last - self.seeds.start() + 1));
         }
@@ -134,19 +163,43 @@ impl Search<'_> {
 /// Shrinks the samples, and keeps the best case of each cause that they come to.
 fn best_cases(rig: &Rig, generator: &Generator, census: &Census) -> BTreeMap<Cause, Case> {
     let shrink = |(cause, seed): (&Cause, u64)| {
-        let case =
-            Case { own: rig.own_steps.clone(), drawn: generator.draw(seed), seed, cause: cause.clone() };
+        let case = Case {
+            own: rig.own_steps.clone(),
+            drawn: generator.draw(seed),
+            seed,
+            cause: cause.clone(),
+        };
         case.without_needless_steps(rig)
     };
     let mut cases: BTreeMap<Cause, Vec<Case>> = BTreeMap::new();
-    for case in census.samples().into_par_iter().map(shrink).collect::<Vec<_>>() {
+    for case in census
+        .samples()
+        .into_par_iter()
+        .map(shrink)
+        .collect::<Vec<_>>()
+    {
         cases.entry(case.cause.clone()).or_default().push(case);
     }
     let best = |(cause, mut cases): (Cause, Vec<Case>)| {
-        cases.sort_by_cached_key(|case| (case.is_mixed(rig), case.step_count(), case.clutter(), case.seed));
-        let polished = cases.into_iter().take(FINALISTS).map(|case| case.polished(rig));
+        cases.sort_by_cached_key(|case| {
+            (
+                case.is_mixed(rig),
+                case.step_count(),
+                case.clutter(),
+                case.seed,
+            )
+        });
+        let polished = cases
+            .into_iter()
+            .take(FINALISTS)
+            .map(|case| case.polished(rig));
         let (best, _) = polished.min_by_key(|(case, reliability)| {
-            (case.is_mixed(rig), case.step_count(), std::cmp::Reverse(*reliability), case.clutter())
+            (
+                case.is_mixed(rig),
+                case.step_count(),
+                std::cmp::Reverse(*reliability),
+                case.clutter(),
+            )
         })?;
         Some((cause, best))
     };
@@ -156,16 +209,31 @@ fn best_cases(rig: &Rig, generator: &Generator, census: &Census) -> BTreeMap<Cau
 /// A cause happens on a side if the search found it there, or if the other side's case shows it there.
 fn on_each_side(rigs: &[Rig], best: &[BTreeMap<Cause, Case>]) -> Vec<Found> {
     let mut all: Vec<Found> = Vec::new();
-    for (side, case) in
-        best.iter().enumerate().flat_map(|(side, own)| own.values().map(move |case| (side, case)))
+    for (side, case) in best
+        .iter()
+        .enumerate()
+        .flat_map(|(side, own)| own.values().map(move |case| (side, case)))
     {
         let happens = rigs.iter().zip(best).map(|(rig, best)| {
-            let own = if case.own.is_empty() { Vec::new() } else { rig.own_steps.clone() };
+            let own = if case.own.is_empty() {
+                Vec::new()
+            } else {
+                rig.own_steps.clone()
+            };
             best.contains_key(&case.cause)
-                || Case { own, ..case.clone() }.try_on(rig).is_some_and(|trial| trial.shows(&case.cause))
+                || Case {
+                    own,
+                    ..case.clone()
+                }
+                .try_on(rig)
+                .is_some_and(|trial| trial.shows(&case.cause))
         });
         if all.iter().all(|found| found.case.cause != case.cause) {
-            all.push(Found { case: case.clone(), side, happens: happens.collect() });
+            all.push(Found {
+                case: case.clone(),
+                side,
+                happens: happens.collect(),
+            });
         }
     }
     // Harm says more than what is left over, so it names a failure that has both.
@@ -176,7 +244,11 @@ fn on_each_side(rigs: &[Rig], best: &[BTreeMap<Cause, Case>]) -> Vec<Found> {
 /// One bug often raises several kinds of finding at once, and then one file serves for them all.
 fn failures(rigs: &[Rig], censuses: &[Census], found: Vec<Found>) -> Result<Vec<Failure>, Error> {
     let known = |side: usize| -> BTreeSet<_> {
-        found.iter().filter(|found| found.happens[side]).map(|found| found.case.cause.clone()).collect()
+        found
+            .iter()
+            .filter(|found| found.happens[side])
+            .map(|found| found.case.cause.clone())
+            .collect()
     };
     let mut groups: Vec<(&Found, BTreeSet<Cause>, Vec<Cause>)> = Vec::new();
     for own in &found {
@@ -199,9 +271,18 @@ fn failures(rigs: &[Rig], censuses: &[Census], found: Vec<Found>) -> Result<Vec<
             first.happens[side].then(|| census.count(&causes, &known(side)))
         };
         let counts = censuses.iter().enumerate().map(count).collect();
-        Ok(Failure { reproducer: Reproducer::of(&rigs[first.side], &first.case)?, counts, causes })
+        Ok(Failure {
+            reproducer: Reproducer::of(&rigs[first.side], &first.case)?,
+            counts,
+            causes,
+        })
     };
-    groups.into_par_iter().map(failure).collect::<Vec<_>>().into_iter().collect()
+    groups
+        .into_par_iter()
+        .map(failure)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .collect()
 }
 
 impl Exploration {

@@ -35,27 +35,56 @@ impl Reproducer {
         let plan = draft.build()?.resolve(BASE, &Overrides::default())?.plan;
         let (seed, mut trials) = richest_seed(&plan, case);
         draft.spec.insert("seed".to_owned(), seed.into());
-        draft.spec.insert("expect".to_owned(), expectation(trials.make_contiguous()));
-        let reliability = trials.iter().filter(|trial| trial.shows(&case.cause)).count() as u64;
-        Ok(Self { draft, seed, findings: trials[0].findings.clone(), reliability })
+        draft
+            .spec
+            .insert("expect".to_owned(), expectation(trials.make_contiguous()));
+        let reliability = trials
+            .iter()
+            .filter(|trial| trial.shows(&case.cause))
+            .count() as u64;
+        Ok(Self {
+            draft,
+            seed,
+            findings: trials[0].findings.clone(),
+            reliability,
+        })
     }
 }
 
 fn draft(rig: &Rig, case: &Case) -> Result<Draft, Error> {
     let mut draft = rig.draft.clone();
-    draft.name = case.cause.slug().chars().take(NAME_MAX).collect::<String>().trim_end_matches('-').into();
+    draft.name = case
+        .cause
+        .slug()
+        .chars()
+        .take(NAME_MAX)
+        .collect::<String>()
+        .trim_end_matches('-')
+        .into();
     // Timed steps go first and in their order, unless that changes what happens.
     draft.steps = case.steps();
-    draft.steps.sort_by_key(|step| span(&step["at"]).unwrap_or(Span::MAX));
-    if !rig.run(&rig.plan(&draft.steps)?, case.seed).shows(&case.cause) {
+    draft
+        .steps
+        .sort_by_key(|step| span(&step["at"]).unwrap_or(Span::MAX));
+    if !rig
+        .run(&rig.plan(&draft.steps)?, case.seed)
+        .shows(&case.cause)
+    {
         draft.steps = case.steps();
     }
     let plan = rig.plan(&draft.steps)?;
-    let durations = (0..DURATION_SEEDS).map(|gap| rig.run(&plan, case.seed.wrapping_add(gap)).duration);
-    let description = format!("{}. Found by volsim explore in {}.", case.cause, rig.draft.name);
+    let durations =
+        (0..DURATION_SEEDS).map(|gap| rig.run(&plan, case.seed.wrapping_add(gap)).duration);
+    let description = format!(
+        "{}. Found by volsim explore in {}.",
+        case.cause, rig.draft.name
+    );
     let mut spec = Map::from_iter([("description".to_owned(), description.into())]);
     spec.append(&mut draft.spec);
-    spec.insert("duration".to_owned(), spelt(durations.fold(Span::ZERO, Span::max)).into());
+    spec.insert(
+        "duration".to_owned(),
+        spelt(durations.fold(Span::ZERO, Span::max)).into(),
+    );
     draft.spec = spec;
     Ok(draft)
 }
@@ -68,7 +97,10 @@ fn richest_seed(plan: &Arc<Plan>, case: &Case) -> (u64, VecDeque<Trial>) {
     // Each move is to a seed with more kinds, so there are few.
     loop {
         let richness = |trial: &Trial| (trial.shows(&case.cause), trial.kinds().len());
-        let Some(richer) = trials.iter().position(|other| richness(other) > richness(&trials[0])) else {
+        let Some(richer) = trials
+            .iter()
+            .position(|other| richness(other) > richness(&trials[0]))
+        else {
             return (case.seed.wrapping_add(first), trials);
         };
         trials.drain(..richer);
@@ -79,8 +111,12 @@ fn richest_seed(plan: &Arc<Plan>, case: &Case) -> (u64, VecDeque<Trial>) {
 
 fn expectation(trials: &[Trial]) -> Value {
     let found: BTreeSet<_> = trials.iter().flat_map(Trial::kinds).collect();
-    let (always, sometimes): (Vec<FindingKind>, Vec<_>) =
-        found.into_iter().partition(|kind| trials.iter().all(|trial| trial.kinds().contains(kind)));
+    let (always, sometimes): (Vec<FindingKind>, Vec<_>) = found
+        .into_iter()
+        .partition(|kind| trials.iter().all(|trial| trial.kinds().contains(kind)));
     let fields = [("findings", always), ("sometimes", sometimes)].into_iter();
-    fields.filter(|(_, kinds)| !kinds.is_empty()).map(|(key, kinds)| (key, json!(kinds))).collect()
+    fields
+        .filter(|(_, kinds)| !kinds.is_empty())
+        .map(|(key, kinds)| (key, json!(kinds)))
+        .collect()
 }

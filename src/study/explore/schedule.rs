@@ -92,10 +92,18 @@ impl<'a> Generator<'a> {
             Trigger::At(at) => at.max,
             Trigger::When { .. } => Span::ZERO,
         });
-        let window = plan.duration.min(times.fold(Span::ZERO, Span::max) + WINDOW);
+        let window = plan
+            .duration
+            .min(times.fold(Span::ZERO, Span::max) + WINDOW);
         let (lifecycle, force) = (&plan.settings.node_lifecycle, &plan.settings.force_detach);
-        let give_up = (lifecycle.grace_period + lifecycle.eviction_timeout + force.after).min(GIVE_UP_MAX);
-        Self { survey, kinds, window, give_up }
+        let give_up =
+            (lifecycle.grace_period + lifecycle.eviction_timeout + force.after).min(GIVE_UP_MAX);
+        Self {
+            survey,
+            kinds,
+            window,
+            give_up,
+        }
     }
 
     pub fn draw(&self, seed: u64) -> Vec<Value> {
@@ -109,18 +117,38 @@ impl<'a> Generator<'a> {
             return steps;
         }
         let bursts = dice.pick(&[1, 1, 1, 2, 2, 3]);
-        let room = (self.window.nanos() / Span::from_secs(1).nanos()).saturating_sub(QUIET_START) / bursts;
+        let room =
+            (self.window.nanos() / Span::from_secs(1).nanos()).saturating_sub(QUIET_START) / bursts;
         for position in 0..bursts {
             let target = self.pick_target(&mut dice);
-            let volume = target.volumes.get(dice.below(target.volumes.len() as u64) as usize);
-            let phases: Vec<_> =
-                Phase::WEIGHTED.into_iter().filter(|phase| phase.is_met_by(volume)).collect();
+            let volume = target
+                .volumes
+                .get(dice.below(target.volumes.len() as u64) as usize);
+            let phases: Vec<_> = Phase::WEIGHTED
+                .into_iter()
+                .filter(|phase| phase.is_met_by(volume))
+                .collect();
             let (phase, tempo) = (dice.pick(&phases), dice.pick(&TEMPOS));
             let is_first_start = position == 0 && phase.sets_up() && dice.chance(50);
-            let start = if is_first_start { 0 } else { QUIET_START + position * room + dice.below(room) };
+            let start = if is_first_start {
+                0
+            } else {
+                QUIET_START + position * room + dice.below(room)
+            };
             let (generator, dice, steps) = (self, &mut dice, &mut steps);
-            Burst { generator, dice, steps, target, volume, phase, start, tempo, position, fails: false }
-                .draw(&mix);
+            Burst {
+                generator,
+                dice,
+                steps,
+                target,
+                volume,
+                phase,
+                start,
+                tempo,
+                position,
+                fails: false,
+            }
+            .draw(&mix);
         }
         steps
     }
@@ -129,14 +157,24 @@ impl<'a> Generator<'a> {
     fn pick_target(&self, dice: &mut Dice) -> &Target {
         let targets = &self.survey.targets;
         let [first, second] = [(); 2].map(|()| &targets[dice.below(targets.len() as u64) as usize]);
-        if first.volumes.is_empty() { second } else { first }
+        if first.volumes.is_empty() {
+            second
+        } else {
+            first
+        }
     }
 }
 
 impl Burst<'_> {
     fn draw(&mut self, mix: &[FaultKind]) {
-        let usable: Vec<_> = mix.iter().copied().filter(|&kind| self.can_use(kind)).collect();
-        let among = |keep: fn(FaultKind) -> bool| usable.iter().copied().filter(|&kind| keep(kind)).collect();
+        let usable: Vec<_> = mix
+            .iter()
+            .copied()
+            .filter(|&kind| self.can_use(kind))
+            .collect();
+        let among = |keep: fn(FaultKind) -> bool| {
+            usable.iter().copied().filter(|&kind| keep(kind)).collect()
+        };
         let (on_driver, movers): (Vec<_>, Vec<_>) =
             (among(FaultKind::is_on_driver), among(FaultKind::moves_pods));
         // This one is on before the pod moves, and outlasts the faults that follow.
@@ -148,7 +186,11 @@ impl Burst<'_> {
             let kind = self.dice.pick_weighted(&movers);
             self.add(kind, self.at(self.start));
         }
-        for _ in 0..if usable.is_empty() { 0 } else { self.dice.pick(&[1, 1, 2, 2, 3]) } {
+        for _ in 0..if usable.is_empty() {
+            0
+        } else {
+            self.dice.pick(&[1, 1, 2, 2, 3])
+        } {
             let (kind, moment) = (self.dice.pick_weighted(&usable), self.moment());
             self.add(kind, moment);
         }
@@ -174,33 +216,53 @@ impl Burst<'_> {
                 (self.call_fault(self.phase.call(), kind), None)
             }
             FaultKind::ApiErrors => {
-                let calls = if self.is_central() { &CONTROL_REQUESTS[..] } else { &NODE_REQUESTS };
-                let ways = [FaultKind::Errors, FaultKind::Errors, FaultKind::Timeouts, FaultKind::SlowCalls];
+                let calls = if self.is_central() {
+                    &CONTROL_REQUESTS[..]
+                } else {
+                    &NODE_REQUESTS
+                };
+                let ways = [
+                    FaultKind::Errors,
+                    FaultKind::Errors,
+                    FaultKind::Timeouts,
+                    FaultKind::SlowCalls,
+                ];
                 let (call, way) = (self.dice.pick(calls), self.dice.pick(&ways));
                 (self.call_fault(call, way), None)
             }
             FaultKind::StaleWatches => (self.stale_watch(), None),
-            FaultKind::Partitions => {
-                (json!({"do": "partition", "node": node, "for": spelt(self.length(40))}), None)
-            }
-            FaultKind::PowerLoss => {
-                (json!({"do": "reboot", "node": node, "downFor": spelt(self.length(30))}), None)
-            }
+            FaultKind::Partitions => (
+                json!({"do": "partition", "node": node, "for": spelt(self.length(40))}),
+                None,
+            ),
+            FaultKind::PowerLoss => (
+                json!({"do": "reboot", "node": node, "downFor": spelt(self.length(30))}),
+                None,
+            ),
             FaultKind::Crashes => (json!({"do": "crashContainer", "object": pod}), None),
             FaultKind::Drains => (json!({"do": "drain", "node": node}), None),
             FaultKind::Deletes => (json!({"do": "delete", "object": pod}), self.recreation()),
-            FaultKind::ForceDeletes => {
-                (json!({"do": "delete", "object": pod, "force": true}), self.recreation())
-            }
+            FaultKind::ForceDeletes => (
+                json!({"do": "delete", "object": pod, "force": true}),
+                self.recreation(),
+            ),
             FaultKind::Scaling => {
                 let owner = owner.expect("only a workload's pod is scaled");
-                let scale = |replicas| json!({"do": "scale", "object": owner.object, "replicas": replicas});
-                let fewer = if self.dice.chance(60) { 0 } else { self.dice.below(owner.replicas.into()) };
+                let scale =
+                    |replicas| json!({"do": "scale", "object": owner.object, "replicas": replicas});
+                let fewer = if self.dice.chance(60) {
+                    0
+                } else {
+                    self.dice.below(owner.replicas.into())
+                };
                 (scale(fewer), Some(scale(owner.replicas.into())))
             }
             FaultKind::Rollouts => {
                 let owner = owner.expect("only a workload's pod is rolled");
-                (json!({"do": "rolloutRestart", "object": owner.object}), None)
+                (
+                    json!({"do": "rolloutRestart", "object": owner.object}),
+                    None,
+                )
             }
         };
         self.steps.push(with_action(&moment.fields, &action));
@@ -232,11 +294,19 @@ impl Burst<'_> {
             step["result"] = "slow".into();
             step["delay"] = seconds(self.dice.pick(&[5, 20, 60, 150, 180, 300])).into();
         } else {
-            step["result"] = if way == FaultKind::Errors { "error" } else { "timeout" }.into();
+            step["result"] = if way == FaultKind::Errors {
+                "error"
+            } else {
+                "timeout"
+            }
+            .into();
             if way == FaultKind::Errors && self.dice.chance(25) {
                 step["code"] = "Unavailable".into();
             }
-            if self.dice.chance(if way == FaultKind::Errors { 20 } else { 50 }) {
+            if self
+                .dice
+                .chance(if way == FaultKind::Errors { 20 } else { 50 })
+            {
                 step["takesEffect"] = true.into();
             }
         }
@@ -248,7 +318,11 @@ impl Burst<'_> {
     }
 
     fn stale_watch(&mut self) -> Value {
-        let call = self.dice.pick(&[Call::WatchPods, Call::WatchNodes, Call::WatchVolumeAttachments]);
+        let call = self.dice.pick(&[
+            Call::WatchPods,
+            Call::WatchNodes,
+            Call::WatchVolumeAttachments,
+        ]);
         let is_central = call == Call::WatchVolumeAttachments || self.dice.chance(50);
         json!({
             "do": "fault",
@@ -261,13 +335,20 @@ impl Burst<'_> {
     }
 
     fn recreation(&self) -> Option<Value> {
-        self.target.manifest.as_ref().map(|manifest| json!({"do": "apply", "manifest": manifest}))
+        self.target
+            .manifest
+            .as_ref()
+            .map(|manifest| json!({"do": "apply", "manifest": manifest}))
     }
 
     /// A time early in the burst, or a boundary of the operation that it is about.
     fn moment(&mut self) -> Moment {
         if self.dice.chance(40) {
-            let offset = if self.dice.chance(30) { 0 } else { self.dice.below(4 * self.tempo + 1) };
+            let offset = if self.dice.chance(30) {
+                0
+            } else {
+                self.dice.below(4 * self.tempo + 1)
+            };
             let mut moment = self.at(self.start + offset);
             let nodes = &self.generator.survey.nodes;
             if self.dice.chance(10) {
@@ -276,7 +357,11 @@ impl Burst<'_> {
             return moment;
         }
         let has_failed = self.fails && self.dice.chance(60);
-        let outcome = if has_failed { "failed" } else { self.dice.pick(&["started", "ok"]) };
+        let outcome = if has_failed {
+            "failed"
+        } else {
+            self.dice.pick(&["started", "ok"])
+        };
         let mut when = json!({"what": self.phase.operation().name(), "outcome": outcome});
         match self.volume.and_then(|volume| volume.name.as_deref()) {
             Some(volume) if has_failed || self.dice.chance(85) => when["volume"] = volume.into(),
@@ -284,14 +369,19 @@ impl Burst<'_> {
             _ => {
                 when["pod"] = self.target.name.as_str().into();
                 if !has_failed && self.dice.chance(50) {
-                    let what = if self.phase.sets_up() { What::StartContainer } else { What::StopContainers };
+                    let what = if self.phase.sets_up() {
+                        What::StartContainer
+                    } else {
+                        What::StopContainers
+                    };
                     when["what"] = what.name().into();
                 }
             }
         }
         // The first start of the pod has been through the operations that set up.
         let earlier = u64::from(!has_failed && self.phase.sets_up() && self.start > 0);
-        let nth = 1 + earlier + self.dice.below(self.position + 1) + u64::from(self.dice.chance(15));
+        let nth =
+            1 + earlier + self.dice.below(self.position + 1) + u64::from(self.dice.chance(15));
         let mut fields = json!({"when": when});
         if nth > 1 {
             fields["nth"] = nth.into();
@@ -300,16 +390,26 @@ impl Burst<'_> {
             let millis = self.dice.pick(&[50, 100, 200, 500, 1000, 1000]) * self.tempo;
             fields["after"] = spelt(Span::from_millis(millis)).into();
         }
-        Moment { fields, node: "${node}".to_owned() }
+        Moment {
+            fields,
+            node: "${node}".to_owned(),
+        }
     }
 
     fn at(&self, time: u64) -> Moment {
-        Moment { fields: json!({"at": seconds(time)}), node: self.target.node() }
+        Moment {
+            fields: json!({"at": seconds(time)}),
+            node: self.target.node(),
+        }
     }
 
     /// The trigger of a step that follows `moment` by a few beats.
     fn after(&mut self, moment: &Moment) -> Value {
-        let key = if moment.fields.get("at").is_some() { "at" } else { "after" };
+        let key = if moment.fields.get("at").is_some() {
+            "at"
+        } else {
+            "after"
+        };
         let earlier = span(&moment.fields[key]).unwrap_or(Span::ZERO);
         let gap = Span::from_secs(self.tempo + self.dice.below(4 * self.tempo));
         with(&moment.fields, key, spelt(earlier + gap))
@@ -320,7 +420,11 @@ impl Burst<'_> {
         if !self.dice.chance(percent_long) {
             return Span::from_secs(self.tempo * (1 + self.dice.below(8)));
         }
-        let minutes = self.generator.give_up.nanos().div_ceil(Span::from_secs(60).nanos());
+        let minutes = self
+            .generator
+            .give_up
+            .nanos()
+            .div_ceil(Span::from_secs(60).nanos());
         Span::from_secs(60 * (minutes / 2 + self.dice.below(minutes)).max(1))
     }
 
@@ -385,7 +489,8 @@ impl Phase {
 impl Dice {
     /// A number in `0..bound`, or 0.
     fn below(&mut self, bound: u64) -> u64 {
-        self.0.below(Purpose::new("fault schedule"), Address(0), bound)
+        self.0
+            .below(Purpose::new("fault schedule"), Address(0), bound)
     }
 
     fn chance(&mut self, percent: u64) -> bool {
@@ -405,8 +510,10 @@ impl Dice {
             FaultKind::Deletes | FaultKind::PowerLoss | FaultKind::StaleWatches => 2,
             _ => 1,
         };
-        let tickets: Vec<_> =
-            among.iter().flat_map(|&kind| std::iter::repeat_n(kind, weight(kind))).collect();
+        let tickets: Vec<_> = among
+            .iter()
+            .flat_map(|&kind| std::iter::repeat_n(kind, weight(kind)))
+            .collect();
         self.pick(&tickets)
     }
 }

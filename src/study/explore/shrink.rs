@@ -10,7 +10,13 @@ use crate::engine::Span;
 /// The further seeds on which a timeline is tried, to tell a reliable one from a lucky one.
 const PANEL: u64 = 8;
 /// Actions that mend nothing, so that leaving one out cannot leave a fault on for ever.
-const NEVER_MEND: [&str; 5] = ["scale", "rolloutRestart", "crashContainer", "drain", "delete"];
+const NEVER_MEND: [&str; 5] = [
+    "scale",
+    "rolloutRestart",
+    "crashContainer",
+    "drain",
+    "delete",
+];
 /// The lengths that read best, in seconds.
 const PLAIN_LENGTHS: [u64; 7] = [1, 10, 30, 60, 180, 300, 600];
 const MINUTE: Span = Span::from_secs(60);
@@ -45,21 +51,30 @@ impl Case {
     /// Rewrites steps while that makes them plainer and no less reliable, or more reliable. It also
     /// gives the number of further seeds that show the cause.
     pub fn polished(mut self, rig: &Rig) -> (Self, u64) {
-        let rank = |case: &Self, reliability| (case.step_count(), PANEL - reliability, case.clutter());
+        let rank =
+            |case: &Self, reliability| (case.step_count(), PANEL - reliability, case.clutter());
         let (mut reliability, was_mixed) = (self.reliability(rig, 0), self.is_mixed(rig));
         // The search goes on from its last success, and ends after a whole round without one.
         let mut start = 0;
         loop {
-            let mut others: Vec<_> = self.shorter().chain(self.rewritten(rig)).enumerate().collect();
+            let mut others: Vec<_> = self
+                .shorter()
+                .chain(self.rewritten(rig))
+                .enumerate()
+                .collect();
             let turn = start.min(others.len());
             others.rotate_left(turn);
             let better = others.into_iter().find_map(|(position, case)| {
-                let needed = (0..=PANEL).find(|&own| rank(&case, own) < rank(&self, reliability))?;
+                let needed =
+                    (0..=PANEL).find(|&own| rank(&case, own) < rank(&self, reliability))?;
                 let causes = case.try_on(rig)?.causes();
-                if !causes.contains(&case.cause) || (!was_mixed && case.cause.is_mixed_among(&causes)) {
+                if !causes.contains(&case.cause)
+                    || (!was_mixed && case.cause.is_mixed_among(&causes))
+                {
                     return None;
                 }
-                Some((position, case.reliability(rig, needed), case)).filter(|found| found.1 >= needed)
+                Some((position, case.reliability(rig, needed), case))
+                    .filter(|found| found.1 >= needed)
             });
             match better {
                 Some(better) => (start, reliability, self) = better,
@@ -75,7 +90,8 @@ impl Case {
 
     /// Whether it shows another bug too.
     pub fn is_mixed(&self, rig: &Rig) -> bool {
-        self.try_on(rig).is_some_and(|trial| self.cause.is_mixed_among(&trial.causes()))
+        self.try_on(rig)
+            .is_some_and(|trial| self.cause.is_mixed_among(&trial.causes()))
     }
 
     /// How much there is to read. Every rewrite that is taken lowers it or raises reliability, so
@@ -90,23 +106,41 @@ impl Case {
                 500 + 20 * unrounded.count() as u64 + span.nanos() / Span::from_secs(10).nanos()
             }
             ("nth" | "times" | "replicas", _) => 500 + value.as_u64().unwrap_or_default(),
-            _ => 500 + 10 * u64::from(matches!(value.as_str(), Some("timeout" | "drain" | "rolloutRestart"))),
+            _ => {
+                500 + 10
+                    * u64::from(matches!(
+                        value.as_str(),
+                        Some("timeout" | "drain" | "rolloutRestart")
+                    ))
+            }
         };
         self.own.len() as u64
-            + self.drawn.iter().filter_map(Value::as_object).flatten().map(field).sum::<u64>()
+            + self
+                .drawn
+                .iter()
+                .filter_map(Value::as_object)
+                .flatten()
+                .map(field)
+                .sum::<u64>()
     }
 
     fn if_it_fails(self, rig: &Rig) -> Option<Self> {
         let causes = self.try_on(rig)?.causes().into_iter();
-        let cause = causes.filter(|own| own.is_within(&self.cause)).max_by_key(|own| own.decisions.len())?;
+        let cause = causes
+            .filter(|own| own.is_within(&self.cause))
+            .max_by_key(|own| own.decisions.len())?;
         Some(Self { cause, ..self })
     }
 
     /// The count stops early once it cannot reach `needed`.
     fn reliability(&self, rig: &Rig, needed: u64) -> u64 {
-        let Ok(plan) = rig.plan(&self.steps()) else { return 0 };
-        let misses =
-            (1..=PANEL).filter(|&gap| !rig.run(&plan, self.seed.wrapping_add(gap)).shows(&self.cause));
+        let Ok(plan) = rig.plan(&self.steps()) else {
+            return 0;
+        };
+        let misses = (1..=PANEL).filter(|&gap| {
+            !rig.run(&plan, self.seed.wrapping_add(gap))
+                .shows(&self.cause)
+        });
         PANEL - misses.take((PANEL - needed + 1) as usize).count() as u64
     }
 
@@ -114,12 +148,17 @@ impl Case {
     fn shorter(&self) -> impl Iterator<Item = Self> + use<> {
         let mut cases = Vec::new();
         if !self.own.is_empty() {
-            cases.push(Self { own: Vec::new(), ..self.clone() });
+            cases.push(Self {
+                own: Vec::new(),
+                ..self.clone()
+            });
         }
         let count = self.drawn.len();
-        let widths =
-            std::iter::successors(Some(count), |width| Some(width / 2)).take_while(|&width| width > 0);
-        for (width, start) in widths.flat_map(|width| (0..count).step_by(width).map(move |at| (width, at))) {
+        let widths = std::iter::successors(Some(count), |width| Some(width / 2))
+            .take_while(|&width| width > 0);
+        for (width, start) in
+            widths.flat_map(|width| (0..count).step_by(width).map(move |at| (width, at)))
+        {
             let mut case = self.clone();
             case.drawn.drain(start..count.min(start + width));
             cases.push(case);
@@ -155,41 +194,84 @@ impl Case {
             Some(at) => with(step, "at", spelt(at - gain)),
             None => step.clone(),
         };
-        Some(Self { drawn: self.drawn.iter().map(moved).collect(), ..self.clone() })
+        Some(Self {
+            drawn: self.drawn.iter().map(moved).collect(),
+            ..self.clone()
+        })
     }
 }
 
 /// Other ways to write a step. None takes away the `for` that ends a fault.
 fn rewrites(step: &Value, rig: &Rig) -> Vec<Value> {
     let mut steps = Vec::new();
-    let optional = ["after", "nth", "times", "code", "takesEffect", "force", "downFor", "watcher"];
-    steps.extend(optional.into_iter().filter(|key| step.get(key).is_some()).map(|key| without(step, key)));
+    let optional = [
+        "after",
+        "nth",
+        "times",
+        "code",
+        "takesEffect",
+        "force",
+        "downFor",
+        "watcher",
+    ];
+    steps.extend(
+        optional
+            .into_iter()
+            .filter(|key| step.get(key).is_some())
+            .map(|key| without(step, key)),
+    );
     if let Some(when) = step.get("when") {
         steps.extend(["0s", "1m", "2m"].map(|at| at_a_time(step, at, rig)));
-        let filters = ["volume", "pod"].into_iter().filter(|key| when.get(key).is_some());
+        let filters = ["volume", "pod"]
+            .into_iter()
+            .filter(|key| when.get(key).is_some());
         steps.extend(filters.map(|key| with(step, "when", without(when, key))));
     }
     for key in ["at", "after", "for", "downFor", "delay"] {
-        let Some(own) = span(&step[key]) else { continue };
-        let plain = PLAIN_LENGTHS.map(Span::from_secs).into_iter().chain((key == "at").then_some(Span::ZERO));
-        let rounded = [MINUTE, Span::from_secs(10), Span::from_secs(1)].into_iter().flat_map(|unit| {
-            let below = unit * (own.nanos() / unit.nanos());
-            [below, below + unit]
-        });
-        let mut others: Vec<_> =
-            plain.chain(rounded).filter(|&other| other != own && (key == "at" || !other.is_zero())).collect();
+        let Some(own) = span(&step[key]) else {
+            continue;
+        };
+        let plain = PLAIN_LENGTHS
+            .map(Span::from_secs)
+            .into_iter()
+            .chain((key == "at").then_some(Span::ZERO));
+        let rounded = [MINUTE, Span::from_secs(10), Span::from_secs(1)]
+            .into_iter()
+            .flat_map(|unit| {
+                let below = unit * (own.nanos() / unit.nanos());
+                [below, below + unit]
+            });
+        let mut others: Vec<_> = plain
+            .chain(rounded)
+            .filter(|&other| other != own && (key == "at" || !other.is_zero()))
+            .collect();
         others.sort();
         others.dedup();
-        steps.extend(others.into_iter().map(|other| with(step, key, spelt(other))));
+        steps.extend(
+            others
+                .into_iter()
+                .map(|other| with(step, key, spelt(other))),
+        );
     }
     if step["result"] == "timeout" {
         steps.push(with(step, "result", "error"));
     }
-    if matches!(step["do"].as_str(), Some("delete" | "drain" | "rolloutRestart" | "scale")) {
-        steps.extend(rig.plain_moves.iter().map(|action| with_action(step, action)));
+    if matches!(
+        step["do"].as_str(),
+        Some("delete" | "drain" | "rolloutRestart" | "scale")
+    ) {
+        steps.extend(
+            rig.plain_moves
+                .iter()
+                .map(|action| with_action(step, action)),
+        );
     }
     if step.get("node").is_some() {
-        steps.extend(rig.plain_node.iter().map(|node| with(step, "node", node.as_str())));
+        steps.extend(
+            rig.plain_node
+                .iter()
+                .map(|node| with(step, "node", node.as_str())),
+        );
     }
     steps
 }

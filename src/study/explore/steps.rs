@@ -8,7 +8,9 @@ use crate::engine::Span;
 pub fn with_action(step: &Value, other: &Value) -> Value {
     let part = |step: &Value, is_trigger: bool| {
         let fields = step.as_object().cloned().unwrap_or_default().into_iter();
-        fields.filter(move |(key, _)| matches!(key.as_str(), "at" | "when" | "nth" | "after") == is_trigger)
+        fields.filter(move |(key, _)| {
+            matches!(key.as_str(), "at" | "when" | "nth" | "after") == is_trigger
+        })
     };
     part(step, true).chain(part(other, false)).collect()
 }
@@ -21,7 +23,10 @@ pub fn with(fields: &Value, key: &str, value: impl Into<Value>) -> Value {
 
 pub fn without(fields: &Value, key: &str) -> Value {
     let fields = fields.as_object().into_iter().flatten();
-    fields.filter(|(own, _)| *own != key).map(|(key, value)| (key, value.clone())).collect()
+    fields
+        .filter(|(own, _)| *own != key)
+        .map(|(key, value)| (key, value.clone()))
+        .collect()
 }
 
 pub fn span(value: &Value) -> Option<Span> {
@@ -31,5 +36,6 @@ pub fn span(value: &Value) -> Option<Span> {
 /// As a person would write it: `2m`, and not `2m0s`.
 pub fn spelt(span: Span) -> String {
     let text = span.to_string();
-    text.strip_suffix("m0s").map_or(text.clone(), |start| format!("{start}m"))
+    text.strip_suffix("m0s")
+        .map_or(text.clone(), |start| format!("{start}m"))
 }

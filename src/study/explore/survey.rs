@@ -52,7 +52,13 @@ impl Survey {
     pub fn of(resolved: &Resolved) -> Self {
         let (plan, documents) = (&resolved.plan, resolved.to_draft().to_documents());
         let bare: BTreeMap<_, _> = documents.iter().filter_map(bare_pod).collect();
-        let mut simulation = Simulation::new(plan.clone(), Mode { seed: resolved.seed, poll: false });
+        let mut simulation = Simulation::new(
+            plan.clone(),
+            Mode {
+                seed: resolved.seed,
+                poll: false,
+            },
+        );
         let mut targets = BTreeMap::new();
         let gap = GLANCE.max(Span::from_nanos(plan.duration.nanos() / GLANCES_MAX));
         for glance in 0..=plan.duration.nanos().div_ceil(gap.nanos()) {
@@ -65,7 +71,11 @@ impl Survey {
         }
         Self {
             targets: targets.into_values().collect(),
-            nodes: plan.nodes.values().map(|node| plan.names.text(node.name).to_owned()).collect(),
+            nodes: plan
+                .nodes
+                .values()
+                .map(|node| plan.names.text(node.name).to_owned())
+                .collect(),
             has_controller: simulation.cluster.controller.is_some(),
         }
     }
@@ -75,8 +85,11 @@ impl Target {
     fn of(cluster: &Cluster, pod: &Pod, bare: &BTreeMap<(&str, &str), &Value>) -> Self {
         let catalog = &cluster.env.catalog;
         let (namespace, own_name) = (catalog.text(pod.key.namespace), catalog.text(pod.key.name));
-        let workload = pod.owner.and_then(|owner| cluster.api.workload(owner.workload));
-        let name = match workload.filter(|workload| workload.spec.kind != WorkloadKind::StatefulSet) {
+        let workload = pod
+            .owner
+            .and_then(|owner| cluster.api.workload(owner.workload));
+        let name = match workload.filter(|workload| workload.spec.kind != WorkloadKind::StatefulSet)
+        {
             Some(workload) => format!("{}-*", catalog.text(workload.key.name)),
             None => own_name.to_owned(),
         };
@@ -99,8 +112,18 @@ impl Target {
             }
         });
         let volumes = volumes.collect();
-        let manifest = bare.get(&(namespace, own_name)).filter(|_| owner.is_none()).copied().map(without_uid);
-        Self { name, namespace: namespace.to_owned(), owner, manifest, volumes }
+        let manifest = bare
+            .get(&(namespace, own_name))
+            .filter(|_| owner.is_none())
+            .copied()
+            .map(without_uid);
+        Self {
+            name,
+            namespace: namespace.to_owned(),
+            owner,
+            manifest,
+            volumes,
+        }
     }
 
     /// As a step's `object` names it.
@@ -110,15 +133,22 @@ impl Target {
 
     pub fn can_scale(&self) -> bool {
         use WorkloadKind::{Deployment, ReplicaSet, StatefulSet};
-        self.owner.as_ref().is_some_and(|owner| matches!(owner.kind, Deployment | ReplicaSet | StatefulSet))
+        self.owner
+            .as_ref()
+            .is_some_and(|owner| matches!(owner.kind, Deployment | ReplicaSet | StatefulSet))
     }
 
     /// Actions that end it. After a deletion its successor may come back to its node, and after the others not.
     pub fn plain_moves(&self) -> Vec<Value> {
         let owner = self.owner.as_ref().filter(|_| self.can_scale());
-        let scale = owner.map(|owner| json!({"do": "scale", "object": owner.object, "replicas": 0}));
+        let scale =
+            owner.map(|owner| json!({"do": "scale", "object": owner.object, "replicas": 0}));
         let others = [json!({"do": "drain", "node": self.node()})];
-        [json!({"do": "delete", "object": self.object()})].into_iter().chain(scale).chain(others).collect()
+        [json!({"do": "delete", "object": self.object()})]
+            .into_iter()
+            .chain(scale)
+            .chain(others)
+            .collect()
     }
 
     /// As a step's `node` names the place where it is.
@@ -129,7 +159,10 @@ impl Target {
 
 fn bare_pod(document: &Value) -> Option<((&str, &str), &Value)> {
     let metadata = &document["metadata"];
-    let key = (metadata["namespace"].as_str().unwrap_or("default"), metadata["name"].as_str()?);
+    let key = (
+        metadata["namespace"].as_str().unwrap_or("default"),
+        metadata["name"].as_str()?,
+    );
     (document["kind"] == "Pod").then_some((key, document))
 }
 
@@ -143,7 +176,11 @@ fn without_uid(manifest: &Value) -> Value {
 }
 
 fn qualified(namespace: &str, name: &str) -> String {
-    if namespace == "default" { name.to_owned() } else { format!("{namespace}/{name}") }
+    if namespace == "default" {
+        name.to_owned()
+    } else {
+        format!("{namespace}/{name}")
+    }
 }
 
 fn kind_word(kind: WorkloadKind) -> &'static str {

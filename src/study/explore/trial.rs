@@ -13,7 +13,9 @@ use crate::engine::{Span, Time};
 use crate::env::Effect;
 use crate::ids::Name;
 use crate::record::{Catalog, Detail, FindingKind, Record, Sink, What};
-use crate::scenario::{Action, BASE, Draft, Error, Overrides, Plan, Resolved, Scenario, Step, Trigger};
+use crate::scenario::{
+    Action, BASE, Draft, Error, Overrides, Plan, Resolved, Scenario, Step, Trigger,
+};
 use crate::settings::Settings;
 use crate::simulation::{self, Finished, Limit, Mode, Simulation};
 
@@ -62,21 +64,48 @@ impl Rig {
         for key in ["description", "sources", "expect"] {
             draft.spec.shift_remove(key);
         }
-        let steps = std::mem::take(&mut draft.steps).into_iter().zip(&plan.steps);
-        let own_steps = steps.filter_map(|(fields, step)| within(plan.duration, fields, step)).collect();
+        let steps = std::mem::take(&mut draft.steps)
+            .into_iter()
+            .zip(&plan.steps);
+        let own_steps = steps
+            .filter_map(|(fields, step)| within(plan.duration, fields, step))
+            .collect();
         let survey = Survey::of(resolved);
-        let first = survey.targets.iter().min_by_key(|target| target.volumes.is_empty());
-        let (plain_moves, plain_node) =
-            (first.map_or(Vec::new(), Target::plain_moves), first.map(Target::node));
-        let nodes = plan.nodes.values().map(|node| settling_time(&node.settings));
+        let first = survey
+            .targets
+            .iter()
+            .min_by_key(|target| target.volumes.is_empty());
+        let (plain_moves, plain_node) = (
+            first.map_or(Vec::new(), Target::plain_moves),
+            first.map(Target::node),
+        );
+        let nodes = plan
+            .nodes
+            .values()
+            .map(|node| settling_time(&node.settings));
         let settling = nodes.fold(settling_time(&plan.settings), Span::max);
-        Ok(Self { scenario, draft, own_steps, survey, plain_moves, plain_node, settling })
+        Ok(Self {
+            scenario,
+            draft,
+            own_steps,
+            survey,
+            plain_moves,
+            plain_node,
+            settling,
+        })
     }
 
     /// The plan of a timeline, with no end to speak of.
     pub fn plan(&self, steps: &[Value]) -> Result<Arc<Plan>, Error> {
-        let overrides = Overrides { duration: Some(LENGTH_MAX), ..Overrides::default() };
-        Ok(self.scenario.with_timeline(steps)?.resolve(BASE, &overrides)?.plan)
+        let overrides = Overrides {
+            duration: Some(LENGTH_MAX),
+            ..Overrides::default()
+        };
+        Ok(self
+            .scenario
+            .with_timeline(steps)?
+            .resolve(BASE, &overrides)?
+            .plan)
     }
 
     pub fn run(&self, plan: &Arc<Plan>, seed: u64) -> Trial {
@@ -97,7 +126,12 @@ impl Rig {
     }
 
     /// A `when` step may fire late, and then the wait begins again.
-    fn run_to_calm(&self, simulation: &mut Simulation, sink: &mut (Calm, History), wait: Span) -> Span {
+    fn run_to_calm(
+        &self,
+        simulation: &mut Simulation,
+        sink: &mut (Calm, History),
+        wait: Span,
+    ) -> Span {
         let mut reached = Span::ZERO;
         loop {
             let minutes = (sink.0.since + wait).nanos().div_ceil(MINUTE.nanos());
@@ -115,22 +149,39 @@ impl Trial {
     /// A plain run, to the plan's own end.
     pub(super) fn as_planned(plan: &Arc<Plan>, seed: u64) -> Self {
         let mut history = History::default();
-        Self::of(&simulation::run(plan, Mode { seed, poll: false }, &mut history), &history, plan.duration)
+        Self::of(
+            &simulation::run(plan, Mode { seed, poll: false }, &mut history),
+            &history,
+            plan.duration,
+        )
     }
 
     fn of(finished: &Finished, history: &History, duration: Span) -> Self {
-        let counted =
-            finished.findings.iter().filter(|found| finished.limit.is_none() || found.kind.is_safety());
-        let findings = counted.map(|found| (found.clone(), Cause::of(found, history, &finished.ledger)));
-        Self { findings: findings.collect(), duration, limit: finished.limit }
+        let counted = finished
+            .findings
+            .iter()
+            .filter(|found| finished.limit.is_none() || found.kind.is_safety());
+        let findings =
+            counted.map(|found| (found.clone(), Cause::of(found, history, &finished.ledger)));
+        Self {
+            findings: findings.collect(),
+            duration,
+            limit: finished.limit,
+        }
     }
 
     pub fn kinds(&self) -> BTreeSet<FindingKind> {
-        self.findings.iter().map(|(finding, _)| finding.kind).collect()
+        self.findings
+            .iter()
+            .map(|(finding, _)| finding.kind)
+            .collect()
     }
 
     pub fn causes(&self) -> BTreeSet<Cause> {
-        self.findings.iter().map(|(_, cause)| cause.clone()).collect()
+        self.findings
+            .iter()
+            .map(|(_, cause)| cause.clone())
+            .collect()
     }
 
     pub fn shows(&self, cause: &Cause) -> bool {
@@ -140,9 +191,15 @@ impl Trial {
 
 /// A trial is longer than its scenario, and must not add the runs of a step that lie beyond the end.
 fn within(duration: Span, mut fields: Value, step: &Step) -> Option<Value> {
-    let first = if let Trigger::At(at) = step.trigger { at.min } else { Span::ZERO };
+    let first = if let Trigger::At(at) = step.trigger {
+        at.min
+    } else {
+        Span::ZERO
+    };
     if let Some((gap, runs)) = step.repeat {
-        fields["repeat"] = u64::from(runs).min(1 + (duration - first).nanos() / gap.min.nanos()).into();
+        fields["repeat"] = u64::from(runs)
+            .min(1 + (duration - first).nanos() / gap.min.nanos())
+            .into();
     }
     (first <= duration).then_some(fields)
 }
@@ -153,20 +210,33 @@ fn kinds(findings: &[Finding]) -> BTreeSet<FindingKind> {
 
 /// A call that is under way, the longest backoff, the force-detach timer, and then the checks' patience.
 fn settling_time(settings: &Settings) -> Span {
-    let backoff = settings.backoff.cap.max(settings.attacher.retry_cap).max(settings.container.backoff_cap);
+    let backoff = settings
+        .backoff
+        .cap
+        .max(settings.attacher.retry_cap)
+        .max(settings.container.backoff_cap);
     settings.csi.timeout + backoff + settings.force_detach.after + settings.findings.patience
 }
 
 impl Calm {
     fn new(plan: &Plan) -> Self {
         let mut lengths = BTreeMap::new();
-        let mut since = plan.nodes.values().map(|node| node.joins_at).max().unwrap_or_default();
+        let mut since = plan
+            .nodes
+            .values()
+            .map(|node| node.joins_at)
+            .max()
+            .unwrap_or_default();
         for step in &plan.steps {
             if let Trigger::At(at) = step.trigger {
                 since = since.max(at.max);
             }
             // The step may be waiting to run, or to run again, long after the last record.
-            let delay = if let Trigger::When { after, .. } = step.trigger { after.max } else { Span::ZERO };
+            let delay = if let Trigger::When { after, .. } = step.trigger {
+                after.max
+            } else {
+                Span::ZERO
+            };
             since = since.max(delay);
             let gap = step.repeat.map_or(Span::ZERO, |(gap, _)| gap.max);
             for choice in &step.choices {
@@ -190,10 +260,16 @@ impl Sink for Calm {
 fn effect_length(action: &Action) -> Span {
     match action {
         Action::Restart { down_for, .. } | Action::Reboot { down_for, .. } => down_for.max,
-        Action::Partition { lasts: Some(lasts), .. } => lasts.max,
+        Action::Partition {
+            lasts: Some(lasts), ..
+        } => lasts.max,
         Action::Shutdown { grace, linger, .. } => *grace + linger.max,
         Action::Fault(fault) => {
-            let delay = if let Effect::Slow { delay } = fault.effect { delay } else { Span::ZERO };
+            let delay = if let Effect::Slow { delay } = fault.effect {
+                delay
+            } else {
+                Span::ZERO
+            };
             fault.lasts.map_or(Span::ZERO, |lasts| lasts.max) + delay
         }
         _ => Span::ZERO,

@@ -67,9 +67,20 @@ impl Place {
         use What::*;
         let is_remote = matches!(
             record.what,
-            ControllerPublishVolume | ControllerUnpublishVolume | CloudAttach | CloudDetach | FenceNode
+            ControllerPublishVolume
+                | ControllerUnpublishVolume
+                | CloudAttach
+                | CloudDetach
+                | FenceNode
         );
-        count(if is_remote { &mut self.calls_in_flight } else { &mut self.mounts_in_flight }, record);
+        count(
+            if is_remote {
+                &mut self.calls_in_flight
+            } else {
+                &mut self.mounts_in_flight
+            },
+            record,
+        );
         match (record.what, record.outcome) {
             (what, Some(Outcome::Failed | Outcome::Timeout)) => {
                 self.is_setup_failing |= is_setup(what);
@@ -109,16 +120,21 @@ impl Place {
             Some(Outcome::Timeout) => self.abandoned_call = self.last_call.filter(is_cause),
             _ => {}
         }
-        let (_, since) =
-            self.abandoned_call.filter(is_cause).filter(|_| record.what == What::CallTookEffect)?;
+        let (_, since) = self
+            .abandoned_call
+            .filter(is_cause)
+            .filter(|_| record.what == What::CallTookEffect)?;
         Some(record.at - since)
     }
 
     /// For a pod that waits to get the volume here.
     pub fn setup(&self) -> Activity {
         let is_failing = self.is_setup_failing || self.is_detach_failing;
-        let otherwise =
-            if self.is_announced && self.is_awaited { Activity::StatusLag } else { Activity::Idle };
+        let otherwise = if self.is_announced && self.is_awaited {
+            Activity::StatusLag
+        } else {
+            Activity::Idle
+        };
         of_attempts(self.mounts_in_flight + self.calls_in_flight, is_failing).max(otherwise)
     }
 
@@ -129,7 +145,11 @@ impl Place {
 
     /// For whoever waits for the disk to leave this node.
     pub fn teardown(&self, is_node_lost: bool) -> Activity {
-        let unmount = if is_node_lost { Activity::Idle } else { self.unmount() };
+        let unmount = if is_node_lost {
+            Activity::Idle
+        } else {
+            self.unmount()
+        };
         unmount.max(of_attempts(self.calls_in_flight, self.is_detach_failing))
     }
 
@@ -161,7 +181,11 @@ fn is_setup(what: What) -> bool {
     use What::*;
     matches!(
         what,
-        AttachVolume | ControllerPublishVolume | CloudAttach | VerifyControllerAttachedVolume | MountVolume
+        AttachVolume
+            | ControllerPublishVolume
+            | CloudAttach
+            | VerifyControllerAttachedVolume
+            | MountVolume
     )
 }
 
@@ -179,7 +203,9 @@ impl Local {
         count(&mut self.in_flight, record);
         let key = Some((record.what, record.subject.volume.map(|volume| volume.name)));
         match (record.what, record.outcome) {
-            (What::PodRunning | What::PodDeleted | What::ContainerExited, _) => self.is_unreported = false,
+            (What::PodRunning | What::PodDeleted | What::ContainerExited, _) => {
+                self.is_unreported = false
+            }
             (what, Some(Outcome::Failed)) if is_work(what) && !what.is_call() => self.failing = key,
             (what, Some(Outcome::Ok)) => {
                 self.failing.take_if(|failing| Some(*failing) == key);
@@ -193,7 +219,11 @@ impl Local {
     }
 
     pub fn activity(&self) -> Activity {
-        let otherwise = if self.is_unreported { Activity::StatusLag } else { Activity::Idle };
+        let otherwise = if self.is_unreported {
+            Activity::StatusLag
+        } else {
+            Activity::Idle
+        };
         of_attempts(self.in_flight, self.failing.is_some()).max(otherwise)
     }
 }

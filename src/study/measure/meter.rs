@@ -71,7 +71,12 @@ struct Clock {
 impl Sink for Meter {
     fn accept(&mut self, record: &Record, _: &Catalog) {
         let subject = record.subject;
-        match (record.what, subject.volume.and_then(|volume| volume.id), subject.node, subject.pod) {
+        match (
+            record.what,
+            subject.volume.and_then(|volume| volume.id),
+            subject.node,
+            subject.pod,
+        ) {
             (What::Event, ..) => {}
             (_, Some(volume), Some(node), _) => self.observe_place(record, Pair { volume, node }),
             (_, None, _, Some(pod)) => self.observe_pod(record, pod),
@@ -86,17 +91,32 @@ impl Meter {
     pub(super) fn finish(mut self, cluster: &Cluster) -> (Vec<Wait>, Option<Span>) {
         let (now, ended) = (cluster.env.now(), self.done.len());
         let clocks = self.pods.values().filter_map(|pod| pod.clock);
-        self.done.extend(clocks.map(|clock| (clock.stop(now, false), None)));
+        self.done
+            .extend(clocks.map(|clock| (clock.stop(now, false), None)));
         for (id, volume) in self.volumes.iter() {
-            if let Some(hand_off) = volume.hand_off.filter(|hand_off| is_awaited(cluster, id, hand_off)) {
+            if let Some(hand_off) = volume
+                .hand_off
+                .filter(|hand_off| is_awaited(cluster, id, hand_off))
+            {
                 self.done.push((hand_off.clock.stop(now, false), Some(id)));
             }
         }
         let counts = |(_, volume): &&(Wait, Option<VolumeId>)| {
             volume.is_none_or(|volume| cluster.env.volumes[volume].is_single_node())
         };
-        let longest_open = self.done[ended..].iter().filter(counts).map(|(wait, _)| wait.length()).max();
-        (self.done.iter().filter(counts).map(|(wait, _)| *wait).collect(), longest_open)
+        let longest_open = self.done[ended..]
+            .iter()
+            .filter(counts)
+            .map(|(wait, _)| wait.length())
+            .max();
+        (
+            self.done
+                .iter()
+                .filter(counts)
+                .map(|(wait, _)| *wait)
+                .collect(),
+            longest_open,
+        )
     }
 
     fn observe_place(&mut self, record: &Record, pair: Pair) {
@@ -106,9 +126,15 @@ impl Meter {
         let volume = self.volumes.slot(pair.volume);
         if let Some(length) = place.observe_late_work(record) {
             for &pod in &volume.pods {
-                self.pods[pod].clock.iter_mut().for_each(|clock| clock.reclaim(record.at, length));
+                self.pods[pod]
+                    .clock
+                    .iter_mut()
+                    .for_each(|clock| clock.reclaim(record.at, length));
             }
-            volume.hand_off.iter_mut().for_each(|hand_off| hand_off.clock.reclaim(record.at, length));
+            volume
+                .hand_off
+                .iter_mut()
+                .for_each(|hand_off| hand_off.clock.reclaim(record.at, length));
         }
         match record.what {
             What::DiskAttached => volume.site = Some(pair.node),
@@ -124,9 +150,13 @@ impl Meter {
             if !pod.is_leaving && !pod.volumes.contains(&pair.volume) {
                 pod.volumes.push(pair.volume);
                 volume.pods.push(id);
-                volume.hand_off.iter_mut().filter(|own| own.from != pair.node).for_each(|own| {
-                    own.successor = Some(id);
-                });
+                volume
+                    .hand_off
+                    .iter_mut()
+                    .filter(|own| own.from != pair.node)
+                    .for_each(|own| {
+                        own.successor = Some(id);
+                    });
             }
         }
         for position in 0..self.volumes[pair.volume].pods.len() {
@@ -152,7 +182,10 @@ impl Meter {
             What::PodDeleted | What::PodStopped | What::PodGone => self.leave(record, id),
             // An init container's run is work, not a wait for the kubelet's report.
             What::ContainerExited => {
-                let clock = pod.clock.as_mut().filter(|clock| clock.wait.kind == WaitKind::Start);
+                let clock = pod
+                    .clock
+                    .as_mut()
+                    .filter(|clock| clock.wait.kind == WaitKind::Start);
                 if let Some(clock) = clock.filter(|clock| clock.activity == Activity::StatusLag) {
                     clock.activity = Activity::Busy;
                 }
@@ -171,18 +204,25 @@ impl Meter {
         let pod = &mut self.pods[id];
         pod.is_leaving = true;
         if record.what == What::PodDeleted {
-            pod.clock.get_or_insert(Clock::start(WaitKind::Deletion, now));
+            pod.clock
+                .get_or_insert(Clock::start(WaitKind::Deletion, now));
         }
         if std::mem::take(&mut pod.is_holder) {
             self.begin_hand_offs(id, now);
         }
         if record.what == What::PodGone {
             // A pod that goes at once has not waited, and its zero would flatter the others.
-            self.pods[id].clock.take_if(|clock| clock.wait.began == now.nanos());
+            self.pods[id]
+                .clock
+                .take_if(|clock| clock.wait.began == now.nanos());
             self.stop_pod(id, WaitKind::Deletion, now, true);
             let pod = &self.pods[id];
-            pod.volumes.iter().for_each(|&volume| self.volumes[volume].pods.retain(|other| *other != id));
-            pod.node.iter().for_each(|&node| self.nodes[node].pods.retain(|other| *other != id));
+            pod.volumes
+                .iter()
+                .for_each(|&volume| self.volumes[volume].pods.retain(|other| *other != id));
+            pod.node
+                .iter()
+                .for_each(|&node| self.nodes[node].pods.retain(|other| *other != id));
         }
     }
 
@@ -217,15 +257,27 @@ impl Meter {
 
     /// Starts the clock of each volume that this pod was the last to hold.
     fn begin_hand_offs(&mut self, holder: PodId, now: Time) {
-        let Some(from) = self.pods[holder].node else { return };
+        let Some(from) = self.pods[holder].node else {
+            return;
+        };
         for &id in &self.pods[holder].volumes {
-            let users = self.volumes[id].pods.iter().map(|&other| (other, &self.pods[other]));
-            let is_held = |pod: &Pod| pod.is_holder && pod.node.is_some_and(|node| !self.is_lost(node));
+            let users = self.volumes[id]
+                .pods
+                .iter()
+                .map(|&other| (other, &self.pods[other]));
+            let is_held =
+                |pod: &Pod| pod.is_holder && pod.node.is_some_and(|node| !self.is_lost(node));
             if self.volumes[id].hand_off.is_none() && !users.clone().any(|(_, pod)| is_held(pod)) {
-                let mut waiting = users.filter(|(_, pod)| !pod.is_leaving && pod.node != Some(from));
+                let mut waiting =
+                    users.filter(|(_, pod)| !pod.is_leaving && pod.node != Some(from));
                 let successor = waiting.next_back().map(|(other, _)| other);
                 let clock = Clock::start(WaitKind::HandOff, now);
-                self.volumes[id].hand_off = Some(HandOff { clock, holder, from, successor });
+                self.volumes[id].hand_off = Some(HandOff {
+                    clock,
+                    holder,
+                    from,
+                    successor,
+                });
             }
         }
     }
@@ -234,17 +286,21 @@ impl Meter {
     /// for one in vain.
     fn end_hand_offs(&mut self, id: PodId, now: Time) {
         for &volume in &self.pods[id].volumes {
-            let Some(hand_off) = self.volumes[volume].hand_off.take() else { continue };
+            let Some(hand_off) = self.volumes[volume].hand_off.take() else {
+                continue;
+            };
             let has_moved = self.pods[id].node != Some(hand_off.from);
             if has_moved || hand_off.successor.is_some() {
-                self.done.push((hand_off.clock.stop(now, has_moved), Some(volume)));
+                self.done
+                    .push((hand_off.clock.stop(now, has_moved), Some(volume)));
             }
         }
     }
 
     fn stop_pod(&mut self, id: PodId, kind: WaitKind, now: Time, is_finished: bool) {
         let clock = self.pods[id].clock.take_if(|clock| clock.wait.kind == kind);
-        self.done.extend(clock.map(|clock| (clock.stop(now, is_finished), None)));
+        self.done
+            .extend(clock.map(|clock| (clock.stop(now, is_finished), None)));
     }
 
     fn update(&mut self, id: PodId, record: &Record) {
@@ -255,20 +311,37 @@ impl Meter {
     }
 
     fn update_pod(&mut self, id: PodId, record: &Record) {
-        let Some(mut clock) = self.pods[id].clock else { return };
+        let Some(mut clock) = self.pods[id].clock else {
+            return;
+        };
         let pod = &self.pods[id];
-        let activity =
-            if clock.wait.kind == WaitKind::Start { self.starting(pod) } else { self.leaving(pod) };
+        let activity = if clock.wait.kind == WaitKind::Start {
+            self.starting(pod)
+        } else {
+            self.leaving(pod)
+        };
         clock.turn(record, activity);
         self.pods[id].clock = Some(clock);
     }
 
     fn update_hand_off(&mut self, volume: VolumeId, record: &Record) {
-        let Some(mut hand_off) = self.volumes[volume].hand_off else { return };
+        let Some(mut hand_off) = self.volumes[volume].hand_off else {
+            return;
+        };
         let holder = &self.pods[hand_off.holder];
-        let successor = hand_off.successor.map(|id| &self.pods[id]).filter(|pod| !pod.is_leaving);
-        let (place, is_lost) = (self.place(volume, hand_off.from), self.is_lost(hand_off.from));
-        let stopping = if holder.clock.is_some() { self.leaving(holder) } else { Activity::Idle };
+        let successor = hand_off
+            .successor
+            .map(|id| &self.pods[id])
+            .filter(|pod| !pod.is_leaving);
+        let (place, is_lost) = (
+            self.place(volume, hand_off.from),
+            self.is_lost(hand_off.from),
+        );
+        let stopping = if holder.clock.is_some() {
+            self.leaving(holder)
+        } else {
+            Activity::Idle
+        };
         let activity = match successor {
             // Once the disk is free, the old pod is in nobody's way.
             Some(successor) if place.has_disk && stopping > Activity::Held => {
@@ -282,7 +355,9 @@ impl Meter {
     }
 
     fn starting(&self, pod: &Pod) -> Activity {
-        let Some(node) = pod.node.filter(|&node| !self.is_lost(node)) else { return Activity::Idle };
+        let Some(node) = pod.node.filter(|&node| !self.is_lost(node)) else {
+            return Activity::Idle;
+        };
         let of_volume = |&volume: &VolumeId| {
             let own = self.place(volume, node);
             match self.volumes[volume].site {
@@ -293,17 +368,28 @@ impl Meter {
                 _ => own.setup(),
             }
         };
-        pod.volumes.iter().map(of_volume).fold(pod.local.activity(), Activity::max)
+        pod.volumes
+            .iter()
+            .map(of_volume)
+            .fold(pod.local.activity(), Activity::max)
     }
 
     fn leaving(&self, pod: &Pod) -> Activity {
-        let Some(node) = pod.node.filter(|&node| !self.is_lost(node)) else { return Activity::Idle };
+        let Some(node) = pod.node.filter(|&node| !self.is_lost(node)) else {
+            return Activity::Idle;
+        };
         let of_volume = |&volume: &VolumeId| self.place(volume, node).unmount();
-        pod.volumes.iter().map(of_volume).fold(pod.local.activity(), Activity::max)
+        pod.volumes
+            .iter()
+            .map(of_volume)
+            .fold(pod.local.activity(), Activity::max)
     }
 
     fn place(&self, volume: VolumeId, node: NodeId) -> Place {
-        self.places.get(&Pair { volume, node }).copied().unwrap_or_default()
+        self.places
+            .get(&Pair { volume, node })
+            .copied()
+            .unwrap_or_default()
     }
 
     fn is_lost(&self, node: NodeId) -> bool {
@@ -318,23 +404,39 @@ fn is_awaited(cluster: &Cluster, volume: VolumeId, hand_off: &HandOff) -> bool {
     let is_unplaced =
         |pod: &crate::api::Pod| pod.node.is_none() && api.volumes_of(pod).any(|own| own == volume);
     hand_off.successor.is_some()
-        || api.pod(hand_off.holder).is_some_and(|pod| pod.owner.is_some() && !pod.status.is_finished())
+        || api
+            .pod(hand_off.holder)
+            .is_some_and(|pod| pod.owner.is_some() && !pod.status.is_finished())
         || api.pods().any(is_unplaced)
 }
 
 impl Clock {
     fn start(kind: WaitKind, now: Time) -> Self {
-        let wait = Wait { kind, finished: false, began: now.nanos(), parts: [0; 4] };
-        Self { wait, since: now, activity: Activity::Idle, pending: 0 }
+        let wait = Wait {
+            kind,
+            finished: false,
+            began: now.nanos(),
+            parts: [0; 4],
+        };
+        Self {
+            wait,
+            since: now,
+            activity: Activity::Idle,
+            pending: 0,
+        }
     }
 
     /// Books the time up to this record, after which the wait has `activity`.
     fn turn(&mut self, record: &Record, activity: Activity) {
         self.advance(record.at);
         self.activity = activity;
-        let closing = record.outcome.filter(|&outcome| outcome != Outcome::Started && is_work(record.what));
+        let closing = record
+            .outcome
+            .filter(|&outcome| outcome != Outcome::Started && is_work(record.what));
         match closing {
-            Some(Outcome::Failed | Outcome::Timeout) if activity != Activity::Busy => self.book(BACKOFF),
+            Some(Outcome::Failed | Outcome::Timeout) if activity != Activity::Busy => {
+                self.book(BACKOFF)
+            }
             Some(Outcome::Ok) => self.book(WORK),
             _ if activity != Activity::Busy => self.book(WORK),
             _ => {}
@@ -344,7 +446,10 @@ impl Clock {
     /// Moves the last `length` of backoff to work, since a call that seemed to have failed was only slow.
     fn reclaim(&mut self, now: Time, length: Span) {
         self.advance(now);
-        let moved = length.nanos().saturating_sub(self.pending).min(self.wait.parts[BACKOFF]);
+        let moved = length
+            .nanos()
+            .saturating_sub(self.pending)
+            .min(self.wait.parts[BACKOFF]);
         self.wait.parts[BACKOFF] -= moved;
         self.wait.parts[WORK] += moved;
     }
@@ -352,7 +457,10 @@ impl Clock {
     fn stop(mut self, now: Time, finished: bool) -> Wait {
         self.advance(now);
         self.book(WORK);
-        Wait { finished, ..self.wait }
+        Wait {
+            finished,
+            ..self.wait
+        }
     }
 
     fn advance(&mut self, now: Time) {

@@ -75,10 +75,17 @@ impl Measured {
     pub fn new(meter: Meter, finished: &Finished) -> Self {
         let (cluster, costs) = (&finished.cluster, finished.cluster.env.costs);
         let (waits, longest_open) = meter.finish(cluster);
-        let has_lasting_finding = finished.findings.iter().any(|finding| !finding.kind.is_safety());
-        let is_still_waiting = longest_open.is_some_and(|wait| wait >= cluster.settings.findings.patience);
+        let has_lasting_finding = finished
+            .findings
+            .iter()
+            .any(|finding| !finding.kind.is_safety());
+        let is_still_waiting =
+            longest_open.is_some_and(|wait| wait >= cluster.settings.findings.patience);
         Self {
-            findings: finished.findings.iter().fold(0, |bits, finding| bits | 1 << finding.kind as u32),
+            findings: finished
+                .findings
+                .iter()
+                .fold(0, |bits, finding| bits | 1 << finding.kind as u32),
             is_unsettled: has_lasting_finding || is_still_waiting || finished.limit.is_some(),
             is_cut_short: finished.limit.is_some(),
             costs: [
@@ -90,7 +97,10 @@ impl Measured {
             ],
             waits: waits.into(),
             has_warned: !finished.warnings.is_empty(),
-            warning: finished.warnings.first().map(|warning| warning.as_str().into()),
+            warning: finished
+                .warnings
+                .first()
+                .map(|warning| warning.as_str().into()),
         }
     }
 
@@ -99,7 +109,9 @@ impl Measured {
     }
 
     pub fn is_unsafe(&self) -> bool {
-        FindingKind::ALL.iter().any(|&kind| kind.is_safety() && self.has(kind))
+        FindingKind::ALL
+            .iter()
+            .any(|&kind| kind.is_safety() && self.has(kind))
     }
 
     pub fn waits_of(&self, kind: WaitKind) -> impl Iterator<Item = &Wait> + Clone {
@@ -110,7 +122,11 @@ impl Measured {
 impl Wait {
     /// How long it was seen to last.
     pub fn length(&self) -> Span {
-        Span::from_nanos(self.parts.iter().fold(0, |sum, &part| sum.saturating_add(part)))
+        Span::from_nanos(
+            self.parts
+                .iter()
+                .fold(0, |sum, &part| sum.saturating_add(part)),
+        )
     }
 }
 
@@ -123,10 +139,21 @@ impl WaitKind {
 }
 
 impl Cost {
-    pub const ALL: [Self; 5] =
-        [Self::ApiWrites, Self::ApiReads, Self::CloudCalls, Self::LoopPasses, Self::EntriesScanned];
+    pub const ALL: [Self; 5] = [
+        Self::ApiWrites,
+        Self::ApiReads,
+        Self::CloudCalls,
+        Self::LoopPasses,
+        Self::EntriesScanned,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["API writes", "API reads", "cloud calls", "loop passes", "entries scanned"][self as usize]
+        [
+            "API writes",
+            "API reads",
+            "cloud calls",
+            "loop passes",
+            "entries scanned",
+        ][self as usize]
     }
 }

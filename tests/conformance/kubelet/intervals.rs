@@ -51,10 +51,13 @@ const INTERVALS: &[(&str, Kind, Kind, Same)] = &[
 /// Adds the intervals that end at `fact`.
 pub(super) fn add(story: &mut Story, earlier: &[Fact], fact: &Fact) {
     let latest = |same: Same, is_wanted: &dyn Fn(Kind) -> bool| {
-        earlier.iter().rfind(|other| is_wanted(other.kind) && same.holds(other, fact))
+        earlier
+            .iter()
+            .rfind(|other| is_wanted(other.kind) && same.holds(other, fact))
     };
     for &(name, from, to, same) in INTERVALS.iter().filter(|interval| interval.2 == fact.kind) {
-        let start = latest(same, &|kind| kind == from || kind == to).filter(|start| start.kind == from);
+        let start =
+            latest(same, &|kind| kind == from || kind == to).filter(|start| start.kind == from);
         story.interval(name, start.map(|start| start.at), fact.at);
     }
     if let TimedOut(call) = fact.kind
@@ -70,7 +73,11 @@ pub(super) fn add(story: &mut Story, earlier: &[Fact], fact: &Fact) {
         if let Some(last) = last.filter(|last| restart.is_none_or(|restart| restart.at < last.at))
             && let Some(backoff) = last.backoff
         {
-            story.interval(&format!("failure → retry, backoff {backoff} s"), last.at, fact.at);
+            story.interval(
+                &format!("failure → retry, backoff {backoff} s"),
+                last.at,
+                fact.at,
+            );
         }
     }
 }

@@ -77,11 +77,18 @@ impl Lab for KubeletLab {
     }
 
     fn release(&self, recording: &Recording) -> String {
-        recording.rows[0].more["version"].as_str().expect("the first row names the release").to_owned()
+        recording.rows[0].more["version"]
+            .as_str()
+            .expect("the first row names the release")
+            .to_owned()
     }
 
     fn recorded(&self, recording: &Recording) -> Vec<Story> {
-        tell(&recording.case, &recorded::facts(&recording.rows), recorded::mounts_left(&recording.rows))
+        tell(
+            &recording.case,
+            &recorded::facts(&recording.rows),
+            recorded::mounts_left(&recording.rows),
+        )
     }
 
     fn simulated(&self, case: &str, records: &[Record], finished: &Finished) -> Vec<Story> {
@@ -100,10 +107,18 @@ fn tell(case: &str, facts: &[Fact], mounts_left: usize) -> Vec<Story> {
             newest_pods.insert(fact.node, fact.pod);
         }
         // What is done to a whole volume belongs to the newest pod of its node.
-        let owner = if fact.pod.is_empty() { newest_pods.get(fact.node).copied() } else { Some(fact.pod) };
+        let owner = if fact.pod.is_empty() {
+            newest_pods.get(fact.node).copied()
+        } else {
+            Some(fact.pod)
+        };
         let numbered = owner.filter(|pod| pod.ends_with(|last: char| last.is_ascii_digit()));
         let story = stories.entry(numbered.unwrap_or("")).or_insert_with(|| {
-            Story::new(if REPEATED.contains(&case) { "each pod" } else { numbered.unwrap_or("") })
+            Story::new(if REPEATED.contains(&case) {
+                "each pod"
+            } else {
+                numbered.unwrap_or("")
+            })
         });
         add(story, fact, numbered.is_some());
         // Where in the relist period a container starts is up to the runtime, and the same for any pod.
@@ -122,10 +137,16 @@ fn tell(case: &str, facts: &[Fact], mounts_left: usize) -> Vec<Story> {
 
 /// In a numbered pod's story its name and node are left out, so that repetitions read alike.
 fn add(story: &mut Story, fact: &Fact, is_numbered: bool) {
-    let (pod, node) = if is_numbered { ("the pod", "its node") } else { (fact.pod, fact.node) };
+    let (pod, node) = if is_numbered {
+        ("the pod", "its node")
+    } else {
+        (fact.pod, fact.node)
+    };
     let (what, outcome) = match fact.kind {
         Kind::Saw(What::Event) => return story.reason(pod, &fact.note),
-        Kind::Saw(what @ (What::PodCreated | What::PodRunning | What::PodDeleted | What::PodGone)) => {
+        Kind::Saw(
+            what @ (What::PodCreated | What::PodRunning | What::PodDeleted | What::PodGone),
+        ) => {
             return story.end(format!("{pod} has passed {}", what.name()), true);
         }
         Kind::Saw(What::SubPathBound) => (What::SubPathBound, ""),
@@ -140,13 +161,29 @@ fn add(story: &mut Story, fact: &Fact, is_numbered: bool) {
     };
     let is_for_pod = matches!(
         what,
-        What::MountVolume | What::UnmountVolume | What::NodePublishVolume | What::NodeUnpublishVolume
+        What::MountVolume
+            | What::UnmountVolume
+            | What::NodePublishVolume
+            | What::NodeUnpublishVolume
     );
-    let words = [what.name(), if is_for_pod { pod } else { "" }, outcome, &fact.note];
-    let text = words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    let words = [
+        what.name(),
+        if is_for_pod { pod } else { "" },
+        outcome,
+        &fact.note,
+    ];
+    let text = words
+        .into_iter()
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ");
     // An older kubelet's failed checks run beside the controller's attach, in no order that means anything.
     let is_check = fact.kind == Kind::Failed(What::VerifyControllerAttachedVolume);
-    let track = format!("{} on {node}{}", fact.volume, if is_check { ", while it waits" } else { "" });
+    let track = format!(
+        "{} on {node}{}",
+        fact.volume,
+        if is_check { ", while it waits" } else { "" }
+    );
     story.operation(&track, text, fact.backoff);
 }
 
@@ -164,6 +201,10 @@ fn listing(facts: &[Fact], list: fn(bool) -> Kind) -> String {
 }
 
 fn failure_note(message: &str) -> String {
-    let found: Vec<_> = PHRASES.iter().copied().filter(|phrase| message.contains(phrase)).collect();
+    let found: Vec<_> = PHRASES
+        .iter()
+        .copied()
+        .filter(|phrase| message.contains(phrase))
+        .collect();
     format!("({})", found.join("; "))
 }

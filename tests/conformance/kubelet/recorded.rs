@@ -41,10 +41,22 @@ pub(super) fn facts(rows: &[Row]) -> Vec<Fact<'_>> {
                 _ => &row.volume,
             };
             // Only some releases log the pod for which a volume is attached.
-            let is_transfer = matches!(kind, Started(what) | Ok(what) | Failed(what) if what == AttachVolume);
+            let is_transfer =
+                matches!(kind, Started(what) | Ok(what) | Failed(what) if what == AttachVolume);
             let pod = if is_transfer { "" } else { &row.pod };
-            let backoff = row.more.get("retry_after").and_then(|seconds| seconds.as_f64());
-            let fact = Fact { at: row.t, kind, pod, volume, node: &row.node, note, backoff };
+            let backoff = row
+                .more
+                .get("retry_after")
+                .and_then(|seconds| seconds.as_f64());
+            let fact = Fact {
+                at: row.t,
+                kind,
+                pod,
+                volume,
+                node: &row.node,
+                note,
+                backoff,
+            };
             facts.insert(place(&facts, &fact), fact);
         }
     }
@@ -59,14 +71,22 @@ fn place(facts: &[Fact], late: &Fact) -> usize {
         (TimedOut(call), Failed(_)) => call.is_call(),
         _ => false,
     };
-    let recent = facts.iter().enumerate().rev().take_while(|(_, fact)| late.at - fact.at < LOG_DELAY);
-    let mut ends =
-        recent.filter(|(_, fact)| !late.volume.is_empty() && fact.volume == late.volume && is_end(fact));
+    let recent = facts
+        .iter()
+        .enumerate()
+        .rev()
+        .take_while(|(_, fact)| late.at - fact.at < LOG_DELAY);
+    let mut ends = recent
+        .filter(|(_, fact)| !late.volume.is_empty() && fact.volume == late.volume && is_end(fact));
     ends.next().map_or(facts.len(), |(index, _)| index)
 }
 
 pub(super) fn mounts_left(rows: &[Row]) -> usize {
-    let count = |what| rows.iter().filter(|row| row.source == "mount" && row.what == what).count();
+    let count = |what| {
+        rows.iter()
+            .filter(|row| row.source == "mount" && row.what == what)
+            .count()
+    };
     count("mounted") - count("unmounted")
 }
 
@@ -93,8 +113,12 @@ impl<'a> Reader<'a> {
         Some(match row.what.as_str() {
             "pod.create" => Saw(PodCreated),
             "pod.delete" | "pod.force-delete" if self.deleted.insert(&row.pod) => Saw(PodDeleted),
-            "pod.status" if message.contains(" running") && self.running.insert(&row.pod) => Saw(PodRunning),
-            "pod.terminating" if !message.contains(" running") && self.running.remove(row.pod.as_str()) => {
+            "pod.status" if message.contains(" running") && self.running.insert(&row.pod) => {
+                Saw(PodRunning)
+            }
+            "pod.terminating"
+                if !message.contains(" running") && self.running.remove(row.pod.as_str()) =>
+            {
                 Saw(PodStopped)
             }
             "pod.gone" => Saw(PodGone),
@@ -108,7 +132,9 @@ impl<'a> Reader<'a> {
             "wait-mount.start" => Started(WaitForAttachAndMount),
             "wait-mount.done" => Ok(WaitForAttachAndMount),
             "pod.sync-failed" if message.contains("context canceled") => Cancelled,
-            "pod.sync-failed" if message.contains("unmounted volumes") => TimedOut(WaitForAttachAndMount),
+            "pod.sync-failed" if message.contains("unmounted volumes") => {
+                TimedOut(WaitForAttachAndMount)
+            }
             "volumesInUse.add" => InUse(true),
             "volumesInUse.remove" => InUse(false),
             "volumesAttached.add" => Attached(true),
@@ -149,13 +175,20 @@ fn failed_operation(message: &str) -> What {
         ("error cleaning subPath", UnmountVolume),
         ("UnmountDevice", UnmountDevice),
     ];
-    let found = beginnings.into_iter().find(|(beginning, _)| message.starts_with(beginning));
-    found.unwrap_or_else(|| panic!("which operation fails with `{message}`?")).1
+    let found = beginnings
+        .into_iter()
+        .find(|(beginning, _)| message.starts_with(beginning));
+    found
+        .unwrap_or_else(|| panic!("which operation fails with `{message}`?"))
+        .1
 }
 
 fn call(row: &str) -> Kind {
     let (name, outcome) = row.split_once('.').expect("the mock writes METHOD.OUTCOME");
-    let what = *What::ALL.iter().find(|what| what.name() == name).expect("the model knows every call");
+    let what = *What::ALL
+        .iter()
+        .find(|what| what.name() == name)
+        .expect("the model knows every call");
     match outcome {
         "call" => Started(what),
         "ok" => Ok(what),

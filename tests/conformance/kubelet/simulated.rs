@@ -17,26 +17,52 @@ pub(super) fn facts<'a>(records: &[Record], finished: &'a Finished) -> Vec<Fact<
             && finished.cluster.settings.reconstruction.mode != ReconstructionMode::Uncertain
     };
     let mut deleted = BTreeSet::new();
-    let is_end = |record: &Record| record.what == What::Step && record.message(catalog).starts_with("cordon");
+    let is_end = |record: &Record| {
+        record.what == What::Step && record.message(catalog).starts_with("cordon")
+    };
     let mut facts = Vec::new();
     for record in records.iter().take_while(|record| !is_end(record)) {
-        if is_unseen(record) || (record.what == What::PodDeleted && !deleted.insert(record.subject.pod)) {
+        if is_unseen(record)
+            || (record.what == What::PodDeleted && !deleted.insert(record.subject.pod))
+        {
             continue;
         }
         let is_transfer = record.what == What::AttachVolume;
         let fact = |kind, volume: Option<&'a str>| Fact {
             at: record.at.seconds(),
             kind,
-            pod: record.subject.pod.filter(|_| !is_transfer).map_or("", |pod| catalog.pod_name(pod)),
-            volume: volume.or(record.subject.volume.map(|volume| catalog.text(volume.name))).unwrap_or(""),
-            node: record.subject.node.map_or("", |node| catalog.node_name(node)),
+            pod: record
+                .subject
+                .pod
+                .filter(|_| !is_transfer)
+                .map_or("", |pod| catalog.pod_name(pod)),
+            volume: volume
+                .or(record
+                    .subject
+                    .volume
+                    .map(|volume| catalog.text(volume.name)))
+                .unwrap_or(""),
+            node: record
+                .subject
+                .node
+                .map_or("", |node| catalog.node_name(node)),
             note: note(record, catalog),
             backoff: record.retry_after.map(|delay| delay.seconds()),
         };
-        if let (Detail::NodeStatus { added, removed }, Some(Outcome::Ok)) = (&record.detail, record.outcome) {
-            let list = if record.source == Source::Kubelet { Kind::InUse } else { Kind::Attached };
+        if let (Detail::NodeStatus { added, removed }, Some(Outcome::Ok)) =
+            (&record.detail, record.outcome)
+        {
+            let list = if record.source == Source::Kubelet {
+                Kind::InUse
+            } else {
+                Kind::Attached
+            };
             for (volumes, is_listed) in [(added, true), (removed, false)] {
-                facts.extend(volumes.iter().map(|&id| fact(list(is_listed), Some(catalog.volume_name(id)))));
+                facts.extend(
+                    volumes
+                        .iter()
+                        .map(|&id| fact(list(is_listed), Some(catalog.volume_name(id)))),
+                );
             }
         } else if let Some(kind) = kind(record) {
             if kind == Kind::Started(What::DetachVolume) && record.forced {
@@ -47,10 +73,15 @@ pub(super) fn facts<'a>(records: &[Record], finished: &'a Finished) -> Vec<Fact<
             }
             let fact = fact(kind, None);
             // A pod whose container cannot start is stopped by its deletion, which has no second record.
-            let has_failed =
-                |other: &Fact| other.kind == Kind::Failed(What::StartContainer) && other.pod == fact.pod;
+            let has_failed = |other: &Fact| {
+                other.kind == Kind::Failed(What::StartContainer) && other.pod == fact.pod
+            };
             if record.what == What::PodDeleted && facts.iter().any(has_failed) {
-                facts.push(Fact { kind: Kind::Saw(What::PodStopped), note: String::new(), ..fact });
+                facts.push(Fact {
+                    kind: Kind::Saw(What::PodStopped),
+                    note: String::new(),
+                    ..fact
+                });
             }
             facts.push(fact);
         }
@@ -62,7 +93,8 @@ pub(super) fn mounts_left(finished: &Finished) -> usize {
     let machines = finished.cluster.machines.values();
     let names = &finished.cluster.env.catalog.names;
     let rows = machines.flat_map(|machine| machine.linux.mount_rows(machine.linux.host(), names));
-    rows.filter(|row| row.mount_point.starts_with("/var/lib/kubelet")).count()
+    rows.filter(|row| row.mount_point.starts_with("/var/lib/kubelet"))
+        .count()
 }
 
 fn kind(record: &Record) -> Option<Kind> {
@@ -88,7 +120,9 @@ fn note(record: &Record, catalog: &Catalog) -> String {
     match (record.reason, &record.detail) {
         (Some(reason), _) => reason.name().to_owned(),
         (_, Detail::Believed { uncertain: true }) => "uncertain".to_owned(),
-        _ if record.what.is_operation() && record.error().is_some() => failure_note(&record.message(catalog)),
+        _ if record.what.is_operation() && record.error().is_some() => {
+            failure_note(&record.message(catalog))
+        }
         _ => String::new(),
     }
 }

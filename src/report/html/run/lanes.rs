@@ -84,8 +84,13 @@ pub struct Lanes {
 
 impl Lanes {
     pub fn new(cast: Cast, homes: BTreeMap<PodId, Option<NodeId>>, duration: Span) -> Self {
-        let nodes = cast.nodes.iter().map(|&node| ((Some(node), Topic::Node), Lane::default()));
-        let pods = homes.iter().map(|(&pod, &node)| ((node, Topic::Pod(pod, None)), Lane::default()));
+        let nodes = cast
+            .nodes
+            .iter()
+            .map(|&node| ((Some(node), Topic::Node), Lane::default()));
+        let pods = homes
+            .iter()
+            .map(|(&pod, &node)| ((node, Topic::Pod(pod, None)), Lane::default()));
         Self {
             lanes: nodes.chain(pods).collect(),
             refused: BTreeSet::new(),
@@ -106,7 +111,8 @@ impl Lanes {
                     && lane.bars.iter().all(|bar| bar.kind != Kind::Failure)
                     && lane.open.keys().all(|key| key.0 != Kind::Operation)
             };
-            self.refused.extend(self.lanes.extract_if(.., is_quiet).map(|(key, _)| key));
+            self.refused
+                .extend(self.lanes.extract_if(.., is_quiet).map(|(key, _)| key));
         }
         for lane in self.lanes.values_mut() {
             for (key, _) in lane.open.clone() {
@@ -116,17 +122,32 @@ impl Lanes {
     }
 
     pub fn lane_of(&self, subject: Subject) -> (Option<NodeId>, Topic) {
-        match (subject.pod, subject.volume.map(|volume| (volume.id, volume.name))) {
+        match (
+            subject.pod,
+            subject.volume.map(|volume| (volume.id, volume.name)),
+        ) {
             (_, Some((Some(disk), _))) => (subject.node, Topic::Disk(disk)),
-            (Some(pod), own) => {
-                (self.homes.get(&pod).copied().unwrap_or(subject.node), Topic::Pod(pod, own.map(|own| own.1)))
-            }
-            (None, _) => (subject.node, subject.node.map_or(Topic::ControlPlane, |_| Topic::Node)),
+            (Some(pod), own) => (
+                self.homes.get(&pod).copied().unwrap_or(subject.node),
+                Topic::Pod(pod, own.map(|own| own.1)),
+            ),
+            (None, _) => (
+                subject.node,
+                subject.node.map_or(Topic::ControlPlane, |_| Topic::Node),
+            ),
         }
     }
 
-    fn nominate(&mut self, record: &Record, catalog: &Catalog, (node, topic): (Option<NodeId>, Topic)) {
-        let volume = record.subject.volume.map_or("", |volume| catalog.text(volume.name));
+    fn nominate(
+        &mut self,
+        record: &Record,
+        catalog: &Catalog,
+        (node, topic): (Option<NodeId>, Topic),
+    ) {
+        let volume = record
+            .subject
+            .volume
+            .map_or("", |volume| catalog.text(volume.name));
         let (rank, label) = match (record.what, record.outcome) {
             (What::Step, _) => (1, format!("step: {}", record.message(catalog))),
             (What::DetachVolume, Some(Outcome::Started)) if record.forced => {
@@ -140,9 +161,10 @@ impl Lanes {
             (what, Some(Outcome::Ok)) if self.failing.remove(&(node, topic, what)) => {
                 (3, format!("{} of {volume} succeeds", what.name()))
             }
-            (What::DiskAttached | What::DiskDetached | What::DetachHeld | What::NodeNotReady, _) => {
-                (2, record.message(catalog))
-            }
+            (
+                What::DiskAttached | What::DiskDetached | What::DetachHeld | What::NodeNotReady,
+                _,
+            ) => (2, record.message(catalog)),
             (What::PodRunning | What::PodDeleted | What::PodGone | What::NodeReady, _) => {
                 (3, record.message(catalog))
             }
@@ -153,7 +175,11 @@ impl Lanes {
             _ => return,
         };
         if self.candidates.len() < CANDIDATES_MAX {
-            self.candidates.push(Candidate { at: record.at, rank, label });
+            self.candidates.push(Candidate {
+                at: record.at,
+                rank,
+                label,
+            });
         }
     }
 }
@@ -169,7 +195,10 @@ impl Sink for Lanes {
             self.steps.push((record.at, record.message(catalog)));
         }
         if record.what == What::PoweredOff {
-            let on_node = self.lanes.iter_mut().filter(|((node, _), _)| *node == record.subject.node);
+            let on_node = self
+                .lanes
+                .iter_mut()
+                .filter(|((node, _), _)| *node == record.subject.node);
             on_node.for_each(|(_, lane)| lane.end_all(Kind::Mounted, record.at, gap));
         }
         // A kubelet that scans directories unmounts every leftover that it finds, and each has a new name.
@@ -179,7 +208,10 @@ impl Sink for Lanes {
         }
         let is_full = self.lanes.len() >= LANES_MAX;
         let mut fresh = Lane::default();
-        self.lanes.get_mut(&key).unwrap_or(&mut fresh).accept(record, catalog, gap);
+        self.lanes
+            .get_mut(&key)
+            .unwrap_or(&mut fresh)
+            .accept(record, catalog, gap);
         match fresh.open.is_empty() && fresh.bars.is_empty() {
             true => {}
             false if is_full => _ = self.refused.insert(key),
@@ -193,7 +225,9 @@ impl Lane {
         let (at, process) = (record.at, record.source as u32);
         let mut switch = |ends: &[Kind], begins: Option<Kind>| {
             ends.iter().for_each(|&kind| self.end((kind, 0), at, gap));
-            begins.into_iter().for_each(|kind| self.begin((kind, 0), at, || record.message(catalog)));
+            begins
+                .into_iter()
+                .for_each(|kind| self.begin((kind, 0), at, || record.message(catalog)));
         };
         match record.what {
             What::PodCreated => switch(&[], Some(Kind::Starting)),
@@ -205,13 +239,17 @@ impl Lane {
             What::DiskDetached => switch(&[Kind::Attached], None),
             What::NodeNotReady | What::NodeDeleted => switch(&[], Some(Kind::NotReady)),
             What::NodeReady | What::NodeAdded => switch(&[Kind::NotReady], None),
-            What::ProcessStopped => self.begin((Kind::Down, process), at, || record.message(catalog)),
+            What::ProcessStopped => {
+                self.begin((Kind::Down, process), at, || record.message(catalog))
+            }
             What::ProcessStarted => self.end((Kind::Down, process), at, gap),
             What::PoweredOff => self.begin((Kind::Down, u32::MAX), at, || record.message(catalog)),
-            What::PoweredOn => {
-                [u32::MAX, Source::Node as u32].into_iter().for_each(|id| self.end((Kind::Down, id), at, gap))
+            What::PoweredOn => [u32::MAX, Source::Node as u32]
+                .into_iter()
+                .for_each(|id| self.end((Kind::Down, id), at, gap)),
+            What::DetachHeld => {
+                self.begin((Kind::Waiting, u32::MAX), at, || record.message(catalog))
             }
-            What::DetachHeld => self.begin((Kind::Waiting, u32::MAX), at, || record.message(catalog)),
             What::VolumeWanted if record.source == Source::Controller => {
                 self.end((Kind::Waiting, u32::MAX), at, gap)
             }
@@ -226,24 +264,57 @@ impl Lane {
             if record.what == What::DetachVolume {
                 self.end((Kind::Waiting, u32::MAX), at, gap);
             }
-            return self.begin((Kind::Operation, id(record.id)), at, || format!("{name}, still running"));
+            return self.begin((Kind::Operation, id(record.id)), at, || {
+                format!("{name}, still running")
+            });
         }
-        let started = record.cause.and_then(|cause| self.open.remove(&(Kind::Operation, id(cause))));
+        let started = record
+            .cause
+            .and_then(|cause| self.open.remove(&(Kind::Operation, id(cause))));
         let from = started.map_or(at, |(from, _)| from);
         if let Some(error) = record.error_text(catalog) {
             let text = shortened(&format!("{name} failed: {error}"), TOOLTIP_MAX);
-            self.add(Bar { kind: Kind::Failure, from, to: at, text, count: 1 }, gap);
+            self.add(
+                Bar {
+                    kind: Kind::Failure,
+                    from,
+                    to: at,
+                    text,
+                    count: 1,
+                },
+                gap,
+            );
             if let Some(delay) = record.retry_after {
                 let text = format!("backoff of {delay}");
-                self.add(Bar { kind: Kind::Waiting, from: at, to: at + delay, text, count: 1 }, gap);
+                self.add(
+                    Bar {
+                        kind: Kind::Waiting,
+                        from: at,
+                        to: at + delay,
+                        text,
+                        count: 1,
+                    },
+                    gap,
+                );
             }
             return;
         }
         let text = format!("{name}{}", if record.forced { ", forced" } else { "" });
-        self.add(Bar { kind: Kind::Operation, from, to: at, text, count: 1 }, gap);
+        self.add(
+            Bar {
+                kind: Kind::Operation,
+                from,
+                to: at,
+                text,
+                count: 1,
+            },
+            gap,
+        );
         match (record.what, record.subject.pod) {
             (What::MountVolume, Some(pod)) if record.detail != Detail::Remount => {
-                self.begin((Kind::Mounted, pod.0), at, || format!("set up for {}", catalog.pod_name(pod)));
+                self.begin((Kind::Mounted, pod.0), at, || {
+                    format!("set up for {}", catalog.pod_name(pod))
+                });
             }
             (What::UnmountVolume, Some(pod)) => self.end((Kind::Mounted, pod.0), at, gap),
             _ => {}
@@ -256,12 +327,26 @@ impl Lane {
 
     fn end(&mut self, key: (Kind, u32), at: Time, gap: Span) {
         if let Some((from, text)) = self.open.remove(&key) {
-            self.add(Bar { kind: key.0, from, to: at, text, count: 1 }, gap);
+            self.add(
+                Bar {
+                    kind: key.0,
+                    from,
+                    to: at,
+                    text,
+                    count: 1,
+                },
+                gap,
+            );
         }
     }
 
     fn end_all(&mut self, kind: Kind, at: Time, gap: Span) {
-        let keys: Vec<_> = self.open.keys().copied().filter(|key| key.0 == kind).collect();
+        let keys: Vec<_> = self
+            .open
+            .keys()
+            .copied()
+            .filter(|key| key.0 == kind)
+            .collect();
         keys.into_iter().for_each(|key| self.end(key, at, gap));
     }
 

@@ -18,7 +18,10 @@ const GRAPHS_MAX: usize = 2;
 pub fn choose(candidates: Vec<Candidate>, count: usize) -> Vec<Candidate> {
     let mut by_time: BTreeMap<Time, Candidate> = BTreeMap::new();
     for candidate in candidates {
-        if by_time.get(&candidate.at).is_none_or(|old| candidate.rank < old.rank) {
+        if by_time
+            .get(&candidate.at)
+            .is_none_or(|old| candidate.rank < old.rank)
+        {
             by_time.insert(candidate.at, candidate);
         }
     }
@@ -37,7 +40,12 @@ pub fn take(cluster: &Cluster, ledger: &Ledger) -> (Snapshot, Markup) {
     let snapshot = Snapshot::take(cluster, ledger, VOLUMES_MAX);
     let mut html = Markup::new();
     html.element("p.machines", |line| {
-        for Line { label, text, is_trouble } in words::machines(&snapshot) {
+        for Line {
+            label,
+            text,
+            is_trouble,
+        } in words::machines(&snapshot)
+        {
             line.element("span", |node| {
                 node.leaf("strong", label)
                     .text(' ')
@@ -45,7 +53,10 @@ pub fn take(cluster: &Cluster, ledger: &Ledger) -> (Snapshot, Markup) {
             });
         }
     });
-    snapshot.volumes.iter().for_each(|view| card(&mut html, view));
+    snapshot
+        .volumes
+        .iter()
+        .for_each(|view| card(&mut html, view));
     if snapshot.volumes.is_empty() {
         html.leaf("p.note", "No volume is wanted, attached or mounted.");
     }
@@ -53,7 +64,11 @@ pub fn take(cluster: &Cluster, ledger: &Ledger) -> (Snapshot, Markup) {
         html.leaf("p.note", note);
     }
     let mut nodes = Vec::new();
-    for view in snapshot.volumes.iter().filter(|view| view.truth.mount_count > 0) {
+    for view in snapshot
+        .volumes
+        .iter()
+        .filter(|view| view.truth.mount_count > 0)
+    {
         if nodes.len() < GRAPHS_MAX && !nodes.contains(&view.node_id) {
             nodes.push(view.node_id);
             html.leaf("h3", format_args!("Mounts on {}", view.node));
@@ -79,18 +94,28 @@ fn card(html: &mut Markup, view: &VolumeView) {
         Standing::Changing => ("details.card.volume.warn", "span.badge"),
         Standing::Settled => ("details.card.volume", "span.badge.good"),
     };
-    let open: &[(_, &dyn std::fmt::Display)] =
-        if view.standing == Standing::Settled { &[] } else { &[("open", &"")] };
+    let open: &[(_, &dyn std::fmt::Display)] = if view.standing == Standing::Settled {
+        &[]
+    } else {
+        &[("open", &"")]
+    };
     html.element_with(tag, open, |card| {
         card.element("summary", |summary| {
-            summary.leaf("strong", words::title(view)).text(' ').leaf(badge, words::standing(view.standing));
+            summary
+                .leaf("strong", words::title(view))
+                .text(' ')
+                .leaf(badge, words::standing(view.standing));
         });
         card.element("div.columns", |columns| {
             side(columns, "Belief", &words::beliefs(view));
             side(columns, "Truth", &words::truths(view));
         });
-        view.disagreements.iter().for_each(|text| _ = card.leaf("p.disagreement", text));
-        words::errors(view).iter().for_each(|error| _ = card.leaf("pre.error", error));
+        view.disagreements
+            .iter()
+            .for_each(|text| _ = card.leaf("p.disagreement", text));
+        words::errors(view)
+            .iter()
+            .for_each(|error| _ = card.leaf("pre.error", error));
     });
 }
 
@@ -101,7 +126,10 @@ fn side(html: &mut Markup, heading: &str, lines: &[Line]) {
                 if index == 0 || lines[index - 1].label != line.label {
                     list.leaf("dt", &line.label);
                 }
-                list.leaf(if line.is_trouble { "dd.trouble" } else { "dd" }, &line.text);
+                list.leaf(
+                    if line.is_trouble { "dd.trouble" } else { "dd" },
+                    &line.text,
+                );
             }
         });
     });

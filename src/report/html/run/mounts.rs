@@ -39,12 +39,21 @@ struct Table<'a> {
 pub fn draw(cluster: &Cluster, node: NodeId, snapshot: &Snapshot) -> Markup {
     let linux = &cluster.machines[node].linux;
     let mut graph = linux.graph(&cluster.env.catalog.names);
-    linux
-        .namespaces()
-        .for_each(|namespace| graph.set_label(namespace, namespace_label(cluster, node, namespace)));
+    linux.namespaces().for_each(|namespace| {
+        graph.set_label(namespace, namespace_label(cluster, node, namespace))
+    });
     let marks = marks(snapshot, node);
     let table = |(index, (label, rows))| {
-        Table::new(label, rows, &marks, if index == 0 { HOST_ROWS_MAX } else { OTHER_ROWS_MAX })
+        Table::new(
+            label,
+            rows,
+            &marks,
+            if index == 0 {
+                HOST_ROWS_MAX
+            } else {
+                OTHER_ROWS_MAX
+            },
+        )
     };
     let mut others: Vec<_> = graph.outline().enumerate().map(table).collect();
     let host = others.remove(0);
@@ -57,18 +66,33 @@ pub fn draw(cluster: &Cluster, node: NodeId, snapshot: &Snapshot) -> Markup {
     for table in &others {
         let (ends, height) = table.draw(&mut svg, cluster, (left, y));
         for (&(_, row, mark), (x, y)) in table.rows.iter().zip(ends) {
-            let Some((index, relation)) = host.source_of(row) else { continue };
+            let Some((index, relation)) = host.source_of(row) else {
+                continue;
+            };
             let (from, bend) = ((COLUMN - 10.0, host_ends[index].1), (COLUMN + left) / 2.0);
-            let class = format!("link {relation} {}", if mark == Mark::Blocks { "bad" } else { "muted" });
-            svg.path(&class, format_args!("M{} {}C{bend} {1} {bend} {y} {x} {y}", from.0, from.1));
+            let class = format!(
+                "link {relation} {}",
+                if mark == Mark::Blocks { "bad" } else { "muted" }
+            );
+            svg.path(
+                &class,
+                format_args!("M{} {}C{bend} {1} {bend} {y} {x} {y}", from.0, from.1),
+            );
         }
         y += height + 10.0;
     }
     if namespaces_left_out > 0 {
-        svg.text("muted small", (left, y + 6.0), counted(namespaces_left_out, "more namespace"));
+        svg.text(
+            "muted small",
+            (left, y + 6.0),
+            counted(namespaces_left_out, "more namespace"),
+        );
         y += 18.0;
     }
-    svg.finish((WIDTH, y.max(host_height + 2.0)), "The mounts of each namespace")
+    svg.finish(
+        (WIDTH, y.max(host_height + 2.0)),
+        "The mounts of each namespace",
+    )
 }
 
 fn marks(snapshot: &Snapshot, node: NodeId) -> BTreeMap<u64, Mark> {
@@ -81,7 +105,10 @@ fn marks(snapshot: &Snapshot, node: NodeId) -> BTreeMap<u64, Mark> {
                 Standing::Settled => Mark::Plain,
                 _ => Mark::Unsettled,
             };
-            marks.entry(mount.id).and_modify(|old: &mut Mark| *old = mark.min(*old)).or_insert(mark);
+            marks
+                .entry(mount.id)
+                .and_modify(|old: &mut Mark| *old = mark.min(*old))
+                .or_insert(mark);
         }
     }
     marks
@@ -101,18 +128,31 @@ impl<'a> Table<'a> {
         kept.truncate(rows_max);
         kept.sort_unstable();
         let left_out = rows.len() - kept.len();
-        let rows =
-            kept.into_iter().map(|index| (rows[index].0, rows[index].1, mark(rows[index].1))).collect();
-        Self { label, rows, left_out }
+        let rows = kept
+            .into_iter()
+            .map(|index| (rows[index].0, rows[index].1, mark(rows[index].1)))
+            .collect();
+        Self {
+            label,
+            rows,
+            left_out,
+        }
     }
 
     /// The mount of this table that `copy` was made from, and how events pass between the two.
     fn source_of(&self, copy: &MountRow) -> Option<(usize, &'static str)> {
-        let shows_it = |row: &MountRow| row.device == copy.device && copy.root.starts_with(&row.root);
-        let is_tied =
-            |row: &MountRow| row.shared.is_some() && [copy.shared, copy.master].contains(&row.shared);
-        let sources = self.rows.iter().enumerate().filter(|(_, (_, row, _))| shows_it(row));
-        let (index, (_, row, _)) = sources.max_by_key(|(_, (_, row, _))| (row.root.len(), is_tied(row)))?;
+        let shows_it =
+            |row: &MountRow| row.device == copy.device && copy.root.starts_with(&row.root);
+        let is_tied = |row: &MountRow| {
+            row.shared.is_some() && [copy.shared, copy.master].contains(&row.shared)
+        };
+        let sources = self
+            .rows
+            .iter()
+            .enumerate()
+            .filter(|(_, (_, row, _))| shows_it(row));
+        let (index, (_, row, _)) =
+            sources.max_by_key(|(_, (_, row, _))| (row.root.len(), is_tied(row)))?;
         Some((index, if is_tied(row) { "tied" } else { "dashed" }))
     }
 
@@ -120,7 +160,11 @@ impl<'a> Table<'a> {
     fn draw(&self, svg: &mut Svg, cluster: &Cluster, (left, top): Point) -> (Vec<Point>, f64) {
         let height = HEADING + ROW * self.rows.len() as f64 + 4.0;
         svg.rect("namespace", (left, top), (COLUMN, height));
-        svg.text("strong", (left + 10.0, top + 15.0), shortened(self.label, 52));
+        svg.text(
+            "strong",
+            (left + 10.0, top + 15.0),
+            shortened(self.label, 52),
+        );
         if self.left_out > 0 {
             let note = format!("{} not drawn", counted(self.left_out, "mount"));
             svg.text("muted small end", (left + COLUMN - 10.0, top + 15.0), note);
@@ -129,9 +173,15 @@ impl<'a> Table<'a> {
         for (index, &(depth, row, mark)) in self.rows.iter().enumerate() {
             let x = left + 10.0 + INDENT * depth.min(DEPTH_MAX) as f64;
             let end = (x, top + HEADING + ROW * index as f64 + BOX / 2.0);
-            if let Some(parent) = self.rows[..index].iter().position(|(_, other, _)| other.id == row.parent) {
+            if let Some(parent) = self.rows[..index]
+                .iter()
+                .position(|(_, other, _)| other.id == row.parent)
+            {
                 let rail = (ends[parent].0 + INDENT / 2.0).min(x);
-                svg.polyline("link muted", [(rail, ends[parent].1 + BOX / 2.0), (rail, end.1), end]);
+                svg.polyline(
+                    "link muted",
+                    [(rail, ends[parent].1 + BOX / 2.0), (rail, end.1), end],
+                );
             }
             draw_mount(
                 svg,
@@ -146,7 +196,13 @@ impl<'a> Table<'a> {
     }
 }
 
-fn draw_mount(svg: &mut Svg, (row, mark): (&MountRow, Mark), path: &str, (x, y): Point, width: f64) {
+fn draw_mount(
+    svg: &mut Svg,
+    (row, mark): (&MountRow, Mark),
+    path: &str,
+    (x, y): Point,
+    width: f64,
+) {
     let (class, tag) = match mark {
         Mark::Blocks => ("mount marked bad", "blocks the operation"),
         Mark::Broken => ("mount marked bad", "broken or hung"),
@@ -159,16 +215,30 @@ fn draw_mount(svg: &mut Svg, (row, mark): (&MountRow, Mark), path: &str, (x, y):
         (None, Some(group)) => format!("master:{group}"),
         (Some(own), Some(master)) => format!("shared:{own} master:{master}"),
     };
-    let deleted = if row.is_root_deleted { ", source deleted" } else { "" };
-    let source =
-        if row.source == row.fs_type { String::new() } else { format!(" {}", shortened(&row.source, 22)) };
+    let deleted = if row.is_root_deleted {
+        ", source deleted"
+    } else {
+        ""
+    };
+    let source = if row.source == row.fs_type {
+        String::new()
+    } else {
+        format!(" {}", shortened(&row.source, 22))
+    };
     let details = format!("{}{source}, {propagation}{deleted}", row.fs_type);
-    svg.titled(format_args!("{}\nshows {} of {}", row.mount_point, row.root, row.source), |svg| {
-        svg.rect(class, (x, y - BOX / 2.0), (width, BOX));
-        svg.text("mono small", (x + 8.0, y - 7.0), shortened(path, ((width - 16.0) / 6.7) as usize));
-        svg.text("muted small", (x + 8.0, y + 8.0), details);
-        if !tag.is_empty() {
-            svg.text("bad small strong end", (x + width - 8.0, y + 8.0), tag);
-        }
-    });
+    svg.titled(
+        format_args!("{}\nshows {} of {}", row.mount_point, row.root, row.source),
+        |svg| {
+            svg.rect(class, (x, y - BOX / 2.0), (width, BOX));
+            svg.text(
+                "mono small",
+                (x + 8.0, y - 7.0),
+                shortened(path, ((width - 16.0) / 6.7) as usize),
+            );
+            svg.text("muted small", (x + 8.0, y + 8.0), details);
+            if !tag.is_empty() {
+                svg.text("bad small strong end", (x + width - 8.0, y + 8.0), tag);
+            }
+        },
+    );
 }

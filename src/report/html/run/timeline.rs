@@ -43,18 +43,36 @@ impl Axis {
             let (before, position) = knots[knots.len() - 1];
             knots.push((at, position + libm::sqrt((at - before).seconds())));
         }
-        let scale = Scale { from: (0.0, knots[knots.len() - 1].1), to: (LEFT, RIGHT) };
-        Self(knots.into_iter().map(|(at, position)| (at, scale.at(position))).collect())
+        let scale = Scale {
+            from: (0.0, knots[knots.len() - 1].1),
+            to: (LEFT, RIGHT),
+        };
+        Self(
+            knots
+                .into_iter()
+                .map(|(at, position)| (at, scale.at(position)))
+                .collect(),
+        )
     }
 
     pub fn at(&self, at: Time) -> f64 {
         let next = self.0.partition_point(|knot| knot.0 <= at);
         let (before, after) = (self.0[next - 1], self.0[next.min(self.0.len() - 1)]);
-        Scale { from: (before.0.seconds(), after.0.seconds()), to: (before.1, after.1) }.at(at.seconds())
+        Scale {
+            from: (before.0.seconds(), after.0.seconds()),
+            to: (before.1, after.1),
+        }
+        .at(at.seconds())
     }
 }
 
-pub fn draw(lanes: &Lanes, axis: &Axis, findings: &[Finding], catalog: &Catalog, cursor: Time) -> Markup {
+pub fn draw(
+    lanes: &Lanes,
+    axis: &Axis,
+    findings: &[Finding],
+    catalog: &Catalog,
+    cursor: Time,
+) -> Markup {
     let (mut svg, bottom) = (Svg::new(), TOP + LANE * lanes.lanes.len() as f64);
     let middle = |index: usize| TOP + LANE * (index as f64 + 0.5);
     for (index, key) in lanes.lanes.keys().enumerate() {
@@ -64,36 +82,64 @@ pub fn draw(lanes: &Lanes, axis: &Axis, findings: &[Finding], catalog: &Catalog,
     for (index, lane) in lanes.lanes.values().enumerate() {
         let mut bars: Vec<_> = lane.bars.iter().collect();
         bars.sort_by_key(|bar| bar.kind);
-        bars.into_iter().for_each(|bar| draw_bar(&mut svg, bar, axis, middle(index)));
+        bars.into_iter()
+            .for_each(|bar| draw_bar(&mut svg, bar, axis, middle(index)));
     }
     steps(&mut svg, &lanes.steps, axis, bottom);
     for finding in findings.iter().take(FINDINGS_MAX) {
         let key = lanes.lane_of(finding.subject);
-        let Some(index) = lanes.lanes.keys().position(|lane| *lane == key) else { continue };
+        let Some(index) = lanes.lanes.keys().position(|lane| *lane == key) else {
+            continue;
+        };
         let (x, y) = (axis.at(finding.at), middle(index));
-        svg.titled(format_args!("{} at {}", finding.kind, clock(finding.at)), |svg| {
-            svg.path("finding", format_args!("M{x:.1} {:.1}l8 8-8 8-8-8z", y - 8.0));
-        });
+        svg.titled(
+            format_args!("{} at {}", finding.kind, clock(finding.at)),
+            |svg| {
+                svg.path(
+                    "finding",
+                    format_args!("M{x:.1} {:.1}l8 8-8 8-8-8z", y - 8.0),
+                );
+            },
+        );
     }
-    svg.rect("fill cursor", (axis.at(cursor) - 1.0, TOP - 4.0), (2.0, bottom - TOP + 8.0));
-    svg.finish((WIDTH, bottom + 26.0), "The timeline of each node, pod and volume")
+    svg.rect(
+        "fill cursor",
+        (axis.at(cursor) - 1.0, TOP - 4.0),
+        (2.0, bottom - TOP + 8.0),
+    );
+    svg.finish(
+        (WIDTH, bottom + 26.0),
+        "The timeline of each node, pod and volume",
+    )
 }
 
 pub fn legend(lanes: &Lanes, has_findings: bool) -> Markup {
-    let is_used = |kind| lanes.lanes.values().flat_map(|lane| &lane.bars).any(|bar| bar.kind == kind);
+    let is_used = |kind| {
+        lanes
+            .lanes
+            .values()
+            .flat_map(|lane| &lane.bars)
+            .any(|bar| bar.kind == kind)
+    };
     let mut html = Markup::new();
     html.element("div.legend", |legend| {
         let mut entry = |name: &str, draw: &dyn Fn(&mut Svg)| {
             let mut sample = Svg::new();
             draw(&mut sample);
-            legend.element("span", |entry| _ = entry.raw(sample.finish((18.0, 14.0), name)).text(name));
+            legend.element("span", |entry| {
+                _ = entry.raw(sample.finish((18.0, 14.0), name)).text(name)
+            });
         };
         for (_, class, height, name) in STYLES.into_iter().filter(|style| is_used(style.0)) {
             let height = height.min(12.0);
-            entry(name, &|svg| _ = svg.rect(class, (0.0, 7.0 - height / 2.0), (14.0, height)));
+            entry(name, &|svg| {
+                _ = svg.rect(class, (0.0, 7.0 - height / 2.0), (14.0, height))
+            });
         }
         if has_findings {
-            entry("a finding begins", &|svg| _ = svg.path("finding", "M7 0l7 7-7 7-7-7z"));
+            entry("a finding begins", &|svg| {
+                _ = svg.path("finding", "M7 0l7 7-7 7-7-7z")
+            });
         }
     });
     html
@@ -146,9 +192,14 @@ fn steps(svg: &mut Svg, steps: &[(Time, String)], axis: &Axis, bottom: f64) {
         let row = free_from.iter().position(|&free| free <= start);
         let y = TOP - 12.0 - 16.0 * row.map_or(0.0, |row| 1.0 - row as f64);
         svg.titled(format_args!("{}: {text}", clock(*at)), |svg| {
-            svg.line("step", (x, y), (x, bottom)).circle("fill muted", (x, y), 2.5);
+            svg.line("step", (x, y), (x, bottom))
+                .circle("fill muted", (x, y), 2.5);
             if let Some(row) = row {
-                let (class, x) = if start < x { ("small end", x - 7.0) } else { ("small", x + 7.0) };
+                let (class, x) = if start < x {
+                    ("small end", x - 7.0)
+                } else {
+                    ("small", x + 7.0)
+                };
                 svg.text(class, (x, y), short);
                 free_from[row] = start + width;
             }
@@ -159,16 +210,31 @@ fn steps(svg: &mut Svg, steps: &[(Time, String)], axis: &Axis, bottom: f64) {
 fn draw_bar(svg: &mut Svg, bar: &Bar, axis: &Axis, y: f64) {
     let (_, class, height, name) = STYLES[bar.kind as usize];
     let (x, width) = (axis.at(bar.from), axis.at(bar.to) - axis.at(bar.from));
-    let to = if bar.to == Time::NEVER { "the end".into() } else { clock(bar.to).to_string() };
-    let times = if bar.count > 1 { format!(", {} times, the last", bar.count) } else { String::new() };
-    svg.titled(format_args!("{} to {to}{times}: {}", clock(bar.from), bar.text), |svg| {
-        let drop = if bar.kind == Kind::Waiting { 7.0 } else { 0.0 };
-        svg.rect(class, (x, y + drop - height / 2.0), (width.max(2.5), height));
-        let is_named = matches!(bar.kind, Kind::Starting | Kind::Running | Kind::Terminating);
-        if is_named && width > 84.0 {
-            svg.text(&class.replace("tint", "small"), (x + 12.0, y), name);
-        }
-    });
+    let to = if bar.to == Time::NEVER {
+        "the end".into()
+    } else {
+        clock(bar.to).to_string()
+    };
+    let times = if bar.count > 1 {
+        format!(", {} times, the last", bar.count)
+    } else {
+        String::new()
+    };
+    svg.titled(
+        format_args!("{} to {to}{times}: {}", clock(bar.from), bar.text),
+        |svg| {
+            let drop = if bar.kind == Kind::Waiting { 7.0 } else { 0.0 };
+            svg.rect(
+                class,
+                (x, y + drop - height / 2.0),
+                (width.max(2.5), height),
+            );
+            let is_named = matches!(bar.kind, Kind::Starting | Kind::Running | Kind::Terminating);
+            if is_named && width > 84.0 {
+                svg.text(&class.replace("tint", "small"), (x + 12.0, y), name);
+            }
+        },
+    );
 }
 
 #[cfg(test)]
@@ -181,11 +247,19 @@ mod tests {
         let time = |seconds| Time::START + Span::from_secs(seconds);
         let axis = Axis::new([time(1), time(10)].into_iter());
         let share = |at| (axis.at(at) - LEFT) / (RIGHT - LEFT);
-        assert_eq!([time(0), time(1), time(10), Time::NEVER].map(share), [0.0, 0.25, 1.0, 1.0]);
+        assert_eq!(
+            [time(0), time(1), time(10), Time::NEVER].map(share),
+            [0.0, 0.25, 1.0, 1.0]
+        );
     }
 
     #[test]
     fn each_kind_has_its_own_style() {
-        assert!(STYLES.iter().enumerate().all(|(index, style)| style.0 as usize == index));
+        assert!(
+            STYLES
+                .iter()
+                .enumerate()
+                .all(|(index, style)| style.0 as usize == index)
+        );
     }
 }
