@@ -19,38 +19,27 @@
 //! What these pages show keeps working in later releases, though a corrected model may give other
 //! results. The hidden module `internal` is outside that promise.
 
-mod api;
-mod checks;
+mod analysis;
 mod cli;
-mod cluster;
-mod controllers;
 mod engine;
-mod env;
-mod explain;
 mod ids;
-mod kubelet;
 mod linux;
-mod node;
-mod operations;
-mod policy;
+mod model;
 mod public;
-mod record;
 mod report;
 mod scenario;
-mod settings;
 mod simulation;
-mod storage;
 mod study;
 #[cfg(test)]
 mod testing;
 mod yaml;
 
-pub use policy::{
+pub use model::policy::{
     BusyUnmountDecision, BusyUnmountPolicy, BusyUnmountQuestion, DetachDecision, DetachPolicy,
     DetachQuestion, RetryPolicy, RetryQuestion,
 };
+pub use model::record::FindingKind;
 pub use public::{Comparison, Error, Finding, Model, Options, Outcome, Pod, Scenario, compare};
-pub use record::FindingKind;
 
 macro_rules! internal {
     ($($module:ident)*) => {
@@ -62,8 +51,4 @@ macro_rules! internal {
     };
 }
 
-// Lowest first: each module uses only those before it, which `tests/model/layers.rs` holds.
-internal! {
-    ids engine yaml linux record policy settings env api storage node
-    operations kubelet controllers cluster checks explain scenario simulation study report cli
-}
+internal! { ids engine yaml linux model analysis scenario simulation study report cli }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::engine::Time;
-use crate::policy::{BusyUnmountPolicy, DetachPolicy, RetryPolicy};
-use crate::record::FindingKind;
+use crate::model::policy::{BusyUnmountPolicy, DetachPolicy, RetryPolicy};
+use crate::model::record::FindingKind;
 use crate::scenario::{self, BASE, Overrides, Plan, PodFacts};
 use crate::simulation::{self, Finished, Mode};
 use crate::study::compare as study;
@@ -263,7 +263,7 @@ impl Pod {
 
 fn findings(finished: &Finished) -> Vec<Finding> {
     let catalog = &finished.cluster.env.catalog;
-    let plain = |finding: &crate::checks::Finding| Finding {
+    let plain = |finding: &crate::analysis::checks::Finding| Finding {
         kind: finding.kind,
         at: finding.at.elapsed().into(),
         node: finding

@@ -7,7 +7,7 @@ use std::hint::black_box;
 use criterion::{BenchmarkId, Criterion, Throughput};
 use volsim::internal::engine::{Address, Clock, Queue, Span, Time, Turn};
 use volsim::internal::ids::{NodeId, PodId};
-use volsim::internal::kubelet;
+use volsim::internal::model::kubelet;
 use volsim::internal::simulation::Event;
 
 /// The same cheap delays for both queues, so that neither is timed with a generator.

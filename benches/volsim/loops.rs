@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use criterion::{BenchmarkId, Criterion};
 use volsim::internal::engine::Span;
-use volsim::internal::env::Env;
 use volsim::internal::ids::{NodeId, VolumeId};
-use volsim::internal::kubelet::{Context, Kubelet};
+use volsim::internal::model::env::Env;
+use volsim::internal::model::kubelet::{Context, Kubelet};
 use volsim::internal::simulation::Simulation;
 
 use super::{SIZES, settled};

@@ -5,8 +5,8 @@ use std::hint::black_box;
 
 use criterion::{BenchmarkId, Criterion};
 use volsim::internal::ids::{Names, NodeId, Path, PodId};
-use volsim::internal::kubelet::Host;
 use volsim::internal::linux::{BusyRule, FsInfo, Linux, Propagation};
+use volsim::internal::model::kubelet::Host;
 use volsim::internal::simulation::Simulation;
 
 use super::{SIZES, settled};

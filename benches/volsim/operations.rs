@@ -4,9 +4,9 @@ use std::hint::black_box;
 
 use criterion::{BenchmarkId, Criterion};
 use volsim::internal::engine::Address;
-use volsim::internal::env::Env;
-use volsim::internal::operations::{Key, OperationTable};
-use volsim::internal::record::{Error, Failure, What};
+use volsim::internal::model::env::Env;
+use volsim::internal::model::operations::{Key, OperationTable};
+use volsim::internal::model::record::{Error, Failure, What};
 
 use super::{SIZES, settled};
 

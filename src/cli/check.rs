@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::flags::SharedFlags;
 use super::{Failure, TextOrJson, output, repeat};
-use crate::explain::words::{counted, one_line};
+use crate::analysis::explain::words::{counted, one_line};
 use crate::report::json::FORMAT_VERSION;
 use crate::report::page::{Ink, Page};
 use crate::scenario::{BASE, Resolved, Scenario, builtin};

@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use super::flags::{ScenarioArguments, SharedFlags};
 use super::views::{self, ViewFlags};
 use super::{Failure, output, repeat};
-use crate::explain::Verbosity;
+use crate::analysis::explain::Verbosity;
 use crate::report::page::Page;
 use crate::report::text::Text;
 use crate::report::{json, mermaid, snapshot, trace};

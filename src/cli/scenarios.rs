@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::flags::{ScenarioArguments, SharedFlags};
 use super::output::{harmless_lines, write_whole};
 use super::{Failure, TextOrJson};
+use crate::model::settings::{Profile, ProfileKind};
 use crate::scenario::{Scenario, builtin};
-use crate::settings::{Profile, ProfileKind};
 
 #[derive(Debug, Args)]
 pub(super) struct List {

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::flags::{SettingFlags, SharedFlags};
 use super::output::harmless;
 use super::{Failure, TextOrJson};
+use crate::model::settings::{Definition, Layered, Release, Settings};
 use crate::scenario::{Error, Scenario};
-use crate::settings::{Definition, Layered, Release, Settings};
 
 const NO_SCENARIO: &str = "{apiVersion: volsim/v1, kind: Scenario}";
 

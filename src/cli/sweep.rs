@@ -235,7 +235,7 @@ fn assign(flags: &mut SharedFlags, key: &str, value: &str) -> Result<(), Failure
             return Ok(());
         }
         _ => {
-            crate::settings::Assignment::new(key, value, "--sweep")?;
+            crate::model::settings::Assignment::new(key, value, "--sweep")?;
             let was_given = settings.set.iter().any(|(own, _)| own == key);
             settings.set.push((key.to_owned(), value.to_owned()));
             ("set", was_given)

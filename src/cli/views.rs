@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{Failure, output};
+use crate::analysis::explain::snapshot::Snapshot;
+use crate::analysis::explain::words::counted;
 use crate::engine::{Span, Time};
-use crate::explain::snapshot::Snapshot;
-use crate::explain::words::counted;
 use crate::report::events::Events;
 use crate::report::html;
 use crate::report::log::Log;

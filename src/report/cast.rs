@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use crate::analysis::explain::words::counted;
 use crate::engine::Span;
-use crate::explain::words::counted;
 use crate::ids::{NodeId, PodId, VolumeId};
-use crate::record::{Record, Source, Subject};
+use crate::model::record::{Record, Source, Subject};
 use crate::simulation::Finished;
 
 #[derive(Clone, Debug, Default)]

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use crate::engine::{Span, Time};
-use crate::env::Process;
 use crate::ids::{NodeId, PodId};
-use crate::record::{Catalog, Reason, Record, Sink, Source, What};
+use crate::model::env::Process;
+use crate::model::record::{Catalog, Reason, Record, Sink, Source, What};
 use crate::scenario::Plan;
 use crate::simulation::Simulation;
 use crate::yaml::harmless;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::explain::words::counted;
+use crate::analysis::explain::words::counted;
 use crate::study::explore::{
     Cause, Count, EXPECT_SEEDS, Exploration, Failure, FaultKind, Search, Side,
 };

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
-use crate::checks::Finding;
-use crate::cluster::Cluster;
+use crate::analysis::checks::Finding;
+use crate::analysis::explain::{End, Explanation, Timer, Wait};
 use crate::engine::Time;
-use crate::explain::{End, Explanation, Timer, Wait};
 use crate::ids::NodeId;
-use crate::record::Catalog;
+use crate::model::cluster::Cluster;
+use crate::model::record::Catalog;
 use crate::study::drill::{Stage, identity};
 use crate::study::run::Run;
 

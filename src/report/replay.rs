@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 use serde_json::Value;
 
 use super::trace::{self, FORMAT_VERSION, Header};
-use crate::record::{Catalog, Record, Sink};
+use crate::model::record::{Catalog, Record, Sink};
 use crate::scenario::{BASE, Overrides, Scenario};
 use crate::simulation::{self, Limit, Mode};
 

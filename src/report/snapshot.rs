@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use crate::engine::{Span, Time};
-use crate::explain::snapshot::{
+use crate::analysis::explain::snapshot::{
     ControllerView, KubeletView, LeftOut, MountSeen, NodeView, OperationView, PodState, Snapshot,
     Standing, VolumeView,
 };
-use crate::explain::words::counted;
+use crate::analysis::explain::words::counted;
+use crate::engine::{Span, Time};
 use crate::yaml::harmless;
 
 /// How many volumes and nodes each format describes.

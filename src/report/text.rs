@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use super::page::{Ink, Page};
-use crate::checks::Finding;
+use crate::analysis::checks::Finding;
+use crate::analysis::explain::words::{self, counted};
+use crate::analysis::explain::{End, Entry, Explanation, Tone, Verbosity, Wait};
 use crate::engine::Time;
-use crate::explain::words::{self, counted};
-use crate::explain::{End, Entry, Explanation, Tone, Verbosity, Wait};
-use crate::record::Source;
+use crate::model::record::Source;
 use crate::study::drill::Stage;
 use crate::study::run::Run;
 
@@ -377,7 +377,7 @@ fn census(run: &Run) -> String {
 
 fn retried_error(finding: &Finding) -> Option<&str> {
     let (_, error) = finding.message.split_once(": ")?;
-    (finding.kind == crate::record::FindingKind::RetryLoop).then_some(error)
+    (finding.kind == crate::model::record::FindingKind::RetryLoop).then_some(error)
 }
 
 /// At most `room` entries, in their order. Steps and troubles go before milestones, and of too many the

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::record::{Catalog, Record, Sink, What};
+use crate::model::record::{Catalog, Record, Sink, What};
 use crate::scenario::Resolved;
 use crate::simulation::{self, Finished, MODEL_VERSION, Mode};
 

@@ -9,12 +9,12 @@ use super::object::{Id, Kind, Object};
 use super::{
     Action, Choice, FaultPlan, Glob, NodeTarget, ObjectTarget, PodTarget, ProcessTarget, taints,
 };
-use crate::api::{ObjectKey, WorkloadKind};
 use crate::engine::{Latency, Span};
-use crate::env::{Call, Effect};
 use crate::ids::Name;
 use crate::linux::{Errno, Health, Op};
-use crate::record::{Code, ObjectKind};
+use crate::model::api::{ObjectKey, WorkloadKind};
+use crate::model::env::{Call, Effect};
+use crate::model::record::{Code, ObjectKind};
 use crate::yaml::{Map, Node, Result, unknown};
 
 pub struct Actions<'a, 'b> {

@@ -1,7 +1,7 @@
 //! The disk or share that a PersistentVolume, or a volume in a pod, names.
 
 use super::paths;
-use crate::record::Plugin;
+use crate::model::record::Plugin;
 use crate::yaml::{Map, Node, Result, Warnings};
 
 /// The fields that name a source which is modelled, in a PersistentVolume or in a pod.

@@ -9,9 +9,9 @@ use super::object::{self, Id, Kind, Object, Objects};
 use super::owners;
 use super::stack::Stack;
 use super::volumes::Volumes;
-use crate::api::{Manifest, ObjectKey, PodManifest};
 use crate::ids::{Name, Names, NodeId};
-use crate::record::ObjectKind;
+use crate::model::api::{Manifest, ObjectKey, PodManifest};
+use crate::model::record::ObjectKind;
 use crate::yaml::{Result, Warnings};
 
 /// It is given objects in a fixed order, so that names and values get the same numbers however a

@@ -7,8 +7,8 @@ use super::builder::Builder;
 use super::object::{Id, Kind, Object, Objects, of_kind};
 use super::selectors::Selector;
 use super::volumes;
-use crate::api::{Binding, ClaimSpec};
-use crate::env::Access;
+use crate::model::api::{Binding, ClaimSpec};
+use crate::model::env::Access;
 use crate::yaml::{Map, Node, Result, closest};
 
 /// A claim, and the fields that ask for it: its own, or a StatefulSet's template.

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::builder::Builder;
 use super::{object, paths};
-use crate::api::{ContainerSpec, MountPropagation, PodVolume, Role, VolumeMount};
 use crate::engine::{Latency, Span};
 use crate::ids::{Name, Path};
+use crate::model::api::{ContainerSpec, MountPropagation, PodVolume, Role, VolumeMount};
 use crate::yaml::{Map, Node, Result, unknown};
 
 const READ: &str = "name volumeMounts volumeDevices restartPolicy securityContext";

@@ -7,8 +7,8 @@ use super::nodes::Nodes;
 use super::object::{Id, Kind, Object};
 use super::workloads::Scales;
 use super::{Glob, Pattern, backing, workloads};
-use crate::api::WorkloadKind;
-use crate::record::{Outcome, Reason, Source, What};
+use crate::model::api::WorkloadKind;
+use crate::model::record::{Outcome, Reason, Source, What};
 use crate::yaml::{Map, Node, Result, unknown};
 
 pub struct Directory<'a> {

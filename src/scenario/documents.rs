@@ -8,7 +8,7 @@ use super::object::{Kind, Object, Objects};
 use super::selectors::{Operator, Selector};
 use super::stubs::{self, Needs};
 use super::{drill, fields};
-use crate::api::WorkloadKind;
+use crate::model::api::WorkloadKind;
 use crate::yaml::{self, File, Map, Node, Result, Warnings, closest};
 
 #[derive(Default)]

@@ -10,7 +10,7 @@ use super::masking::Numbering;
 use super::object::Kind;
 use super::stack::{Stack, is_cluster_wide};
 use super::{Error, Resolved, Scenario};
-use crate::settings::{Layered, Profile, Settings, Shape};
+use crate::model::settings::{Layered, Profile, Settings, Shape};
 use crate::yaml::{self, File, Node};
 
 /// A scenario without variants, as plain data that code can change and then [build](Self::build).

@@ -13,7 +13,7 @@ use super::object::{Id, Kind, Object, Objects, of_kind};
 use super::pools::{self, Pool};
 use super::stubs::Needs;
 use super::{draft, owners, workloads};
-use crate::api::WorkloadKind::{DaemonSet, Deployment, Job, StatefulSet};
+use crate::model::api::WorkloadKind::{DaemonSet, Deployment, Job, StatefulSet};
 use crate::yaml::{Result, Warnings};
 
 /// The objects that one stage acts on. A whole cluster's dump has too many for a readable report.

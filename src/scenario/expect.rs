@@ -6,7 +6,7 @@ use super::bounds::Bounds;
 use super::directory::Directory;
 use super::{Glob, Pattern};
 use crate::engine::Span;
-use crate::record::FindingKind;
+use crate::model::record::FindingKind;
 use crate::yaml::{Map, Node, Result};
 
 #[derive(Clone, Debug)]

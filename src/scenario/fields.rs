@@ -21,7 +21,7 @@ pub enum Form {
     Durations,
     Release,
     Word(Vocabulary),
-    Profile(crate::settings::ProfileKind),
+    Profile(crate::model::settings::ProfileKind),
     Settings,
     Manifest,
     /// An action's fields, with these besides.
@@ -47,7 +47,7 @@ pub enum Vocabulary {
 use Form::*;
 use Vocabulary::These;
 
-use crate::settings::ProfileKind::{Kernel, Storage, Strategy};
+use crate::model::settings::ProfileKind::{Kernel, Storage, Strategy};
 
 pub const API_VERSION: &str = "volsim/v1";
 
@@ -492,8 +492,8 @@ const OP: &[Field] = &[
 
 impl Vocabulary {
     pub fn words(self) -> Vec<&'static str> {
-        use crate::env;
-        use crate::record;
+        use crate::model::env;
+        use crate::model::record;
         fn names<T: Copy>(all: &[T], name: fn(T) -> &'static str) -> Vec<&'static str> {
             all.iter().copied().map(name).collect()
         }
@@ -536,12 +536,12 @@ fn check_value(name: &str, form: Form, value: &Node) -> Result<()> {
         Count => value.number(0..=u64::MAX).map(drop),
         Duration => value.parsed::<crate::engine::Span>().map(drop),
         Durations => value.parsed::<crate::engine::Latency>().map(drop),
-        Release => value.parsed::<crate::settings::Release>().map(drop),
+        Release => value.parsed::<crate::model::settings::Release>().map(drop),
         Word(vocabulary) => value
             .named(&format!("`{name}` value"), &vocabulary.words(), |word| word)
             .map(drop),
-        Profile(kind) => crate::settings::Profile::read(kind, value).map(drop),
-        Settings => crate::settings::Assignment::read_all(value.map()?, "").map(drop),
+        Profile(kind) => crate::model::settings::Profile::read(kind, value).map(drop),
+        Settings => crate::model::settings::Assignment::read_all(value.map()?, "").map(drop),
         Manifest => value.map().map(drop),
         Action(besides) => check_action(value.map()?, besides),
         Fields(tables) => check_fields(value.map()?, tables),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::bounds::Bounds;
 use super::expect::{Expect, ExpectedPods, ExpectedRecords, MOMENTS, Moment};
 use crate::engine::{Span, Time};
-use crate::record::{Catalog, FindingKind, Record, Sink};
+use crate::model::record::{Catalog, FindingKind, Record, Sink};
 
 /// What became of one pod UID.
 #[derive(Clone, Copy, Debug, Default)]

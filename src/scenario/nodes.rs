@@ -8,7 +8,7 @@ use super::object::{self, Kind, Object, Objects, of_kind};
 use super::stack::Stack;
 use super::{NodePlan, paths, taints};
 use crate::ids::{IdVec, Name, Names, NodeId, Path};
-use crate::settings::{Layered, Release, Settings};
+use crate::model::settings::{Layered, Release, Settings};
 use crate::yaml::{Map, Node, Result, Warnings, unknown};
 
 pub const DEFAULT_NAMES: [&str; 3] = ["node-a", "node-b", "node-c"];

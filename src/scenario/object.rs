@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::api::WorkloadKind;
 use crate::ids::stable_hash;
+use crate::model::api::WorkloadKind;
 use crate::yaml::{Map, Node, Result, Warnings, closest, unknown};
 
 /// In the order in which objects are created.

@@ -2,7 +2,7 @@
 
 use super::object::{Id, Kind, Object, Objects};
 use super::selectors::Selector;
-use crate::api::WorkloadKind;
+use crate::model::api::WorkloadKind;
 use crate::yaml::{Map, Result, Warnings};
 
 /// The kind and name of the object's controller, as its reference spells them.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Glob, Pattern};
-use crate::record::{Catalog, Record};
+use crate::model::record::{Catalog, Record};
 
 impl Pattern {
     pub fn matches(&self, record: &Record, catalog: &Catalog) -> bool {

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::api::{Manifest, ObjectKey, Taint, TaintEffect, WorkloadKind};
 use crate::engine::{Address, Latency, Span};
-use crate::env::{Call, Effect, Volume};
 use crate::ids::{IdVec, Name, Names, NodeId, Path, VolumeId};
 use crate::linux::{Health, Op};
-use crate::policy::Policies;
-use crate::record::{ObjectKind, Outcome, Reason, Source, What};
-use crate::settings::Settings;
+use crate::model::api::{Manifest, ObjectKey, Taint, TaintEffect, WorkloadKind};
+use crate::model::env::{Call, Effect, Volume};
+use crate::model::policy::Policies;
+use crate::model::record::{ObjectKind, Outcome, Reason, Source, What};
+use crate::model::settings::Settings;
 
 #[derive(Clone, Debug)]
 pub struct Plan {

@@ -6,9 +6,9 @@ use super::backing::{self, Backing, is_among};
 use super::builder::Builder;
 use super::object::{self, Id, Object};
 use super::{paths, workloads};
-use crate::api::{ClaimSource, HostPathKind, PodVolume, Projection, VolumeSource};
 use crate::ids::{Name, Path};
-use crate::record::ObjectKind;
+use crate::model::api::{ClaimSource, HostPathKind, PodVolume, Projection, VolumeSource};
+use crate::model::record::ObjectKind;
 use crate::yaml::{Map, Node, Result, closest, unknown};
 
 const OF_PODS: &str =

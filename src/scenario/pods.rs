@@ -7,12 +7,12 @@ use super::containers::Annotations;
 use super::object::{self, Id, Kind, Object};
 use super::selectors::{self, PREFERRED, REQUIRED, Selector};
 use super::{taints, workloads};
-use crate::api::{
-    FsGroup, PodSpec, PodVolume, Projection, RestartPolicy, VolumeMount, VolumeSource, WorkloadKind,
-};
 use crate::engine::Span;
 use crate::ids::{NodeId, Path};
-use crate::record::ObjectKind;
+use crate::model::api::{
+    FsGroup, PodSpec, PodVolume, Projection, RestartPolicy, VolumeMount, VolumeSource, WorkloadKind,
+};
+use crate::model::record::ObjectKind;
 use crate::yaml::{Map, Node, Result};
 
 const READ: &str = "containers initContainers volumes nodeName nodeSelector affinity tolerations restartPolicy \

@@ -16,11 +16,11 @@ use super::variant::{Variant, actions_of};
 use super::volumes::Volumes;
 use super::workloads::Scales;
 use super::{Plan, Scenario, claims, owners, steps, workloads};
-use crate::api::{Manifest, WorkloadKind};
 use crate::engine::Span;
 use crate::ids::Names;
-use crate::policy::Policies;
-use crate::settings::{AttachOwner, Layered};
+use crate::model::api::{Manifest, WorkloadKind};
+use crate::model::policy::Policies;
+use crate::model::settings::{AttachOwner, Layered};
 use crate::yaml::{Error, Map, Node, Result, Warnings};
 
 const DURATION_DEFAULT: Span = Span::from_secs(20 * 60);

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::fields::{ACTIONS, DOCUMENT, Field, Form, STEP};
-use crate::settings::{Definition, Settings, Shape};
+use crate::model::settings::{Definition, Settings, Shape};
 
 const DURATION: &str = r"(0|([0-9]*\.?[0-9]+(ns|us|µs|μs|ms|s|m|h))+)";
 

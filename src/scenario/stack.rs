@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Overrides;
 use super::variant::Variant;
-use crate::settings::{Assignment, Layered, Profile, ProfileKind, Release, Settings};
+use crate::model::settings::{Assignment, Layered, Profile, ProfileKind, Release, Settings};
 use crate::yaml::{Error, Map, Node, Result};
 
 /// The groups of settings that no node has a copy of.

@@ -1,8 +1,8 @@
 //! Taints and tolerations.
 
-use crate::api::{Taint, TaintEffect, Toleration};
 use crate::engine::Span;
 use crate::ids::{Name, Names};
+use crate::model::api::{Taint, TaintEffect, Toleration};
 use crate::yaml::{Map, Node, Result, Warnings};
 
 const EFFECTS: &[(&str, TaintEffect)] = &[

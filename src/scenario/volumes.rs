@@ -7,10 +7,10 @@ use super::backing::{self, Backing, is_among};
 use super::object::{self, Id, Kind, Object, Objects, of_kind};
 use super::stack::Stack;
 use crate::engine::Address;
-use crate::env::{Access, Volume};
 use crate::ids::{IdVec, Name, Names, Path, VolumeId, stable_hash};
-use crate::record::{Plugin, VolumeLabel};
-use crate::settings::{Assignment, StorageSettings};
+use crate::model::env::{Access, Volume};
+use crate::model::record::{Plugin, VolumeLabel};
+use crate::model::settings::{Assignment, StorageSettings};
 use crate::yaml::{Map, Node, Result, Warnings};
 
 const ACCESS_MODES: &[(&str, Access)] = &[

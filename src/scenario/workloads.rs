@@ -7,7 +7,7 @@ use super::builder::Builder;
 use super::claims::Request;
 use super::limits::PODS_MAX;
 use super::object::{self, Id, Kind, Object};
-use crate::api::{Share, Update, WorkloadKind, WorkloadSpec};
+use crate::model::api::{Share, Update, WorkloadKind, WorkloadSpec};
 use crate::yaml::{Map, Node, Result};
 
 impl Builder<'_> {

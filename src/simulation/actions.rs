@@ -4,15 +4,15 @@ use super::processes::{CORDON, Removal};
 use super::targets::{Missed, Occurrence};
 use super::timeline::Later;
 use super::{Event, Simulation};
-use crate::api::{Manifest, Pod, WorkloadKind};
-use crate::cluster::Cluster;
 use crate::engine::{Latency, Span, Time, Turn};
-use crate::env::{Fault, Process};
 use crate::ids::{Name, NodeId, Pair, PodId, RecordId};
 use crate::linux::Op;
-use crate::record::{Detail, Record, Source, Subject, What};
+use crate::model::api::{Manifest, Pod, WorkloadKind};
+use crate::model::cluster::Cluster;
+use crate::model::env::{Fault, Process};
+use crate::model::record::{Detail, Record, Source, Subject, What};
+use crate::model::storage::Change;
 use crate::scenario::{Action, FaultPlan, NodeTarget, ObjectTarget, PodTarget};
-use crate::storage::Change;
 
 const BY: Source = Source::Timeline;
 

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use super::timeline::{Later, Timeline};
 use super::{Event, Mode, Simulation};
-use crate::api::{Api, Manifest, PodManifest};
-use crate::checks::Checks;
-use crate::cluster::Cluster;
-use crate::controllers::Supervisors;
+use crate::analysis::checks::Checks;
 use crate::engine::{Address, Clock, Queue, Time, Turn};
-use crate::env::Env;
-use crate::node::{Layout, Machine};
-use crate::record::{Catalog, Digest, NodeLabel};
+use crate::model::api::{Api, Manifest, PodManifest};
+use crate::model::cluster::Cluster;
+use crate::model::controllers::Supervisors;
+use crate::model::env::Env;
+use crate::model::node::{Layout, Machine};
+use crate::model::record::{Catalog, Digest, NodeLabel};
+use crate::model::storage::Backend;
 use crate::scenario::{Action, NodePlan, Plan};
-use crate::storage::Backend;
 
 impl Simulation {
     pub fn new(plan: Arc<Plan>, mode: Mode) -> Self {

@@ -14,11 +14,11 @@ use std::sync::Arc;
 pub use outcome::{Finished, Limit};
 pub use route::Event;
 
-use crate::checks::Checks;
-use crate::cluster::Cluster;
+use crate::analysis::checks::Checks;
 use crate::engine::{Queue, Time};
 use crate::ids::NodeId;
-use crate::record::{Digest, Record, Sink};
+use crate::model::cluster::Cluster;
+use crate::model::record::{Digest, Record, Sink};
 use crate::scenario::Plan;
 
 /// Raised by every release in which some scenario gives other records, so that a replay can say why it differs.

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::Simulation;
-use crate::checks::{Finding, Ledger};
-use crate::cluster::Cluster;
+use crate::analysis::checks::{Finding, Ledger};
 use crate::engine::Time;
-use crate::record::{Digest, Sink};
+use crate::model::cluster::Cluster;
+use crate::model::record::{Digest, Sink};
 use crate::scenario::PodFacts;
 
 /// A run that has ended.
@@ -112,9 +112,9 @@ impl Simulation {
                 .scheduler
                 .refusal(pod.id)
                 .filter(|_| pod.node.is_none())?;
-            let record = crate::record::Record::new(
-                crate::record::Source::Scheduler,
-                crate::record::What::PodUnschedulable,
+            let record = crate::model::record::Record::new(
+                crate::model::record::Source::Scheduler,
+                crate::model::record::What::PodUnschedulable,
                 pod.subject(),
             );
             Some(format!(
@@ -138,7 +138,7 @@ impl Finished {
     /// One row for each pod UID, in order of creation.
     pub fn pods(&self) -> Vec<PodFacts<'_>> {
         let (api, catalog) = (&self.cluster.api, &self.cluster.env.catalog);
-        let row = |(id, label): (_, &crate::record::PodLabel)| {
+        let row = |(id, label): (_, &crate::model::record::PodLabel)| {
             let history = api.history(id)?;
             Some(PodFacts {
                 name: catalog.text(label.name),

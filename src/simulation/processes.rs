@@ -2,15 +2,15 @@
 
 use super::timeline::Later;
 use super::{Event, Simulation};
-use crate::api::{Node, Taint, TaintEffect};
-use crate::cluster::Cluster;
-use crate::controllers::{self, AttachDetach, Attacher};
 use crate::engine::{Span, Time, Turn};
-use crate::env::Process;
 use crate::ids::{Name, NodeId, Pair, RecordId};
-use crate::kubelet::{self, Kubelet, Start};
-use crate::record::{Detail, Record, Source, Subject, What};
-use crate::settings::AttachOwner;
+use crate::model::api::{Node, Taint, TaintEffect};
+use crate::model::cluster::Cluster;
+use crate::model::controllers::{self, AttachDetach, Attacher};
+use crate::model::env::Process;
+use crate::model::kubelet::{self, Kubelet, Start};
+use crate::model::record::{Detail, Record, Source, Subject, What};
+use crate::model::settings::AttachOwner;
 
 pub(super) const CORDON: Taint = Taint {
     key: Name::TAINT_UNSCHEDULABLE,

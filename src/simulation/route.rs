@@ -3,17 +3,17 @@
 
 use super::timeline::Later;
 use super::{Limit, Simulation};
-use crate::api::Delivery;
-use crate::cluster::Cluster;
-use crate::controllers::{
+use crate::engine::{Purpose, Turn};
+use crate::ids::{NodeId, RecordId};
+use crate::model::api::Delivery;
+use crate::model::cluster::Cluster;
+use crate::model::controllers::{
     self, AttachDetach, Attacher, AttacherEvent, ControllerEvent, SupervisorEvent,
 };
-use crate::engine::{Purpose, Turn};
-use crate::env::Process;
-use crate::ids::{NodeId, RecordId};
-use crate::kubelet::{self, Kubelet};
-use crate::node::{self, Notice};
-use crate::storage::{CallEvent, Change, Reply};
+use crate::model::env::Process;
+use crate::model::kubelet::{self, Kubelet};
+use crate::model::node::{self, Notice};
+use crate::model::storage::{CallEvent, Change, Reply};
 
 const HALT_TIME: Purpose = Purpose::new("halt time");
 

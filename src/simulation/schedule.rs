@@ -3,9 +3,9 @@
 use super::processes::Program;
 use super::timeline::Later;
 use super::{Event, Simulation};
-use crate::controllers::SupervisorEvent;
-use crate::explain::{Due, Schedule};
-use crate::node;
+use crate::analysis::explain::{Due, Schedule};
+use crate::model::controllers::SupervisorEvent;
+use crate::model::node;
 
 impl Simulation {
     pub fn schedule(&self) -> Schedule {

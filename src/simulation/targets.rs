@@ -2,9 +2,9 @@
 
 use super::Simulation;
 use super::processes::Program;
-use crate::api::{ObjectKey, Pod, WorkloadKind};
 use crate::engine::{Address, Latency, Purpose, Span};
 use crate::ids::{Name, NodeId, PodId, RecordId, VolumeId, WorkloadId};
+use crate::model::api::{ObjectKey, Pod, WorkloadKind};
 use crate::scenario::{Glob, NodeTarget, PodTarget, ProcessTarget};
 
 const TARGET: Purpose = Purpose::new("step target");

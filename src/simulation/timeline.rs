@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 use super::processes::{Program, Removal};
 use super::targets::Occurrence;
 use super::{Event, Simulation};
-use crate::api::PodManifest;
 use crate::engine::{Purpose, Turn};
-use crate::env::{Call, Process};
 use crate::ids::{NodeId, RecordId};
-use crate::record::{Record, What};
+use crate::model::api::PodManifest;
+use crate::model::env::{Call, Process};
+use crate::model::record::{Record, What};
 use crate::scenario::{Action, Trigger};
 
 const TIME: Purpose = Purpose::new("step time");
@@ -161,7 +161,11 @@ impl Simulation {
             Later::ReplacePods => self.timeline.replacements.retain(|(pod, step)| {
                 let is_taken = api.find_pod(pod.key).is_some();
                 if !is_taken {
-                    api.apply(env, &crate::api::Manifest::Pod(pod.clone()), Some(*step));
+                    api.apply(
+                        env,
+                        &crate::model::api::Manifest::Pod(pod.clone()),
+                        Some(*step),
+                    );
                 }
                 is_taken
             }),

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::compare::Split;
 use super::measure::{Measured, Meter, WaitKind};
 use crate::engine::Span;
-use crate::record::{Catalog, FindingKind, Outcome, Record, Sink, What};
+use crate::model::record::{Catalog, FindingKind, Outcome, Record, Sink, What};
 use crate::scenario::Plan;
 use crate::simulation::{self, Finished, Mode};
 
@@ -235,7 +235,7 @@ impl Run {
     fn key(&self, record: &Record) -> Key<'_> {
         let (catalog, subject) = (self.catalog(), record.subject);
         let third = match record.detail {
-            crate::record::Detail::Named { name } => Some(name),
+            crate::model::record::Detail::Named { name } => Some(name),
             _ => subject.volume.map(|volume| volume.name),
         };
         let names = [

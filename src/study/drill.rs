@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use super::run::{Run, RunOptions};
-use crate::checks::Finding;
-use crate::explain::words::counted;
-use crate::record::{Catalog, FindingKind};
+use crate::analysis::checks::Finding;
+use crate::analysis::explain::words::counted;
+use crate::model::record::{Catalog, FindingKind};
 use crate::scenario::Resolved;
 use crate::simulation::{self, Mode};
 

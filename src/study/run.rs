@@ -1,8 +1,8 @@
 //! One run, with all that is needed to tell of it.
 
+use crate::analysis::explain::{self, Explanation, History, Timeline, Verbosity, Wait};
 use crate::engine::Time;
-use crate::explain::{self, Explanation, History, Timeline, Verbosity, Wait};
-use crate::record::{Catalog, Outcome, Record, Sink, What};
+use crate::model::record::{Catalog, Outcome, Record, Sink, What};
 use crate::scenario::Resolved;
 use crate::simulation::{Finished, Mode, Simulation};
 

@@ -1,6 +1,6 @@
 //! What a report makes of runs, most of them made up to tempt it.
 
-use volsim::internal::record::FindingKind;
+use volsim::internal::model::record::FindingKind;
 use volsim::internal::study::compare::{
     Comparison, Contender, Judgement, Options, Reading, Study, compare,
 };

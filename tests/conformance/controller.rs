@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use volsim::internal::record::Record;
+use volsim::internal::model::record::Record;
 use volsim::internal::simulation::Finished;
 
 use crate::controller_facts::{self, Fact, Kind, OUT_OF_SERVICE, Operation};

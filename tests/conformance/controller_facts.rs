@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use volsim::internal::engine::Span;
-use volsim::internal::record::{Catalog, Detail, Failure, Outcome, Reason, Record, Source, What};
+use volsim::internal::model::record::{
+    Catalog, Detail, Failure, Outcome, Reason, Record, Source, What,
+};
 
 use crate::lab::Row;
 

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use volsim::internal::record::Record;
+use volsim::internal::model::record::Record;
 use volsim::internal::simulation::Finished;
 use volsim::internal::yaml;
 

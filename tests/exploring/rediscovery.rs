@@ -1,7 +1,7 @@
 //! Four public bugs, found again from a healthy StatefulSet. The search is given no hint: the tests
 //! only pick, from all that fails, the first seed with the cause that they are about.
 
-use volsim::internal::record::FindingKind::{self, *};
+use volsim::internal::model::record::FindingKind::{self, *};
 use volsim::internal::scenario::{BASE, Overrides, Scenario};
 use volsim::internal::simulation::{Mode, run};
 use volsim::internal::study::explore::Decision::{self, *};

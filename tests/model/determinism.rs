@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rayon::prelude::*;
 use volsim::internal::engine::Span;
-use volsim::internal::record::{Outcome, What};
+use volsim::internal::model::record::{Outcome, What};
 use volsim::internal::scenario::{Overrides, Scenario, builtin};
 use volsim::internal::simulation::{Mode, run};
 

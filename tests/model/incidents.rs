@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use volsim::FindingKind;
-use volsim::internal::record::Outcome;
+use volsim::internal::model::record::Outcome;
 use volsim::internal::scenario::{Overrides, Scenario, builtin};
 use volsim::internal::simulation::{Mode, run};
 

@@ -9,21 +9,35 @@ fn source() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("src")
 }
 
-/// The modules, lowest first, as `lib.rs` lists them.
-fn layers() -> Vec<String> {
-    let text = fs::read_to_string(source().join("lib.rs")).unwrap();
-    let list = text
-        .split("internal! {")
-        .nth(1)
-        .unwrap()
-        .split('}')
-        .next()
-        .unwrap();
-    list.split_whitespace().map(str::to_owned).collect()
-}
+/// The modules, lowest first.
+const LAYERS: [&str; 22] = [
+    "ids",
+    "engine",
+    "yaml",
+    "linux",
+    "model::record",
+    "model::policy",
+    "model::settings",
+    "model::env",
+    "model::api",
+    "model::storage",
+    "model::node",
+    "model::operations",
+    "model::kubelet",
+    "model::controllers",
+    "model::cluster",
+    "analysis::checks",
+    "analysis::explain",
+    "scenario",
+    "simulation",
+    "study",
+    "report",
+    "cli",
+];
 
 /// The code of a module without its tests and comments, file by file.
 fn code_of(module: &str) -> Vec<(PathBuf, String)> {
+    let module = &module.replace("::", "/");
     let (mut paths, mut files) = (
         vec![source().join(module), source().join(format!("{module}.rs"))],
         Vec::new(),
@@ -58,18 +72,20 @@ fn code_of(module: &str) -> Vec<(PathBuf, String)> {
 
 #[test]
 fn each_module_uses_only_those_below_it() {
-    let layers = layers();
-    assert!(layers.len() > 15, "{layers:?}");
-    for (height, module) in layers.iter().enumerate() {
+    for (height, module) in LAYERS.into_iter().enumerate() {
         for (path, code) in code_of(module) {
             for used in code.split("crate::").skip(1) {
-                let used: String = used
-                    .chars()
-                    .take_while(|&c| c.is_alphanumeric() || c == '_')
-                    .collect();
-                let is_allowed = layers[..=height].contains(&used)
-                    && !(module == "controllers" && used == "kubelet");
-                assert!(is_allowed, "{} uses `crate::{used}`", path.display());
+                let is_below = LAYERS[..=height]
+                    .iter()
+                    .any(|layer| used.starts_with(layer));
+                let is_sibling =
+                    module == "model::controllers" && used.starts_with("model::kubelet");
+                let used = used.lines().next().unwrap();
+                assert!(
+                    is_below && !is_sibling,
+                    "{} uses `crate::{used}`",
+                    path.display()
+                );
             }
         }
     }
@@ -78,13 +94,13 @@ fn each_module_uses_only_those_below_it() {
 #[test]
 fn the_model_names_no_incident_and_reads_no_release() {
     for module in [
-        "api",
-        "storage",
-        "node",
-        "operations",
-        "kubelet",
-        "controllers",
-        "checks",
+        "model::api",
+        "model::storage",
+        "model::node",
+        "model::operations",
+        "model::kubelet",
+        "model::controllers",
+        "analysis::checks",
         "simulation",
     ] {
         for (path, code) in code_of(module) {

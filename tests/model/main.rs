@@ -7,7 +7,7 @@ mod manual;
 mod mechanisms;
 mod policies;
 
-use volsim::internal::record::{Outcome, Record, What};
+use volsim::internal::model::record::{Outcome, Record, What};
 use volsim::internal::scenario::{Overrides, Resolved, Scenario};
 use volsim::internal::simulation::{self, Finished, Mode};
 

@@ -2,7 +2,7 @@
 
 use volsim::internal::engine::Span;
 use volsim::internal::ids::NodeId;
-use volsim::internal::record::{Outcome, What};
+use volsim::internal::model::record::{Outcome, What};
 use volsim::internal::scenario::{Overrides, Scenario};
 use volsim::internal::simulation::{self, Mode};
 

@@ -158,7 +158,7 @@ proptest! {
 
 #[test]
 fn the_manual_lists_every_kind_of_record() {
-    use volsim::internal::record::{FindingKind, Source, What};
+    use volsim::internal::model::record::{FindingKind, Source, What};
     let names = What::ALL
         .iter()
         .map(|what| what.name())

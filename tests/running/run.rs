@@ -1,7 +1,7 @@
 //! What `run` prints.
 
 use serde_json::{Value, json};
-use volsim::internal::explain::{History, Verbosity};
+use volsim::internal::analysis::explain::{History, Verbosity};
 use volsim::internal::scenario::{Overrides, Scenario};
 use volsim::internal::simulation::{self, Mode};
 
@@ -281,7 +281,7 @@ fn a_bounded_history_keeps_the_causes_of_a_long_failure() {
     );
     let finished = simulation::run(&resolved.plan, Mode::default(), &mut sinks);
     let explain = |history| {
-        volsim::internal::explain::Explanation::new(
+        volsim::internal::analysis::explain::Explanation::new(
             &finished.cluster,
             history,
             &finished.findings[0],

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use volsim::internal::analysis::explain::{self, End, Timer, TimerKind, Wait};
 use volsim::internal::engine::{Span, Time};
-use volsim::internal::explain::{self, End, Timer, TimerKind, Wait};
-use volsim::internal::record::{Outcome, Record, Source, What};
+use volsim::internal::model::record::{Outcome, Record, Source, What};
 use volsim::internal::scenario::{Overrides, Scenario};
 use volsim::internal::simulation::{Mode, Simulation};
 

@@ -1,6 +1,6 @@
 //! A comparison as one long table, with a row for each variant and measure.
 
-use crate::record::FindingKind;
+use crate::model::record::FindingKind;
 use crate::study::compare::{Comparison, Difference, Pairing, Share, Summary};
 use crate::study::stats;
 use crate::yaml::harmless;

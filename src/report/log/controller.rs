@@ -1,7 +1,7 @@
 //! The lines of the attach/detach controller.
 
 use super::{Entry, Writer, structured};
-use crate::record::{Detail, Force, Outcome, What};
+use crate::model::record::{Detail, Force, Outcome, What};
 
 pub fn entries(writer: Writer) -> Vec<Entry> {
     let record = writer.record;

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use super::{Entry, Writer, structured};
 use crate::ids::{Name, Path, PodId};
-use crate::record::{
+use crate::model::record::{
     Detail, Failure, OrphanProblem, Outcome, Plugin, Reason, Stage, Syscall, VolumeRef, What,
 };
+use crate::model::settings::{AttachOwner, Containerized};
 use crate::scenario::NodePlan;
-use crate::settings::{AttachOwner, Containerized};
 
 pub fn entries(writer: Writer) -> Vec<Entry> {
     let record = writer.record;

@@ -11,9 +11,9 @@ use calendar::Date;
 
 use crate::engine::{Span, Time};
 use crate::ids::{Name, NodeId, PodId};
-use crate::record::{Catalog, Failure, Record, Sink, Source, What};
+use crate::model::record::{Catalog, Failure, Record, Sink, Source, What};
+use crate::model::settings::Settings;
 use crate::scenario::Plan;
-use crate::settings::Settings;
 use crate::yaml::harmless;
 
 /// A sink that prints each record's lines, if upstream would have any.

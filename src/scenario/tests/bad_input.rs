@@ -180,7 +180,7 @@ proptest! {
 
     #[test]
     fn releases_and_ranges_print_as_they_read(text in "v?[01.]{0,3}[0-9.sm+-]{0,6}") {
-        if let Ok(release) = text.parse::<crate::settings::Release>() {
+        if let Ok(release) = text.parse::<crate::model::settings::Release>() {
             prop_assert_eq!(release.to_string().parse(), Ok(release));
         }
         if let Ok(bounds) = text.parse::<bounds::Bounds<u64>>() {

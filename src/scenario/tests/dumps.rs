@@ -1,7 +1,7 @@
 //! Manifests and dumps that come without a Scenario.
 
 use super::*;
-use crate::api::{Projection, VolumeSource, WorkloadKind};
+use crate::model::api::{Projection, VolumeSource, WorkloadKind};
 
 fn step_texts(scenario: &Scenario, variant: &str) -> Vec<String> {
     let plan = scenario

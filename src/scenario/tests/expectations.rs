@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::engine::{Span, Time};
-use crate::record::{Catalog, FindingKind, Record, Sink, Source, Subject, What};
+use crate::model::record::{Catalog, FindingKind, Record, Sink, Source, Subject, What};
 
 fn at(seconds: u64) -> Time {
     Time::START + Span::from_secs(seconds)

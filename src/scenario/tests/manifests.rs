@@ -1,10 +1,10 @@
 //! Pods, workloads, claims and volumes.
 
 use super::*;
-use crate::api::{Binding, Role, Share, Update, VolumeSource};
 use crate::engine::Span;
 use crate::ids::{NodeId, VolumeId};
-use crate::record::Plugin;
+use crate::model::api::{Binding, Role, Share, Update, VolumeSource};
+use crate::model::record::Plugin;
 
 fn volume(name: &str, spec: &str) -> String {
     format!("{{kind: PersistentVolume, metadata: {{name: {name}}}, spec: {{{spec}}}}}")

@@ -7,7 +7,7 @@ mod timeline;
 mod writing;
 
 use super::*;
-use crate::api::{Manifest, PodSpec};
+use crate::model::api::{Manifest, PodSpec};
 
 const SAMPLE: &str = include_str!("sample.yaml");
 /// As Helm renders it.

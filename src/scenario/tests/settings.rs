@@ -1,8 +1,8 @@
 //! Which of the places that give a setting has the last word.
 
 use super::*;
-use crate::api::Binding;
 use crate::ids::NodeId;
+use crate::model::api::Binding;
 
 fn caps(variant: &str, flags: &Overrides) -> [String; 2] {
     let spec = "strategies: [backoff-cap-10s], set: {backoff.cap: 20s}, nodes: [{name: a}, {name: b, set: {backoff.cap: 40s}}], \

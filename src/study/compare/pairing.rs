@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{Study, Verdict};
-use crate::record::FindingKind;
+use crate::model::record::FindingKind;
 use crate::study::measure::{Cost, Measured, WaitKind};
 use crate::study::stats::{self, Interval};
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Label;
 use crate::engine::Span;
-use crate::record::FindingKind;
+use crate::model::record::FindingKind;
 use crate::study::measure::{Cost, Measured, Wait, WaitKind};
 use crate::study::stats::{self, Interval};
 

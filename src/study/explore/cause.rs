@@ -5,8 +5,8 @@ use std::fmt;
 
 use super::decision::Decision;
 use super::history::History;
-use crate::checks::{Finding, Ledger};
-use crate::record::FindingKind;
+use crate::analysis::checks::{Finding, Ledger};
+use crate::model::record::FindingKind;
 
 /// A kind of finding, and what led to it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::record::FindingKind;
+use crate::model::record::FindingKind;
 
 macro_rules! decisions {
     ($($decision:ident $name:literal $text:literal,)*) => {

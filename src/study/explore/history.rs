@@ -8,10 +8,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::decision::Decision::{self, *};
 use super::decision::{FORCED, FORGETTING, telling};
-use crate::checks::Finding;
+use crate::analysis::checks::Finding;
 use crate::engine::Time;
 use crate::ids::{Name, NodeId, PodId};
-use crate::record::{Catalog, Detail, Failure, Force, Outcome, Record, Sink, Source, Stage, What};
+use crate::model::record::{
+    Catalog, Detail, Failure, Force, Outcome, Record, Sink, Source, Stage, What,
+};
 
 /// What a completed stage or unstage makes good.
 const ON_DEVICE: &[Decision] = &[

@@ -26,7 +26,7 @@ pub use schedule::Generator;
 pub use shrink::Case;
 pub use trial::{Rig, Trial};
 
-use crate::record::FindingKind;
+use crate::model::record::FindingKind;
 use crate::scenario::{Error, Resolved};
 use crate::simulation::Limit;
 

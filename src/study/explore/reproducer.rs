@@ -9,9 +9,9 @@ use super::cause::Cause;
 use super::shrink::Case;
 use super::steps::{span, spelt};
 use super::trial::{Rig, Trial};
-use crate::checks::Finding;
+use crate::analysis::checks::Finding;
 use crate::engine::Span;
-use crate::record::FindingKind;
+use crate::model::record::FindingKind;
 use crate::scenario::{BASE, Draft, Error, Overrides, Plan};
 
 /// The seeds, counted from the file's own, on which its `expect` is tried.

@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 use super::faults::{FaultKind, FaultKinds};
 use super::steps::{span, spelt, with, with_action};
 use super::survey::{Survey, Target, TargetVolume};
-use crate::api::WorkloadKind;
 use crate::engine::{Address, Purpose, Random, Span};
-use crate::env::Call;
-use crate::record::What;
+use crate::model::api::WorkloadKind;
+use crate::model::env::Call;
+use crate::model::record::What;
 use crate::scenario::{Plan, Trigger};
 
 /// The seconds of which a burst's gaps and lengths are small multiples.

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::api::{Pod, WorkloadKind};
-use crate::cluster::Cluster;
 use crate::engine::{Span, Time};
-use crate::record::Plugin;
+use crate::model::api::{Pod, WorkloadKind};
+use crate::model::cluster::Cluster;
+use crate::model::record::Plugin;
 use crate::scenario::Resolved;
 use crate::simulation::{Mode, Simulation};
 

@@ -8,15 +8,15 @@ use serde_json::Value;
 use super::cause::Cause;
 use super::history::History;
 use super::survey::{Survey, Target};
-use crate::checks::Finding;
+use crate::analysis::checks::Finding;
 use crate::engine::{Span, Time};
-use crate::env::Effect;
 use crate::ids::Name;
-use crate::record::{Catalog, Detail, FindingKind, Record, Sink, What};
+use crate::model::env::Effect;
+use crate::model::record::{Catalog, Detail, FindingKind, Record, Sink, What};
+use crate::model::settings::Settings;
 use crate::scenario::{
     Action, BASE, Draft, Error, Overrides, Plan, Resolved, Scenario, Step, Trigger,
 };
-use crate::settings::Settings;
 use crate::simulation::{self, Finished, Limit, Mode, Simulation};
 
 const MINUTE: Span = Span::from_secs(60);

@@ -2,7 +2,7 @@
 
 use crate::engine::{Span, Time};
 use crate::ids::{Name, RecordId};
-use crate::record::{Outcome, Record, Source, What};
+use crate::model::record::{Outcome, Record, Source, What};
 
 /// Why a wait goes on. If several reasons hold at once, the greatest counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,10 +6,10 @@ use smallvec::SmallVec;
 
 use super::activity::{Activity, BACKOFF, Local, Place, STATUS_LAG, TIMERS, WORK, is_work};
 use super::{Wait, WaitKind};
-use crate::cluster::Cluster;
 use crate::engine::{Span, Time};
 use crate::ids::{IdVec, NodeId, Pair, PodId, VolumeId};
-use crate::record::{Catalog, Outcome, Record, Sink, Source, What};
+use crate::model::cluster::Cluster;
+use crate::model::record::{Catalog, Outcome, Record, Sink, Source, What};
 
 #[derive(Default)]
 pub struct Meter {
@@ -401,8 +401,9 @@ impl Meter {
 /// the holder. A volume whose last pod was simply removed is not waiting for anything.
 fn is_awaited(cluster: &Cluster, volume: VolumeId, hand_off: &HandOff) -> bool {
     let api = &cluster.api;
-    let is_unplaced =
-        |pod: &crate::api::Pod| pod.node.is_none() && api.volumes_of(pod).any(|own| own == volume);
+    let is_unplaced = |pod: &crate::model::api::Pod| {
+        pod.node.is_none() && api.volumes_of(pod).any(|own| own == volume)
+    };
     hand_off.successor.is_some()
         || api
             .pod(hand_off.holder)

@@ -9,7 +9,7 @@ pub use meter::Meter;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Span;
-use crate::record::FindingKind;
+use crate::model::record::FindingKind;
 use crate::scenario::Plan;
 use crate::simulation::{self, Finished, Mode};
 

@@ -2,7 +2,7 @@
 //!
 //! None spans the start or the stop of a container, whose time is the runtime's and no timer's.
 
-use volsim::internal::record::What::{self, *};
+use volsim::internal::model::record::What::{self, *};
 
 use super::Fact;
 use super::Kind::{self, *};

@@ -7,7 +7,7 @@ mod simulated;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use volsim::internal::record::{Record, What};
+use volsim::internal::model::record::{Record, What};
 use volsim::internal::simulation::Finished;
 
 use crate::lab::{Lab, Recording};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use volsim::internal::record::What::{self, *};
+use volsim::internal::model::record::What::{self, *};
 
 use super::Kind::{self, *};
 use super::{Fact, failure_note};

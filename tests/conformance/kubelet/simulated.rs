@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use volsim::internal::record::{Catalog, Detail, Outcome, Reason, Record, Source, What};
-use volsim::internal::settings::ReconstructionMode;
+use volsim::internal::model::record::{Catalog, Detail, Outcome, Reason, Record, Source, What};
+use volsim::internal::model::settings::ReconstructionMode;
 use volsim::internal::simulation::Finished;
 
 use super::{Fact, Kind, failure_note};

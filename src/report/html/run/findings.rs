@@ -1,8 +1,8 @@
 //! What is wrong, why, and what each pod waits for.
 
-use crate::checks::Finding;
-use crate::explain::words::{self, counted};
-use crate::explain::{End, Explanation, Wait};
+use crate::analysis::checks::Finding;
+use crate::analysis::explain::words::{self, counted};
+use crate::analysis::explain::{End, Explanation, Wait};
 use crate::report::html::Markup;
 use crate::study::run::Run;
 

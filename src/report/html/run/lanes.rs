@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::engine::{Span, Time};
 use crate::ids::{Name, NodeId, PodId, RecordId, VolumeId};
-use crate::record::{Catalog, Detail, Outcome, Record, Sink, Source, Subject, What};
+use crate::model::record::{Catalog, Detail, Outcome, Record, Sink, Source, Subject, What};
 use crate::report::cast::Cast;
 use crate::report::html::svg::shortened;
 

@@ -12,8 +12,8 @@ use lanes::{Candidate, Lanes};
 use timeline::Axis;
 
 use super::{Markup, Page};
+use crate::analysis::explain::words::counted;
 use crate::engine::Time;
-use crate::explain::words::counted;
 use crate::report::cast::Cast;
 use crate::report::snapshot::clock;
 use crate::scenario::BASE;

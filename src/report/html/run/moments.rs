@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::lanes::Candidate;
 use super::mounts;
-use crate::checks::Ledger;
-use crate::cluster::Cluster;
+use crate::analysis::checks::Ledger;
+use crate::analysis::explain::snapshot::{Snapshot, Standing, VolumeView};
 use crate::engine::Time;
-use crate::explain::snapshot::{Snapshot, Standing, VolumeView};
+use crate::model::cluster::Cluster;
 use crate::report::html::Markup;
 use crate::report::snapshot::{self as words, Line};
 

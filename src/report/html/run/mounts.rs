@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::timeline::WIDTH;
-use crate::cluster::Cluster;
-use crate::explain::snapshot::{Snapshot, Standing, namespace_label, short_path};
-use crate::explain::words::counted;
+use crate::analysis::explain::snapshot::{Snapshot, Standing, namespace_label, short_path};
+use crate::analysis::explain::words::counted;
 use crate::ids::NodeId;
 use crate::linux::MountRow;
+use crate::model::cluster::Cluster;
 use crate::report::html::Markup;
 use crate::report::html::svg::{Point, Svg, shortened};
 

@@ -1,10 +1,10 @@
 //! The swimlane drawing.
 
 use super::lanes::{Bar, Kind, Lanes, Topic};
-use crate::checks::Finding;
+use crate::analysis::checks::Finding;
 use crate::engine::Time;
 use crate::ids::NodeId;
-use crate::record::Catalog;
+use crate::model::record::Catalog;
 use crate::report::html::Markup;
 use crate::report::html::svg::{Scale, Svg, shortened};
 use crate::report::snapshot::clock;

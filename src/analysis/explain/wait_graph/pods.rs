@@ -1,0 +1,586 @@
+//! What pods wait for: to be placed, to start, to stop and to go.
+
+use super::{Answer, Need, OPERATOR, View, soonest, timer};
+use crate::analysis::explain::mounts::Mounts;
+use crate::analysis::explain::{Due, TimerKind, words};
+use crate::ids::{NodeId, Pair, PodId, WorkloadId};
+use crate::model::api::{Containers, Pod, RestartPolicy, Role, Trouble, Update, WorkloadKind};
+use crate::model::env::Call;
+use crate::model::kubelet::{Activity, Kubelet, VolumeKey, Worker};
+use crate::model::node::{CODE_START_FAILED, ContainerState, Maker};
+use crate::model::record::{ClaimProblem, Detail, Failure, Record, Source, What};
+use crate::model::settings::{DeletionGate, ReconstructionMode};
+
+impl View<'_> {
+    pub(super) fn start(&self, id: PodId) -> Answer {
+        let Some(pod) = self.cluster.api.pod(id) else {
+            return Answer::moving();
+        };
+        let Some(node) = pod.node else {
+            return self.placement(pod);
+        };
+        let owner = self.kubelet_name(node);
+        if let Some(outage) = self.outage(node).or_else(|| self.blocked_loop(node)) {
+            return outage.behind("its kubelet to start it", owner, self.eviction(pod, node));
+        }
+        let Some((kubelet, worker)) = self.worker(node, id) else {
+            return Answer::moving().behind("its kubelet to learn of it", owner, None);
+        };
+        if let Some(error) = &worker.unresolved {
+            let answer = match **error {
+                Failure::Claim {
+                    problem: ClaimProblem::Unreadable { .. },
+                    ..
+                } => self
+                    .fault(&[Call::GetPersistentVolumeClaim], node, None)
+                    .unwrap_or_else(Answer::moving),
+                _ if self.has_claims(pod) => Answer::moving(),
+                _ => Answer::stuck().behind("that claim to be created and bound", OPERATOR, None),
+            };
+            return answer.behind(
+                format!("its claims ({})", error.text(self.catalog)),
+                owner,
+                None,
+            );
+        }
+        self.mounts(kubelet, worker)
+            .unwrap_or_else(|| self.containers(kubelet, worker))
+    }
+
+    pub(super) fn gone(&self, id: PodId) -> Answer {
+        let Some((pod, node)) = self
+            .cluster
+            .api
+            .pod(id)
+            .and_then(|pod| Some((pod, pod.node?)))
+        else {
+            return Answer::moving();
+        };
+        let answer = match self.outage(node).or_else(|| self.blocked_loop(node)) {
+            Some(outage) => outage.behind(
+                "its kubelet to confirm that it has stopped",
+                self.kubelet_name(node),
+                None,
+            ),
+            None => self.teardown(id, node),
+        };
+        match self.removal(pod, node) {
+            None => answer,
+            removal => answer.behind(
+                format!("the removal of {}", self.pod_name(id)),
+                "the control plane",
+                removal,
+            ),
+        }
+    }
+
+    pub(super) fn leave(&self, id: PodId) -> Answer {
+        let (api, name) = (&self.cluster.api, self.pod_name(id));
+        let Some(node) = api.history(id).and_then(|history| history.node) else {
+            return Answer::moving();
+        };
+        let place = self.catalog.node_name(node);
+        let Some(pod) = api.pod(id) else {
+            let exit = self.exit(id, node);
+            let answer = if exit.is_some() {
+                Answer::stuck()
+            } else {
+                self.expected(self.ledger.last_of_pod(id).0)
+            };
+            return answer.behind(
+                format!("the deleted {name} to stop on {place}"),
+                self.kubelet_name(node),
+                exit,
+            );
+        };
+        let waits_for = format!(
+            "{name}, which is {} on {place}, to let go of it",
+            pod.status_word()
+        );
+        if pod.deletion.is_some() {
+            return Answer::need(Need::Gone(id)).behind(waits_for, self.kubelet_name(node), None);
+        }
+        let ends_by_itself = pod.spec.restart_policy != RestartPolicy::Always;
+        let timer = soonest([
+            self.eviction(pod, node),
+            self.exit(id, node).filter(|_| ends_by_itself),
+        ]);
+        match self.replacer(pod) {
+            _ if pod.status.is_finished()
+                && self.cluster.settings.controller.releases_terminated =>
+            {
+                self.expected(self.ledger.last_of_pod(id).0).behind(
+                    waits_for,
+                    super::CONTROLLER,
+                    None,
+                )
+            }
+            Some(workload) if self.outage(node).is_none() => Answer::need(Need::Rollout(workload))
+                .behind(waits_for, self.workload_name(workload), timer),
+            _ if timer.is_some() => Answer::stuck().behind(waits_for, "the control plane", timer),
+            _ if ends_by_itself && !pod.status.ready => {
+                Answer::need(Need::Start(id)).behind(waits_for, name, None)
+            }
+            _ => Answer::stuck().behind(
+                format!("{waits_for}; nothing is due to delete it"),
+                OPERATOR,
+                None,
+            ),
+        }
+    }
+
+    /// Any one new pod that becomes available lets the update go on, so it follows the likeliest.
+    pub(super) fn rollout(&self, id: WorkloadId) -> Answer {
+        let (api, storage) = (&self.cluster.api, &self.cluster.storage);
+        let Some(workload) = api.workload(id) else {
+            return Answer::moving();
+        };
+        let is_new = |pod: &&Pod| {
+            pod.owner
+                .is_some_and(|owner| owner.revision == workload.revision)
+        };
+        let unready = workload
+            .pods
+            .iter()
+            .filter_map(|&pod| api.pod(pod))
+            .filter(|pod| pod.is_active() && !pod.status.ready);
+        let is_shut_out = |pod: &&Pod| {
+            let is_elsewhere = |volume| {
+                storage
+                    .links()
+                    .of_volume(volume)
+                    .any(|(node, _)| Some(node) != pod.node)
+            };
+            pod.node.is_none() || api.volumes_of(pod).any(is_elsewhere)
+        };
+        let Some(next) = unready.filter(is_new).min_by_key(is_shut_out) else {
+            return Answer::moving();
+        };
+        let waits_for = format!(
+            "{} to be Running, since the rolling update deletes an old pod only when a new one is available",
+            self.pod_name(next.id)
+        );
+        Answer::need(Need::Start(next.id)).behind(waits_for, self.workload_name(id), None)
+    }
+
+    pub(super) fn pod_name(&self, pod: PodId) -> String {
+        format!("pod {}", self.catalog.pod_name(pod))
+    }
+
+    fn placement(&self, pod: &Pod) -> Answer {
+        let (api, owner) = (&self.cluster.api, "the scheduler");
+        let refusal = self.cluster.supervisors.scheduler.refusal(pod.id);
+        let Some(
+            detail @ &Detail::Unschedulable {
+                tainted,
+                unselected,
+                full,
+                unbound,
+                ..
+            },
+        ) = refusal
+        else {
+            return Answer::moving().behind("a node", owner, None);
+        };
+        let why = Record::new(Source::Scheduler, What::PodUnschedulable, pod.subject())
+            .detail(detail.clone());
+        let siblings = pod
+            .owner
+            .and_then(|owner| api.workload(owner.workload))
+            .into_iter()
+            .flat_map(|own| &own.pods);
+        let siblings = || {
+            siblings
+                .clone()
+                .filter_map(|&other| api.pod(other))
+                .filter(|other| other.node.is_some())
+        };
+        let nodes = || {
+            self.catalog
+                .nodes
+                .ids()
+                .filter(|&node| pod.spec.allows(node))
+        };
+        let by_sibling = || {
+            let leaving = siblings().find(|other| other.deletion.is_some());
+            leaving
+                .or_else(|| siblings().find(|other| self.replacer(other).is_some()))
+                .map(|own| Need::Leave(own.id))
+        };
+        let by_slot = || nodes().find_map(|node| self.next_free_slot(node));
+        let by_boot = || {
+            let is_coming = |&node: &NodeId| {
+                let dues = [Due::PowerOn(node), Due::KubeletStart(node), Due::Heal(node)];
+                dues.into_iter().any(|due| self.schedule.get(due).is_some())
+                    || self
+                        .cluster
+                        .kubelet(node)
+                        .is_some_and(|kubelet| !kubelet.has_pods)
+            };
+            nodes()
+                .find(is_coming)
+                .map(|node| self.outage(node).unwrap_or_else(Answer::moving))
+        };
+        let need = (unselected > 0 && pod.spec.one_per_node)
+            .then(by_sibling)
+            .flatten();
+        let answer = match need.or_else(|| (full > 0).then(by_slot).flatten()) {
+            _ if unbound => (self.has_claims(pod)).then(Answer::moving),
+            Some(need) => Some(Answer::need(need)),
+            None => by_boot().or_else(|| {
+                // The scheduler tries again a moment after a taint goes.
+                let is_open = |node: &crate::model::api::Node| {
+                    pod.spec
+                        .tolerates(node.taints.iter().map(|(taint, _)| taint))
+                };
+                let closed = api.nodes().filter(|(_, node)| !is_open(node)).count();
+                (closed < tainted as usize).then(Answer::moving)
+            }),
+        };
+        answer.unwrap_or_else(Answer::stuck).behind(
+            format!("a node ({})", why.message(self.catalog)),
+            owner,
+            None,
+        )
+    }
+
+    /// The likeliest way for a node to get room for another disk.
+    pub(super) fn next_free_slot(&self, node: NodeId) -> Option<Need> {
+        let api = &self.cluster.api;
+        let pairs = self
+            .cluster
+            .storage
+            .links()
+            .on_node(node)
+            .iter()
+            .map(|&volume| Pair { volume, node });
+        let unwanted = pairs
+            .into_iter()
+            .find(|&pair| !self.cluster.is_wanted(pair))
+            .map(Need::Detach);
+        let has_disks = |pod: &&Pod| api.volumes_of(pod).next().is_some();
+        let leaving = || {
+            api.pods_on(node)
+                .filter(has_disks)
+                .find(|pod| pod.deletion.is_some())
+        };
+        unwanted.or_else(|| leaving().map(|pod| Need::Leave(pod.id)))
+    }
+
+    /// The volumes that the pod still lacks, if it lacks any.
+    fn mounts(&self, kubelet: &Kubelet, worker: &Worker) -> Option<Answer> {
+        let (names, node, pod) = (&self.catalog.names, kubelet.node, worker.pod.id);
+        let need = |volume: crate::model::record::VolumeRef, what| Need::Operation {
+            node,
+            what,
+            key: VolumeKey::new(names, pod, volume),
+            name: volume.name,
+            pod: Some(pod),
+        };
+        if !kubelet.has_volume_manager() {
+            let mut volumes = worker.volumes.iter().flatten().copied();
+            if let Activity::SettingUp { position } = worker.activity {
+                return Some(Answer::need(need(
+                    worker.volumes[position]?,
+                    What::MountVolume,
+                )));
+            }
+            let has_failed = |volume: crate::model::record::VolumeRef| {
+                let mut kinds = [What::AttachVolume, What::MountVolume].into_iter();
+                kinds
+                    .find(|&what| self.streak(node, what, volume.name, Some(pod)).is_some())
+                    .map(|what| need(volume, what))
+            };
+            return volumes.find_map(has_failed).map(Answer::need);
+        }
+        if let Some(position) = kubelet
+            .unmounted(names, worker)
+            .find(|&own| kubelet.is_shadowed(worker, own))
+        {
+            let waits_for = format!(
+                "a spec that lists the volume of {} only once, since the kubelet keeps one name for each \
+                 (mountWait.seesEveryName is false)",
+                self.catalog.text(worker.pod.spec.volumes[position].name)
+            );
+            return Some(Answer::stuck().behind(waits_for, OPERATOR, None));
+        }
+        let lacking = kubelet
+            .unmounted(names, worker)
+            .filter_map(|position| worker.volumes[position]);
+        Answer::needs(lacking.map(|volume| {
+            let is_attached = kubelet
+                .actual
+                .get(VolumeKey::new(names, pod, volume))
+                .is_some();
+            match volume
+                .id
+                .filter(|&id| !is_attached && self.cluster.env.volumes[id].is_attachable())
+            {
+                Some(volume) => Need::Attach(Pair { volume, node }),
+                None => need(volume, What::MountVolume),
+            }
+        }))
+    }
+
+    fn containers(&self, kubelet: &Kubelet, worker: &Worker) -> Answer {
+        let (node, pod, owner) = (kubelet.node, worker.pod.id, self.kubelet_name(kubelet.node));
+        let sandbox = self.cluster.machines[node].sandbox(pod);
+        let mut containers = sandbox
+            .into_iter()
+            .flat_map(|own| own.containers.iter().zip(&own.spec.containers))
+            .enumerate();
+        if let Some((index, (_, spec))) =
+            containers.find(|(_, (own, spec))| own.is_running() && spec.role == Role::Init)
+        {
+            let exit = timer(
+                TimerKind::ContainerExit,
+                self.schedule.get(Due::Exit(pod, index)),
+            );
+            let waits_for = format!("init container {} to finish", self.catalog.text(spec.name));
+            return Answer::stuck().behind(waits_for, "the container", exit);
+        }
+        match (&worker.activity, worker.status.trouble, &worker.failure) {
+            (Activity::Starting(starting), ..) => {
+                let answer = starting
+                    .blocked_by
+                    .as_ref()
+                    .map_or_else(Answer::moving, |error| self.hang(error));
+                answer.behind("its containers to start", owner, None)
+            }
+            (_, Some(Trouble::CrashLoopBackOff), _) => self.crash_loop(worker, node),
+            (Activity::Idle, Some(_), Some((error, _))) => {
+                let is_pull = matches!(**error, Failure::ImagePull { .. });
+                let cause = is_pull
+                    .then(|| self.fault(&[Call::PullImage], node, None))
+                    .flatten();
+                let waits_for = format!(
+                    "its containers to start ({})",
+                    words::error(error, self.catalog)
+                );
+                let retry = timer(TimerKind::Retry, Some(worker.next_sync));
+                cause
+                    .unwrap_or_else(Answer::moving)
+                    .behind(waits_for, owner, retry)
+            }
+            (Activity::Idle, None, Some(_)) => Answer::moving().behind(
+                "its next sync",
+                owner,
+                timer(TimerKind::Retry, Some(worker.next_sync)),
+            ),
+            _ if worker.status.ready => {
+                self.status_write(node, pod)
+                    .behind("its status to be written", owner, None)
+            }
+            _ => self.expected(self.ledger.last_of_pod(pod).0).behind(
+                "its sync to go on",
+                owner,
+                None,
+            ),
+        }
+    }
+
+    fn crash_loop(&self, worker: &Worker, node: NodeId) -> Answer {
+        let containers = self.cluster.machines[node]
+            .sandbox(worker.pod.id)
+            .into_iter()
+            .flat_map(|own| &own.containers);
+        let ends = containers
+            .zip(&worker.restart_waits)
+            .filter_map(|(container, wait)| match container.state {
+                ContainerState::Exited { at, code } => Some((at + wait.as_ref()?.0, code)),
+                _ => None,
+            });
+        let next = ends.min();
+        let why = match (next, &worker.failure) {
+            (Some((_, CODE_START_FAILED)), Some((error, _))) => {
+                format!("fails to start ({})", words::error(error, self.catalog))
+            }
+            _ => "keeps exiting".to_owned(),
+        };
+        let restart = timer(
+            TimerKind::Restart,
+            next.map(|(at, _)| at).filter(|&at| at > self.now),
+        );
+        let answer = if restart.is_some() {
+            Answer::stuck()
+        } else {
+            Answer::moving()
+        };
+        answer.behind(
+            format!("the restart of a container that {why}"),
+            self.kubelet_name(node),
+            restart,
+        )
+    }
+
+    /// What a kubelet that is heard has yet to do before it deletes the object.
+    fn teardown(&self, pod: PodId, node: NodeId) -> Answer {
+        let (owner, machine) = (self.kubelet_name(node), &self.cluster.machines[node]);
+        let known = self
+            .worker(node, pod)
+            .filter(|(_, worker)| worker.pod.deletion.is_some());
+        let Some((kubelet, worker)) = known else {
+            return Answer::moving().behind("its kubelet to learn of the deletion", owner, None);
+        };
+        let (settings, has_not_stopped) = (
+            &kubelet.settings,
+            worker.status.containers == Containers::Running,
+        );
+        match &worker.activity {
+            Activity::AwaitingMounts(wait)
+                if has_not_stopped || settings.pod.worker_owns_termination =>
+            {
+                let waits_for =
+                    "the end of its wait for mounts, which a deletion does not interrupt";
+                return Answer::stuck().behind(
+                    waits_for,
+                    owner,
+                    timer(TimerKind::Timeout, Some(wait.until)),
+                );
+            }
+            Activity::SettingUp { .. } if let Some(answer) = self.mounts(kubelet, worker) => {
+                return answer.behind("the end of the sync that is under way", owner, None);
+            }
+            Activity::Starting(starting) if let Some(error) = &starting.blocked_by => {
+                return self
+                    .hang(error)
+                    .behind("a container's start to end", owner, None);
+            }
+            Activity::Idle
+                if has_not_stopped
+                    && worker.status.trouble == Some(Trouble::RegistryUnavailable) =>
+            {
+                let waits_for = "its status to show no running container; the failed image pull left one without \
+                                 a state, which counts as running (pod.statelessOnRegistryError)";
+                if !machine.is_pod_running(pod) && settings.pod.stateless_on_registry_error {
+                    return Answer::stuck().behind(waits_for, owner, None);
+                }
+            }
+            _ => {}
+        }
+        if machine.is_pod_running(pod) {
+            let exit = self.exit(pod, node);
+            let answer = if exit.is_some() {
+                Answer::stuck()
+            } else {
+                self.expected(self.ledger.last_of_pod(pod).0)
+            };
+            return answer.behind("its containers to stop", owner, exit);
+        }
+        let unmounts = kubelet
+            .actual
+            .of_pod(pod)
+            .map(|(key, mount)| Need::Operation {
+                node,
+                what: What::UnmountVolume,
+                key,
+                name: mount.volume.name,
+                pod: Some(pod),
+            });
+        let is_gated = settings.deletion.gate != DeletionGate::Containers
+            && !settings.populator.keeps_terminated;
+        let held = is_gated
+            .then(|| Answer::needs(unmounts).or_else(|| self.unknown_mount(kubelet, pod)))
+            .flatten();
+        held.unwrap_or_else(|| {
+            self.status_write(node, pod)
+                .behind("its final status and delete", owner, None)
+        })
+    }
+
+    /// A volume's mount that holds the deletion gate, and that the kubelet's actual state lacks.
+    fn unknown_mount(&self, kubelet: &Kubelet, pod: PodId) -> Option<Answer> {
+        let (node, settings) = (kubelet.node, &kubelet.settings);
+        let (machine, mounts) = (
+            &self.cluster.machines[node],
+            Mounts::new(self.cluster, node),
+        );
+        let is_its = |&mount: &_| matches!(machine.origin(mount).map(|own| own.maker), Some(Maker::Pod { pod: own, .. }) if own == pod);
+        let mount = machine
+            .linux
+            .mounts(machine.linux.host())
+            .find(is_its)
+            .filter(|_| settings.deletion.checks_disk)?;
+        let may_learn = !kubelet.reconstruction.is_done
+            || settings.reconstruction.mode == ReconstructionMode::Periodic
+            || kubelet
+                .operations
+                .values()
+                .any(|operation| operation.task.pod == Some(pod))
+            || self.now - self.ledger.last_of_pod(pod).0 < settings.kubelet.status_period * 2;
+        let waits_for = format!(
+            "the unmount of {}, which the kubelet does not know of",
+            mounts.path(mount)
+        );
+        // A fresh mount that succeeds would tell it.
+        let mounts = kubelet
+            .desired
+            .of_pod(pod)
+            .map(|(key, wanted)| Need::Operation {
+                node,
+                what: What::MountVolume,
+                key,
+                name: wanted.volume.name,
+                pod: Some(pod),
+            });
+        let answer = Answer::needs(mounts).unwrap_or_else(|| match may_learn {
+            true => self.expected(self.ledger.last_of_pod(pod).0),
+            false => Answer::stuck(),
+        });
+        Some(answer.behind(
+            words::shorten_paths(&waits_for),
+            self.kubelet_name(node),
+            None,
+        ))
+    }
+
+    fn status_write(&self, node: NodeId, pod: PodId) -> Answer {
+        let is_deleted = self
+            .cluster
+            .api
+            .pod(pod)
+            .is_some_and(|pod| pod.deletion.is_some());
+        let calls = &[Call::UpdatePodStatus, Call::DeletePod][..1 + usize::from(is_deleted)];
+        self.fault(calls, node, None)
+            .unwrap_or_else(|| self.expected(self.ledger.last_of_pod(pod).0))
+    }
+
+    fn blocked_loop(&self, node: NodeId) -> Option<Answer> {
+        let (_, error, _) = self.cluster.kubelet(node)?.main_loop.blocked.as_ref()?;
+        let waits_for = "housekeeping to return, since it runs in the loop that serves every pod";
+        Some(
+            self.hang(error)
+                .behind(waits_for, self.kubelet_name(node), None),
+        )
+    }
+
+    fn worker(&self, node: NodeId, pod: PodId) -> Option<(&Kubelet, &Worker)> {
+        let kubelet = self.cluster.kubelet(node)?;
+        Some((kubelet, kubelet.workers.get(&pod)?))
+    }
+
+    fn has_claims(&self, pod: &Pod) -> bool {
+        let claim = |position: u32| self.cluster.api.claim(pod.claim(position as usize)?);
+        pod.claims.iter().all(|&(position, _)| {
+            claim(position).is_some_and(|own| own.volume.is_some() && !own.deleting)
+        })
+    }
+
+    /// The Deployment whose rolling update is to delete this pod.
+    fn replacer(&self, pod: &Pod) -> Option<WorkloadId> {
+        let owner = pod.owner?;
+        let workload = self.cluster.api.workload(owner.workload)?;
+        let is_rolling = workload.spec.kind == WorkloadKind::Deployment
+            && matches!(workload.spec.update, Update::Rolling { .. });
+        (is_rolling && owner.revision != workload.revision).then_some(owner.workload)
+    }
+
+    fn workload_name(&self, id: WorkloadId) -> String {
+        let name = self
+            .cluster
+            .api
+            .workload(id)
+            .map(|workload| self.catalog.text(workload.key.name));
+        format!("Deployment {}", name.unwrap_or_default())
+    }
+}

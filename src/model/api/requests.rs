@@ -1,0 +1,142 @@
+//! When and how a request ends.
+
+use super::Api;
+use crate::engine::{Address, Purpose, Time};
+use crate::ids::{Name, NodeId, Pair};
+use crate::model::env::{Call, Effect, Env, Process};
+use crate::model::record::{ApiProblem, Error, Failure};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Request {
+    pub from: Process,
+    pub call: Call,
+    /// The node and volume that it is about, which a fault may filter on.
+    pub node: Option<NodeId>,
+    pub volume: Option<Name>,
+    pub address: Address,
+}
+
+impl Request {
+    pub fn about_node(env: &Env, from: Process, call: Call, node: NodeId) -> Self {
+        Self {
+            from,
+            call,
+            node: Some(node),
+            volume: None,
+            address: env.node_address(node),
+        }
+    }
+
+    pub fn about_pair(env: &Env, from: Process, call: Call, pair: Pair) -> Self {
+        let volume = Some(env.catalog.volumes[pair.volume].name);
+        Self {
+            from,
+            call,
+            node: Some(pair.node),
+            volume,
+            address: env.pair_address(pair),
+        }
+    }
+}
+
+/// How a request ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fate {
+    /// What the caller is told, if not success.
+    pub problem: Option<ApiProblem>,
+    /// Whether a write is made, whatever the caller is told.
+    pub applies: bool,
+}
+
+impl Fate {
+    pub const SERVED: Self = Self {
+        problem: None,
+        applies: true,
+    };
+
+    pub fn result(self) -> Result<(), Error> {
+        self.problem
+            .map_or(Ok(()), |problem| Err(Failure::Api { problem }.into()))
+    }
+}
+
+impl Api {
+    /// Queues a request behind its client's rate limit, and says when and how it will end.
+    pub fn send(&mut self, env: &mut Env, request: Request) -> (Time, Fate) {
+        // A kubelet's heartbeats have a client of their own.
+        let granted = match request.call {
+            Call::UpdateNodeStatus => env.now(),
+            _ => self.clients[request.from.index()].limiter.take(env.now()),
+        };
+        let (effect, fate) = self.judge(env, request);
+        let purpose = Purpose::new(request.call.name());
+        let took = match (effect, fate.problem) {
+            (_, Some(ApiProblem::Unreachable | ApiProblem::Timeout)) => self.settings.api.timeout,
+            (Some(Effect::Slow { delay }), _) => delay,
+            _ => env
+                .random
+                .latency(purpose, request.address, self.settings.api.latency),
+        };
+        (granted + took, fate)
+    }
+
+    /// A read that the model gives no time. It can fail, but a slow one is only counted.
+    pub fn read_now(&mut self, env: &mut Env, request: Request) -> Result<(), ApiProblem> {
+        self.judge(env, request).1.problem.map_or(Ok(()), Err)
+    }
+
+    /// Takes a token for a write that the model gives no time, or says when to ask again.
+    pub fn admit_write(&mut self, env: &mut Env, from: Process) -> Result<(), Time> {
+        let limiter = &mut self.clients[from.index()].limiter;
+        if !limiter.try_take(env.now()) {
+            return Err({ *limiter }.take(env.now()));
+        }
+        env.costs.api_writes += 1;
+        Ok(())
+    }
+
+    pub fn is_reachable(&self, from: Process) -> bool {
+        !self.clients[from.index()].cut
+    }
+
+    fn judge(&mut self, env: &mut Env, request: Request) -> (Option<Effect>, Fate) {
+        let Request {
+            from,
+            call,
+            node,
+            volume,
+            ..
+        } = request;
+        if !self.is_reachable(from) {
+            return (
+                None,
+                Fate {
+                    problem: Some(ApiProblem::Unreachable),
+                    applies: false,
+                },
+            );
+        }
+        match call {
+            Call::GetNode | Call::GetPersistentVolumeClaim | Call::GetVolumeAttachment => {
+                env.costs.api_reads += 1
+            }
+            _ => env.costs.api_writes += 1,
+        }
+        let effect = env
+            .faults
+            .hit(env.now(), call, node, volume)
+            .map(|(effect, _)| effect);
+        let fate = match effect {
+            None | Some(Effect::Slow { .. }) => Fate::SERVED,
+            Some(Effect::Error { code, takes_effect }) => Fate {
+                problem: Some(ApiProblem::Refused { code }),
+                applies: takes_effect,
+            },
+            Some(Effect::Timeout { takes_effect } | Effect::Hang { takes_effect }) => Fate {
+                problem: Some(ApiProblem::Timeout),
+                applies: takes_effect,
+            },
+        };
+        (effect, fate)
+    }
+}

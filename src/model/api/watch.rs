@@ -1,0 +1,150 @@
+//! Watches: each watcher sees the changes to one kind of object in order, and late.
+
+use std::collections::VecDeque;
+
+use super::{Api, Node, ObjectKey, Pod, VolumeAttachment};
+use crate::engine::{Address, Purpose, Time};
+use crate::ids::{NodeId, Pair, WorkloadId};
+use crate::model::env::{Call, Effect, Env, Process};
+use crate::model::record::ObjectKind;
+
+/// An object as it was when it changed. None means that it is gone.
+#[derive(Clone, Debug)]
+pub enum Change {
+    Pod(Pod),
+    PodGone(Pod),
+    Node(NodeId, Option<Node>),
+    Attachment(Pair, Option<VolumeAttachment>),
+    Claim(ObjectKey),
+    Data(ObjectKind, ObjectKey),
+    Workload(WorkloadId),
+}
+
+/// The kinds of object that have a stream each. Streams are not ordered against each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    Pods,
+    Nodes,
+    Attachments,
+    Others,
+}
+
+impl Topic {
+    pub(super) const COUNT: usize = 4;
+    pub const ALL: [Self; Self::COUNT] = [Self::Pods, Self::Nodes, Self::Attachments, Self::Others];
+}
+
+/// The oldest change in this stream is due.
+#[derive(Clone, Copy, Debug)]
+pub struct Delivery {
+    pub to: Process,
+    topic: Topic,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Stream {
+    open: bool,
+    changes: VecDeque<(Time, Change)>,
+}
+
+const LAG_CONTROLLER: Purpose = Purpose::new("watch lag of the controller");
+const LAG_ATTACHER: Purpose = Purpose::new("watch lag of the attacher");
+const LAG_WORKLOADS: Purpose = Purpose::new("watch lag of the workload controllers");
+const LAG_KUBELET: Purpose = Purpose::new("watch lag of a kubelet");
+
+impl Api {
+    /// Starts watching. The caller lists the objects itself, at the same instant.
+    pub fn watch(&mut self, watcher: Process, topic: Topic) {
+        self.clients[watcher.index()].streams[topic as usize].open = true;
+    }
+
+    /// Ends the watches of a process that stopped, and forgets its queue of requests.
+    pub fn disconnect(&mut self, watcher: Process) {
+        let client = &mut self.clients[watcher.index()];
+        client.streams = Default::default();
+        client.limiter.refill();
+    }
+
+    /// Cuts or heals a client's way to the API server. Changes wait for the healing.
+    pub fn set_reachable(&mut self, env: &mut Env, to: Process, reachable: bool) {
+        let client = &mut self.clients[to.index()];
+        client.cut = !reachable;
+        if reachable {
+            for (topic, stream) in Topic::ALL.into_iter().zip(&client.streams) {
+                for (due, _) in &stream.changes {
+                    self.timers.at(
+                        (*due).max(env.now() + self.settings.api.watch_lag.max),
+                        Delivery { to, topic },
+                    );
+                }
+            }
+        }
+    }
+
+    /// The change that a delivery brings, unless it was overtaken by a restart or a partition.
+    pub fn deliver(&mut self, now: Time, delivery: Delivery) -> Option<Change> {
+        let client = &mut self.clients[delivery.to.index()];
+        let changes = &mut client.streams[delivery.topic as usize].changes;
+        let (_, change) = changes.pop_front_if(|(due, _)| !client.cut && *due <= now)?;
+        if changes.is_empty() && changes.capacity() > 8 {
+            *changes = VecDeque::new();
+        }
+        Some(change)
+    }
+
+    /// Whether a watcher has yet to see a change.
+    pub fn is_behind(&self, watcher: Process) -> bool {
+        self.clients[watcher.index()]
+            .streams
+            .iter()
+            .any(|stream| !stream.changes.is_empty())
+    }
+
+    pub(super) fn publish(
+        &mut self,
+        env: &mut Env,
+        watchers: impl IntoIterator<Item = Process>,
+        object: Address,
+        node: Option<NodeId>,
+        change: impl Fn() -> Change,
+    ) {
+        for to in watchers {
+            let change = change();
+            let (topic, call) = match change {
+                Change::Pod(_) | Change::PodGone(_) => (Topic::Pods, Some(Call::WatchPods)),
+                Change::Node(..) => (Topic::Nodes, Some(Call::WatchNodes)),
+                Change::Attachment(..) => (Topic::Attachments, Some(Call::WatchVolumeAttachments)),
+                Change::Claim(_) | Change::Data(..) | Change::Workload(_) => (Topic::Others, None),
+            };
+            let stream = &mut self.clients[to.index()].streams[topic as usize];
+            if !stream.open {
+                continue;
+            }
+            let purpose = match to {
+                Process::Controller => LAG_CONTROLLER,
+                Process::Attacher => LAG_ATTACHER,
+                Process::Scheduler | Process::Workloads => LAG_WORKLOADS,
+                Process::Kubelet(_) => LAG_KUBELET,
+            };
+            let mut due = env.after(purpose, object, self.settings.api.watch_lag);
+            // The workload controllers read the API directly, so their view cannot be made stale.
+            let fault = call.filter(|_| to != Process::Workloads).and_then(|call| {
+                env.faults.hit_where(env.now(), call, |fault| {
+                    fault.node.is_none_or(|own| Some(own) == node)
+                        && fault
+                            .control_plane
+                            .is_none_or(|own| own != matches!(to, Process::Kubelet(_)))
+                })
+            });
+            if let Some((Effect::Slow { delay }, _)) = fault {
+                due += delay;
+            }
+            let due = stream
+                .changes
+                .back()
+                .map_or(due, |(before, _)| due.max(*before));
+            stream.changes.push_back((due, change));
+            self.timers.at(due, Delivery { to, topic });
+        }
+    }
+}

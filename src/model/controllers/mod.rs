@@ -1,0 +1,111 @@
+//! The control plane.
+//!
+//! The attach/detach controller and the external attacher can be restarted, and the first works from
+//! caches that lag. The [`Supervisors`] are only there to move pods about: they hear of changes late,
+//! but then read the API directly.
+
+mod attach_detach;
+mod attacher;
+mod lifecycle;
+mod pod_gc;
+mod scheduler;
+mod workloads;
+
+use std::sync::Arc;
+
+pub use attach_detach::{AttachDetach, Attachment, ControllerEvent, ControllerOperation, Demand};
+pub use attacher::{Attacher, AttacherEvent};
+
+use crate::engine::Timers;
+use crate::ids::{NodeId, PodId, WorkloadId};
+use crate::model::api::{Api, Change, Topic};
+use crate::model::env::{Env, Process};
+use crate::model::settings::Settings;
+use crate::model::storage::Backend;
+
+/// What a controller may touch.
+pub struct Context<'a> {
+    pub env: &'a mut Env,
+    pub api: &'a mut Api,
+    pub storage: &'a mut Backend,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum SupervisorEvent {
+    /// The node's last known heartbeat is older than the grace period.
+    Monitor(NodeId),
+    /// A taint or an eviction on this node is due.
+    ReviewNode(NodeId),
+    /// An evicted pod's grace period has passed.
+    ForceDelete(PodId),
+    CollectPods,
+    Schedule,
+    RetryUnschedulable,
+    SyncWorkload(WorkloadId),
+}
+
+/// Node lifecycle, pod GC, the scheduler and the workload controllers.
+pub struct Supervisors {
+    pub timers: Timers<SupervisorEvent>,
+    pub lifecycle: lifecycle::NodeLifecycle,
+    pub pod_gc: pod_gc::PodGc,
+    pub scheduler: scheduler::Scheduler,
+    settings: Arc<Settings>,
+    workloads: workloads::Workloads,
+}
+
+/// What a supervisor may touch.
+struct Desk<'a> {
+    env: &'a mut Env,
+    api: &'a mut Api,
+    timers: &'a mut Timers<SupervisorEvent>,
+    settings: &'a Settings,
+}
+
+impl Supervisors {
+    /// They must be started before any object exists, since they list nothing.
+    pub fn start(env: &mut Env, api: &mut Api, settings: Arc<Settings>) -> Self {
+        Topic::ALL
+            .into_iter()
+            .for_each(|topic| api.watch(Process::Workloads, topic));
+        Self {
+            timers: Timers::default(),
+            lifecycle: lifecycle::NodeLifecycle::new(env, &settings),
+            pod_gc: pod_gc::PodGc::new(env, &settings),
+            scheduler: scheduler::Scheduler::default(),
+            workloads: workloads::Workloads::default(),
+            settings,
+        }
+    }
+
+    pub fn handle(&mut self, env: &mut Env, api: &mut Api, event: SupervisorEvent) {
+        let desk = &mut Desk {
+            env,
+            api,
+            timers: &mut self.timers,
+            settings: &self.settings,
+        };
+        match event {
+            SupervisorEvent::Monitor(node) => self.lifecycle.monitor(desk, node),
+            SupervisorEvent::ReviewNode(node) => self.lifecycle.review(desk, node),
+            SupervisorEvent::ForceDelete(pod) => lifecycle::force_delete(desk, pod),
+            SupervisorEvent::CollectPods => self.pod_gc.collect(desk),
+            SupervisorEvent::Schedule => self.scheduler.schedule(desk),
+            SupervisorEvent::RetryUnschedulable => self.scheduler.retry(desk),
+            SupervisorEvent::SyncWorkload(workload) => self.workloads.sync(desk, workload),
+        }
+    }
+
+    pub fn handle_change(&mut self, env: &mut Env, api: &mut Api, change: &Change) {
+        let desk = &mut Desk {
+            env,
+            api,
+            timers: &mut self.timers,
+            settings: &self.settings,
+        };
+        self.lifecycle.observe(desk, change);
+        self.pod_gc.observe(desk, change);
+        self.scheduler.observe(desk, change);
+        self.workloads.observe(desk, change);
+    }
+}

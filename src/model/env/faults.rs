@@ -1,0 +1,145 @@
+//! The faults that a scenario puts on calls.
+
+use crate::engine::{Span, Time};
+use crate::ids::{Name, NodeId, RecordId};
+use crate::model::record::Code;
+
+macro_rules! calls {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// What a fault can be put on. A CSI call's name also covers its in-tree counterpart.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Call { $($(#[$doc])* $name,)* }
+
+        impl Call {
+            pub const ALL: &[Self] = &[$(Self::$name,)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$name => stringify!($name),)* }
+            }
+        }
+    };
+}
+
+calls! {
+    ControllerPublishVolume,
+    ControllerUnpublishVolume,
+    NodeStageVolume,
+    NodePublishVolume,
+    NodeUnpublishVolume,
+    NodeUnstageVolume,
+    ReconstructVolume,
+    PullImage,
+    GetNode,
+    /// The kubelet's write of `volumesInUse`.
+    UpdateNodeStatus,
+    /// The controller's write of `volumesAttached`.
+    PatchNodeStatus,
+    GetPersistentVolumeClaim,
+    CreateVolumeAttachment,
+    GetVolumeAttachment,
+    UpdateVolumeAttachment,
+    DeleteVolumeAttachment,
+    UpdatePodStatus,
+    DeletePod,
+    /// A watch's delivery of one change. It can only be slow.
+    WatchPods,
+    WatchNodes,
+    WatchVolumeAttachments,
+}
+
+/// What a fault does to a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// It fails at once.
+    Error { code: Code, takes_effect: bool },
+    /// It fails at the caller's deadline, and frees the driver's lock.
+    Timeout { takes_effect: bool },
+    /// It times out for the caller, and holds the lock until the driver restarts.
+    Hang { takes_effect: bool },
+    /// It succeeds late, whether or not the caller still waits.
+    Slow { delay: Span },
+}
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub call: Call,
+    pub node: Option<NodeId>,
+    pub volume: Option<Name>,
+    /// For a watch: only the control plane's (true) or only the kubelets' (false).
+    pub control_plane: Option<bool>,
+    pub effect: Effect,
+    /// The calls that it has yet to hit, if it ends after some.
+    pub times: Option<u32>,
+    pub until: Time,
+    /// The record of the step that set it.
+    pub step: RecordId,
+    /// That step's position in the timeline.
+    pub position: usize,
+    pub hits: u64,
+}
+
+#[derive(Debug, Default)]
+pub struct Faults {
+    all: Vec<Fault>,
+}
+
+impl Faults {
+    pub fn add(&mut self, fault: Fault) {
+        self.all.push(fault);
+    }
+
+    /// Ends the faults on `call`, or all of them.
+    pub fn clear(&mut self, now: Time, call: Option<Call>) {
+        for fault in self
+            .all
+            .iter_mut()
+            .filter(|fault| call.is_none_or(|call| call == fault.call))
+        {
+            fault.until = fault.until.min(now);
+        }
+    }
+
+    /// Uses up one hit of the newest fault that covers this call.
+    pub fn hit(
+        &mut self,
+        now: Time,
+        call: Call,
+        node: Option<NodeId>,
+        volume: Option<Name>,
+    ) -> Option<(Effect, RecordId)> {
+        self.hit_where(now, call, |fault| {
+            fault.node.is_none_or(|own| node == Some(own))
+                && fault.volume.is_none_or(|own| volume == Some(own))
+        })
+    }
+
+    pub fn hit_where(
+        &mut self,
+        now: Time,
+        call: Call,
+        covers: impl Fn(&Fault) -> bool,
+    ) -> Option<(Effect, RecordId)> {
+        let fault = self
+            .all
+            .iter_mut()
+            .rfind(|fault| fault.is_on(now, call) && covers(fault))?;
+        fault.times = fault.times.map(|times| times - 1);
+        fault.hits += 1;
+        Some((fault.effect, fault.step))
+    }
+
+    /// Whether any fault lies on this kind of call.
+    pub fn threaten(&self, now: Time, call: Call) -> bool {
+        self.all.iter().any(|fault| fault.is_on(now, call))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Fault> {
+        self.all.iter()
+    }
+}
+
+impl Fault {
+    fn is_on(&self, now: Time, call: Call) -> bool {
+        self.call == call && now < self.until && self.times != Some(0)
+    }
+}

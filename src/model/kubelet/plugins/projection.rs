@@ -1,0 +1,137 @@
+//! configMap, secret, downwardAPI and projected volumes: an emptyDir that the atomic writer fills.
+
+use smallvec::SmallVec;
+
+use super::Host;
+use crate::ids::{Path, PodId, RecordId};
+use crate::model::api::{Api, ObjectKey, PodSpec, Projection, VolumeSource};
+use crate::model::record::{Error, Failure, Plugin, VolumeRef};
+
+/// Each file's path in the volume, with its content.
+pub type Payload = SmallVec<[(Path, u64); 3]>;
+
+impl Host<'_> {
+    /// The files that a volume should hold now.
+    pub fn payload(&self, api: &Api, pod: PodId, source: &VolumeSource) -> Result<Payload, Error> {
+        let mut payload = Payload::new();
+        for projection in source.projections() {
+            let (kind, name, items, optional) = match projection {
+                Projection::Files(paths) => {
+                    payload.extend(paths.iter().map(|path| (path.clone(), 0)));
+                    continue;
+                }
+                Projection::Object {
+                    kind,
+                    name,
+                    items,
+                    optional,
+                } => (*kind, *name, items, *optional),
+            };
+            let key = ObjectKey {
+                namespace: self.env.catalog.pods[pod].namespace,
+                name,
+            };
+            let data = match api.data(kind, key) {
+                Some(data) => data,
+                None if optional => continue,
+                None => return Err(Failure::ObjectMissing { kind, name }.into()),
+            };
+            if items.is_empty() {
+                payload.extend(
+                    data.iter()
+                        .map(|&(key, value)| (Path::from(&[key][..]), value)),
+                );
+            }
+            for (key, path) in items {
+                match data.iter().find(|(other, _)| other == key) {
+                    Some(&(_, value)) => payload.push((path.clone(), value)),
+                    None if optional => {}
+                    None => return Err(Failure::KeyMissing { kind, key: *key }.into()),
+                }
+            }
+        }
+        // Of two sources with one path, the later wins.
+        let overwritten: SmallVec<[bool; 8]> = match source {
+            VolumeSource::Projected(sources) if sources.len() > 1 => (0..payload.len())
+                .map(|at| {
+                    payload[at + 1..]
+                        .iter()
+                        .any(|later| later.0 == payload[at].0)
+                })
+                .collect(),
+            _ => return Ok(payload),
+        };
+        Ok(payload
+            .into_iter()
+            .zip(overwritten)
+            .filter_map(|(file, lost)| (!lost).then_some(file))
+            .collect())
+    }
+
+    /// Whether a remount would change nothing. It only reads.
+    pub fn is_projection_current(
+        &mut self,
+        pod: PodId,
+        volume: VolumeRef,
+        payload: &Payload,
+    ) -> bool {
+        self.is_empty_dir_ready(pod, volume, self.is_in_memory(volume)) == Ok(true)
+            && self.is_written(&self.volume_dir(pod, volume), payload)
+    }
+
+    /// SetUp, which is also the remount. `payload` is the result of fetching the objects.
+    pub fn set_up_projection(
+        &mut self,
+        (pod, spec, position): (PodId, &PodSpec, usize),
+        volume: VolumeRef,
+        payload: Result<Payload, Error>,
+        cause: RecordId,
+    ) -> Result<(), Error> {
+        let settings = self.machine.settings.clone();
+        if let (Err(error), true) = (&payload, settings.api_volumes.fetch_first) {
+            return Err(error.clone());
+        }
+        self.set_up_empty_dir(pod, volume, self.is_in_memory(volume), cause)?;
+        let (directory, payload) = (self.volume_dir(pod, volume), payload?);
+        if settings.api_volumes.read_only {
+            // The runtime cannot make a mount point inside a read-only volume.
+            nested_mount_points(spec, position)
+                .try_for_each(|nested| self.mkdir_all(&directory.join_all(&nested)))?;
+        }
+        let result = self.write_atomically(pod, &directory, &payload);
+        if result.as_ref().is_err_and(|error| !error.is_blocked())
+            && settings.atomic_writer.tears_down_on_failure
+        {
+            let _ = self.tear_down_empty_dir(pod, volume);
+        }
+        result
+    }
+
+    fn is_in_memory(&self, volume: VolumeRef) -> bool {
+        volume.plugin != Plugin::ConfigMap || self.machine.settings.api_volumes.config_map_tmpfs
+    }
+}
+
+/// The mount paths that lie directly inside a volume's own, in any container, relative to it.
+fn nested_mount_points(spec: &PodSpec, position: usize) -> impl Iterator<Item = Path> + '_ {
+    spec.containers.iter().flat_map(move |container| {
+        let is_inside =
+            |inner: &Path, outer: &Path| inner.len() > outer.len() && inner.starts_with(outer);
+        let own = container
+            .mounts
+            .iter()
+            .filter(move |mount| mount.volume == position);
+        own.flat_map(move |outer| {
+            let nested = container
+                .mounts
+                .iter()
+                .filter(move |inner| is_inside(&inner.path, &outer.path));
+            let direct = nested.clone().filter(move |inner| {
+                !nested
+                    .clone()
+                    .any(|between| is_inside(&inner.path, &between.path))
+            });
+            direct.map(|inner| Path::from(&inner.path[outer.path.len()..]))
+        })
+    })
+}
