@@ -18,7 +18,7 @@ const LANES: usize = 4;
 /// An entry's time, its order among equal times, and its slot.
 type Key = Reverse<(Time, u64, u32)>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Calendar<E> {
     slots: Vec<Slot<E>>,
     /// The first of a list of unused slots.

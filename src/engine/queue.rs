@@ -60,7 +60,7 @@ impl Clock {
 }
 
 /// The events that a component has asked for and that are not yet in the queue.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Timers<E> {
     pending: Vec<(Time, Turn, E)>,
 }
@@ -89,7 +89,7 @@ impl<E> Default for Timers<E> {
 }
 
 /// Events in order of time, then of [`Turn`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Queue<E> {
     calendar: Calendar<E>,
     scheduled: u64,

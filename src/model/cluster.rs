@@ -12,6 +12,7 @@ use crate::model::node::Machine;
 use crate::model::settings::Settings;
 use crate::model::storage::Backend;
 
+#[derive(Clone)]
 pub struct Cluster {
     /// The control plane's.
     pub settings: Arc<Settings>,

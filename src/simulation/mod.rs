@@ -32,6 +32,8 @@ pub struct Mode {
     pub poll: bool,
 }
 
+/// A clone goes on exactly as the original would, so that runs can share their common start.
+#[derive(Clone)]
 pub struct Simulation {
     pub cluster: Cluster,
     pub checks: Checks,

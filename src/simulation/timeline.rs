@@ -19,7 +19,7 @@ const CHANCE: Purpose = Purpose::new("step chance");
 const CHOICE: Purpose = Purpose::new("step choice");
 const CERTAIN: u32 = 1_000_000;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Timeline {
     /// The `when` steps that have not fired, each with the matches that it has seen.
     pub armed: Vec<(u32, u32)>,

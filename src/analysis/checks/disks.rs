@@ -6,7 +6,7 @@ use crate::model::cluster::Cluster;
 use crate::model::record::FindingKind;
 
 /// The nodes that have mounted each filesystem and may still have it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Writers(PairMap<()>);
 
 pub fn detached_while_mounted(cluster: &Cluster, pair: Pair, record: RecordId) -> Option<Finding> {

@@ -27,7 +27,7 @@ pub struct Streak {
     pub is_retrying: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Ledger {
     streaks: BTreeMap<Operation, Streak>,
     pods: IdVec<PodId, Moment>,

@@ -37,7 +37,7 @@ pub struct Finding {
 /// There is one finding for each kind, node, pod and volume: the first.
 type Identity = (FindingKind, Option<NodeId>, Option<PodId>, Option<Name>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Checks {
     pub ledger: Ledger,
     writers: disks::Writers,

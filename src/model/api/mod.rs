@@ -33,6 +33,7 @@ use crate::model::env::{Env, Limiter, Process};
 use crate::model::record::ObjectKind;
 use crate::model::settings::Settings;
 
+#[derive(Clone)]
 pub struct Api {
     pub timers: Timers<Delivery>,
     settings: Arc<Settings>,
@@ -54,6 +55,7 @@ pub struct Api {
     workload_names: FxHashMap<(WorkloadKind, ObjectKey), WorkloadId>,
 }
 
+#[derive(Clone)]
 struct Client {
     limiter: Limiter,
     /// Whether the way to the API server is cut.

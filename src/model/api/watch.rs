@@ -41,7 +41,7 @@ pub struct Delivery {
     topic: Topic,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Stream {
     open: bool,
     changes: VecDeque<(Time, Change)>,

@@ -24,6 +24,7 @@ pub enum AttacherEvent {
     Reconcile,
 }
 
+#[derive(Clone)]
 pub struct Attacher {
     pub incarnation: u32,
     pub timers: Timers<AttacherEvent>,
@@ -35,7 +36,7 @@ pub struct Attacher {
 }
 
 /// One name in the work queue.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Item {
     /// What the watch last showed, errors aside: attached, finalizer, deleting.
     seen: Option<[bool; 3]>,
@@ -47,7 +48,7 @@ struct Item {
     retry_at: Option<Time>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Job {
     AddingFinalizer,
     Calling(storage::Change),

@@ -15,6 +15,7 @@ const DISRUPTED_PERCENT: usize = 55;
 /// A disrupted zone of at most this many nodes evicts nothing. A larger one is ten times slower.
 const SMALL_ZONE: usize = 50;
 
+#[derive(Clone)]
 pub struct NodeLifecycle {
     monitor: Grid,
     nodes: IdVec<NodeId, Watch>,

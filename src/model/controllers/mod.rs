@@ -45,6 +45,7 @@ pub enum SupervisorEvent {
 }
 
 /// Node lifecycle, pod GC, the scheduler and the workload controllers.
+#[derive(Clone)]
 pub struct Supervisors {
     pub timers: Timers<SupervisorEvent>,
     pub lifecycle: lifecycle::NodeLifecycle,

@@ -11,6 +11,7 @@ use crate::model::env::Env;
 use crate::model::record::Source;
 use crate::model::settings::Settings;
 
+#[derive(Clone)]
 pub struct PodGc {
     grid: Grid,
     /// The nodes to look at, each with the round that first found it missing.

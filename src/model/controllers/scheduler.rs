@@ -15,7 +15,7 @@ const PLACEMENT: Purpose = Purpose::new("placement");
 const PROBES: usize = 8;
 const RETRY_DELAY: Span = Span::from_secs(1);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Scheduler {
     queue: BTreeSet<PodId>,
     /// The pods that fit nowhere, each with its latest `PodUnschedulable` record's detail.

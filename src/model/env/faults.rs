@@ -78,7 +78,7 @@ pub struct Fault {
     pub hits: u64,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Faults {
     all: Vec<Fault>,
 }

@@ -20,6 +20,7 @@ use crate::ids::{IdVec, NodeId, Pair, RecordId, VolumeId};
 use crate::model::policy::Policies;
 use crate::model::record::{Attempt, Catalog, Outcome, Record, Subject};
 
+#[derive(Clone)]
 pub struct Env {
     pub clock: Clock,
     pub random: Random,

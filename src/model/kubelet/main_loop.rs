@@ -7,14 +7,14 @@ use crate::ids::{PodId, RecordId};
 use crate::model::api::Pod;
 use crate::model::record::{Error, Record, Source, What};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct MainLoop {
     /// Since when it hangs, the call that it hangs in, and the record of that.
     pub blocked: Option<(Time, Error, Option<RecordId>)>,
     backlog: Vec<Work>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Work {
     Pod(Box<Pod>),
     PodGone(Box<Pod>),

@@ -90,6 +90,7 @@ pub struct Start {
     pub node: Node,
 }
 
+#[derive(Clone)]
 pub struct Kubelet {
     pub node: NodeId,
     pub incarnation: u32,

@@ -13,7 +13,7 @@ use crate::model::record::{ApiProblem, Attempt, Detail, Failure, Record, Source,
 const PHASE: Purpose = Purpose::new("node status phase");
 const PERIOD: Purpose = Purpose::new("node status period");
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct NodeStatus {
     pub next_round: Time,
     /// The record of the last volume that the kubelet let go of.
@@ -26,7 +26,7 @@ pub struct NodeStatus {
     write: Option<Write>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Write {
     in_use: Vec<VolumeId>,
     /// None for a write that changes nothing, which is not recorded.

@@ -8,7 +8,7 @@ use crate::engine::Span;
 use crate::ids::{PodId, RecordId};
 use crate::model::settings::GroupEnd;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Shutdown {
     grace: Span,
     cause: RecordId,

@@ -83,6 +83,7 @@ pub struct Layout {
     pub binds: Vec<(Path, Path)>,
 }
 
+#[derive(Clone)]
 pub struct Machine {
     pub id: NodeId,
     pub settings: Arc<Settings>,

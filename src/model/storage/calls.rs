@@ -43,6 +43,7 @@ pub struct Reply {
 }
 
 /// The calls in progress at one driver, each with its work `W`.
+#[derive(Clone)]
 pub struct Calls<W> {
     pub timers: Timers<CallEvent>,
     pub replies: Vec<Reply>,
@@ -52,6 +53,7 @@ pub struct Calls<W> {
     parked: Vec<CallId>,
 }
 
+#[derive(Clone)]
 struct Running<W> {
     /// None once it is done, or if it never will be.
     work: Option<W>,
@@ -67,6 +69,7 @@ struct Running<W> {
     has_deadline_timer: bool,
 }
 
+#[derive(Clone)]
 enum Answer {
     /// Whatever the work gives.
     Result,

@@ -34,7 +34,7 @@ pub struct Link {
     pub record: RecordId,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Backend {
     pub calls: Calls<(Change, Pair)>,
     /// Changes that took effect and that the machines have not yet heard of.

@@ -40,6 +40,7 @@ pub enum ControllerEvent {
     AttachmentRead(u32, Fate),
 }
 
+#[derive(Clone)]
 pub struct AttachDetach {
     pub incarnation: u32,
     pub timers: Timers<ControllerEvent>,

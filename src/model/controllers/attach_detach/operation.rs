@@ -14,7 +14,7 @@ use crate::model::record::{
 use crate::model::settings::Dangling;
 use crate::model::storage::{Asker, Change};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ControllerOperation {
     pub pair: Pair,
     pub attempt: Attempt,

@@ -20,7 +20,7 @@ const CONTEST: Purpose = Purpose::new("node that gets a contested volume");
 const MAP_PLACE: Purpose = Purpose::new("place of a node in the desired state");
 
 /// Where a pass is while it waits.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Pass {
     pub patch: Option<Patch>,
     /// The nodes that are still to be patched before it goes on.

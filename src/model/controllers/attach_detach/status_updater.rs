@@ -7,7 +7,7 @@ use crate::model::controllers::Context;
 use crate::model::env::{Call, Process};
 use crate::model::record::{Attempt, Detail, Record, Source, Subject, What};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Patch {
     node: NodeId,
     volumes: Vec<VolumeId>,

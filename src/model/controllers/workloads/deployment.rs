@@ -6,6 +6,7 @@ use super::{Sync, Synced, count};
 use crate::model::api::{Pod, PodSpec, Update};
 
 /// One revision of a Deployment. The last is the current one.
+#[derive(Clone)]
 pub(super) struct ReplicaSet {
     revision: u32,
     template: Arc<PodSpec>,

@@ -21,13 +21,13 @@ const SYNC_TIME_PER_POD: Span = Span::from_nanos(100_000);
 /// The letters of upstream's generated names.
 const ALPHABET: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Workloads {
     states: IdVec<WorkloadId, State>,
     daemon_sets: Vec<WorkloadId>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct State {
     is_due: bool,
     /// Whether the last sync found no rollout and no scaling under way, so that until the workload

@@ -13,7 +13,7 @@ use crate::model::record::{Attempt, Detail, Error, Reason, Record, Source, Volum
 pub(super) const RESYNC: Purpose = Purpose::new("pod resync");
 const RETRY: Purpose = Purpose::new("pod sync retry");
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Worker {
     /// The object as the kubelet last saw it.
     pub pod: Pod,
@@ -73,7 +73,7 @@ pub enum Life {
     Finished,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Activity {
     Idle,
     /// A sync waits for a reading of container states that is newer than the last sync.
@@ -90,14 +90,14 @@ pub enum Activity {
     AwaitingCleanup(Box<Wait>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Wait {
     pub ticker: Ticker<Event>,
     pub attempt: Option<Attempt>,
     pub until: Time,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Starting {
     pub index: usize,
     pub attempt: Attempt,

@@ -69,7 +69,7 @@ pub enum Step {
     RemoveDeviceMountPoint,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Operation {
     pub id: OperationId,
     pub task: Task,

@@ -17,6 +17,7 @@ use crate::model::record::{
 };
 use crate::model::settings::{PopulatorReleases, PopulatorRetry, PopulatorSkips};
 
+#[derive(Clone)]
 pub struct Populator {
     pub ticker: Ticker<Event>,
     pub meter: LoopMeter,

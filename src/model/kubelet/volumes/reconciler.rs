@@ -11,6 +11,7 @@ use crate::model::operations::Key;
 use crate::model::record::{Record, Source, Subject, What};
 use crate::model::settings::AttachOwner;
 
+#[derive(Clone)]
 pub struct Reconciler {
     pub ticker: Ticker<Event>,
     pub meter: LoopMeter,

@@ -15,7 +15,7 @@ use crate::model::record::{
 };
 use crate::model::settings::{ReconstructionMode, ReconstructionTest};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Reconstruction {
     /// Whether the actual state can be trusted to list what is in use.
     pub is_done: bool,
