@@ -13,3 +13,4 @@ pub mod replay;
 pub mod snapshot;
 pub mod text;
 pub mod trace;
+mod wrap;

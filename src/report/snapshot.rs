@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::wrap::{Breaks, wrap};
 use crate::analysis::explain::snapshot::{
     ControllerView, KubeletView, LeftOut, MountSeen, NodeView, OperationView, PodState, Snapshot,
     Standing, VolumeView,
@@ -364,10 +365,9 @@ fn column(heading: &str, lines: &[Line], width: usize) -> Vec<String> {
     let mut rows = vec![heading.to_owned()];
     for (index, line) in lines.iter().enumerate() {
         let is_repeat = index > 0 && lines[index - 1].label == line.label;
-        for (part, text) in wrap(&harmless(&line.text), width - LABEL_WIDTH)
-            .into_iter()
-            .enumerate()
-        {
+        let text = harmless(&line.text);
+        let parts = wrap(&text, width - LABEL_WIDTH, "  ", Breaks::WordsAndPaths);
+        for (part, text) in parts.into_iter().enumerate() {
             let label = if is_repeat || part > 0 {
                 ""
             } else {
@@ -377,21 +377,4 @@ fn column(heading: &str, lines: &[Line], width: usize) -> Vec<String> {
         }
     }
     rows
-}
-
-/// Breaks after spaces and slashes, and indents what continues.
-fn wrap(text: &str, width: usize) -> Vec<String> {
-    let mut rows = vec![String::new()];
-    for piece in text.split_inclusive([' ', '/']) {
-        match rows.last_mut() {
-            Some(row)
-                if row.is_empty()
-                    || row.chars().count() + piece.trim_end().chars().count() <= width =>
-            {
-                row.push_str(piece);
-            }
-            _ => rows.push(format!("  {piece}")),
-        }
-    }
-    rows.iter().map(|row| row.trim_end().to_owned()).collect()
 }

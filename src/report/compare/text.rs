@@ -2,6 +2,7 @@
 
 use super::table::{replays, tables};
 use super::{groups, scope, sensitivity};
+use crate::report::wrap::{Breaks, wrap};
 use crate::study::compare::Comparison;
 use crate::yaml::harmless;
 
@@ -87,15 +88,9 @@ pub(super) fn aligned(rows: impl Iterator<Item = Vec<String>>) -> String {
 }
 
 pub(super) fn wrapped(text: &str, indent: &str) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    for word in harmless(text).split(' ') {
-        match lines
-            .last_mut()
-            .filter(|line| line.len() + word.len() < WIDTH)
-        {
-            Some(line) => *line += &format!(" {word}"),
-            None => lines.push(format!("{indent}{word}")),
-        }
-    }
-    lines.join("\n") + "\n"
+    let lines = wrap(&harmless(text), WIDTH - indent.len(), "", Breaks::Words);
+    lines
+        .iter()
+        .map(|line| format!("{indent}{line}\n"))
+        .collect()
 }
