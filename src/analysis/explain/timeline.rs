@@ -12,8 +12,8 @@ use super::words;
 use crate::engine::{Span, Time};
 use crate::ids::{Name, RecordId};
 use crate::model::record::{
-    Catalog, Code, Detail, Failure, OrphanProblem, Outcome, Reason, Record, Source, Stage, Subject,
-    What,
+    Catalog, Code, Detail, Failure, Force, Hold, OrphanProblem, Outcome, Reason, Record, Source,
+    Stage, Subject, What,
 };
 
 const FOLDS_MAX: usize = 2_000;
@@ -73,11 +73,25 @@ struct Kind {
     outcome: Option<Outcome>,
     reason: Option<Reason>,
     forced: bool,
-    name: Option<Name>,
-    stage: Option<Stage>,
+    gist: Gist,
     error: Option<(Discriminant<Failure>, Option<Code>, Option<&'static str>)>,
     /// The number of different steps so far. A trouble goes on across steps, and has none.
     epoch: u32,
+}
+
+/// What a record's detail says, without the paths, counts and lists that vary with its subject.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Gist {
+    Bare(Discriminant<Detail>),
+    Name(Name),
+    Exit(Name, u32),
+    Stage(Stage),
+    Call(What),
+    Force(Force),
+    Hold(Hold),
+    Orphan(Discriminant<OrphanProblem>),
+    Attached(bool),
+    Uncertain(bool),
 }
 
 #[derive(Clone)]
@@ -88,8 +102,10 @@ struct Fold {
     tone: Tone,
     /// The first gap between repeats, the one before the last, and the last.
     gaps: [Span; 3],
-    /// Whether it stands for more than one subject.
+    /// Whether it stands for records that would print different lines, and says so.
     is_crowd: bool,
+    /// Whether they are about more than one subject.
+    has_many_subjects: bool,
     /// The success that ended it.
     ended: Option<Record>,
     /// Whether a crowd has taken it in.
@@ -148,7 +164,7 @@ impl Folder {
         let own = self.kinds.get(&kind).map_or(&[][..], Vec::as_slice);
         let takes_it = |&&position: &&usize| {
             let fold = &self.folds[position];
-            fold.is_crowd || (fold.first.subject == record.subject && fold.ended.is_none())
+            fold.is_crowd || (fold.is_repeated_by(record) && fold.ended.is_none())
         };
         if let Some(&position) = own.iter().rev().find(takes_it) {
             return self.folds[position].repeat(record);
@@ -185,7 +201,7 @@ impl Folder {
         let mut entries = Vec::new();
         for fold in &self.shown() {
             // Backoff makes the last failure the most telling; of a crowd, the first has the entry's time.
-            let told = if fold.is_crowd {
+            let told = if fold.has_many_subjects {
                 &fold.first
             } else {
                 &fold.last
@@ -243,6 +259,7 @@ impl Folder {
                     last,
                     count,
                     is_crowd: true,
+                    has_many_subjects: true,
                     ended: None,
                     ..fold.clone()
                 });
@@ -268,14 +285,14 @@ impl Folder {
     fn gather(&mut self, kind: Kind, record: &Record) {
         let own = self.kinds.entry(kind).or_default();
         let (first, others) = (own[0], own.split_off(1));
-        let mut count = 0;
         for position in others {
-            count += self.folds[position].count;
             self.folds[position].is_merged = true;
+            let other = self.folds[position].clone();
+            self.folds[first].count += other.count;
+            self.folds[first].admit(&other.first);
         }
         let fold = &mut self.folds[first];
-        fold.is_crowd |= fold.first.subject != record.subject;
-        (fold.count, fold.ended) = (fold.count + count, None);
+        fold.ended = None;
         fold.repeat(record);
         // One subject's success does not end the crowd's trouble.
         if let Some(open) =
@@ -314,12 +331,26 @@ impl Kind {
             forced,
             ..
         } = *record;
-        let (name, stage) = match record.detail {
-            Detail::Named { name } | Detail::Container { name } | Detail::Exited { name, .. } => {
-                (Some(name), None)
-            }
-            Detail::Failed { stage, .. } => (None, Some(stage)),
-            _ => (None, None),
+        let gist = match &record.detail {
+            Detail::Named { name }
+            | Detail::Container { name }
+            | Detail::ContainerFailed { name, .. } => Gist::Name(*name),
+            Detail::Exited { name, code } => Gist::Exit(*name, *code),
+            Detail::Failed { stage, .. } => Gist::Stage(*stage),
+            Detail::Call { call } => Gist::Call(*call),
+            Detail::Forced { force } => Gist::Force(*force),
+            Detail::Held { hold, .. } => Gist::Hold(*hold),
+            Detail::Orphan { problem } => Gist::Orphan(discriminant(problem)),
+            Detail::Attachment { attached, .. } => Gist::Attached(*attached),
+            Detail::Believed { uncertain } => Gist::Uncertain(*uncertain),
+            Detail::None
+            | Detail::Error { .. }
+            | Detail::Remount
+            | Detail::MultiAttach { .. }
+            | Detail::NodeStatus { .. }
+            | Detail::Path { .. }
+            | Detail::Mounts { .. }
+            | Detail::Unschedulable { .. } => Gist::Bare(discriminant(&record.detail)),
         };
         let error = words::error_of(record).map(|error| {
             (
@@ -334,8 +365,7 @@ impl Kind {
             outcome,
             reason,
             forced,
-            name,
-            stage,
+            gist,
             error,
             epoch,
         }
@@ -352,12 +382,37 @@ impl Fold {
             tone,
             gaps,
             is_crowd: false,
+            has_many_subjects: false,
             ended: None,
             is_merged: false,
         }
     }
 
+    /// Whether a record of this fold's kind would print the same line.
+    fn is_repeated_by(&self, record: &Record) -> bool {
+        let roots = self
+            .first
+            .error()
+            .zip(record.error())
+            .map(|(one, other)| (one.root(), other.root()));
+        let says_the_same = match roots {
+            // Each try at a rename draws another temporary name.
+            Some((Failure::Rename { from, .. }, Failure::Rename { from: again, .. })) => {
+                from == again
+            }
+            _ => self.first.detail == record.detail,
+        };
+        says_the_same && self.first.subject == record.subject
+    }
+
+    /// Notes how a record that joins the fold differs from the first.
+    fn admit(&mut self, record: &Record) {
+        self.is_crowd |= !self.is_repeated_by(record);
+        self.has_many_subjects |= self.first.subject != record.subject;
+    }
+
     fn repeat(&mut self, record: &Record) {
+        self.admit(record);
         let gap = record.at - self.last.at;
         self.gaps = if self.count == 1 {
             [gap; 3]
@@ -417,8 +472,13 @@ impl Fold {
         } else {
             mean
         }));
+        if self.has_many_subjects {
+            return format!("x{count} with others like it, until {until}");
+        }
+        if self.is_crowd {
+            return format!("x{count} like it; this is the last, at {until}");
+        }
         match self.last.retry_after {
-            _ if self.is_crowd => format!("x{count} with others like it, until {until}"),
             _ if count == 2 || mean.is_zero() => format!("x{count}, until {until}"),
             _ if is_near(first, last, 2) && is_near(mean, last, 2) => {
                 format!("x{count}, every {gap}, until {until}")
