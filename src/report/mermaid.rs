@@ -9,7 +9,9 @@ use super::snapshot::clock;
 use crate::analysis::explain::words::counted;
 use crate::engine::Time;
 use crate::ids::{Name, NodeId};
-use crate::model::record::{Catalog, Detail, Outcome, Plugin, Record, Sink, Source, What};
+use crate::model::record::{
+    Catalog, CsiCall, Detail, Outcome, Plugin, Record, Side, Sink, Source, What,
+};
 use crate::scenario::Resolved;
 use crate::simulation::{self, Finished, Mode};
 use crate::yaml::harmless;
@@ -239,8 +241,12 @@ fn describe(record: &Record, catalog: &Catalog) -> Option<(Shape, String)> {
     let is_csi = subject
         .volume
         .is_some_and(|volume| volume.plugin == Plugin::Csi);
-    let is_transfer =
-        what.is_call() && !(What::NodeStageVolume..=What::NodeUnstageVolume).contains(&what);
+    let is_transfer = what.side() == Some(Side::Controller);
+    // An in-tree plugin's work on the node has no record but its operation's.
+    let is_in_tree_call = !is_csi
+        && CsiCall::ALL
+            .iter()
+            .any(|call| call.operation() == what && call.in_tree().is_none());
     let action = match source {
         Party::Node(..) if volume.is_empty() => {
             format!("{} {pod}", what.name()).trim_end().to_owned()
@@ -280,9 +286,7 @@ fn describe(record: &Record, catalog: &Catalog) -> Option<(Shape, String)> {
             format!("{node}: {}", record.message(catalog)),
         ),
         (What::NodeStatusUpdate, _) => (Shape::Arrow(source, target), record.message(catalog)),
-        (What::MountVolume | What::UnmountVolume | What::UnmountDevice, _) if !is_csi => {
-            (Shape::Arrow(source, target), action)
-        }
+        _ if is_in_tree_call => (Shape::Arrow(source, target), action),
         (What::ReconstructVolume, _) => (Shape::Arrow(source, target), action),
         _ if what.is_call() => (Shape::Arrow(source, target), action),
         (What::Event, _) if matches!(record.detail, Detail::MultiAttach { .. }) => (

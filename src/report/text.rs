@@ -6,7 +6,7 @@ use std::io;
 use super::page::{Ink, Page};
 use crate::analysis::checks::Finding;
 use crate::analysis::explain::words::{self, counted};
-use crate::analysis::explain::{End, Entry, Explanation, Tone, Verbosity, Wait};
+use crate::analysis::explain::{Cause, End, Entry, Explanation, Tone, Verbosity, Wait};
 use crate::engine::Time;
 use crate::model::record::Source;
 use crate::study::drill::Stage;
@@ -231,15 +231,15 @@ impl Text<'_> {
         said: &mut BTreeSet<&'a str>,
     ) -> io::Result<()> {
         let is_verbose = self.verbosity == Verbosity::All;
-        let last = explanation.causes.last();
-        let causes: Vec<_> = explanation
-            .causes
-            .iter()
-            .filter(|&cause| is_verbose || !cause.is_minor || Some(cause) == last)
-            .collect();
-        let skipped = causes.len().saturating_sub(self.limit(CAUSES_MAX));
-        if skipped > 0 || explanation.is_cut {
-            let remedy = if skipped > 0 {
+        let causes = if is_verbose {
+            explanation.causes.iter().collect()
+        } else {
+            explanation.main_causes(CAUSES_MAX)
+        };
+        let is_skipped = |cause| !Cause::is_minor(cause) && !causes.contains(&cause);
+        let has_skipped = explanation.causes.iter().any(is_skipped);
+        if has_skipped || explanation.is_cut {
+            let remedy = if has_skipped {
                 "--verbose shows more"
             } else {
                 "--trace FILE writes all"
@@ -247,10 +247,10 @@ impl Text<'_> {
             self.page.item(
                 Ink::Plain,
                 "  ",
-                &format!("... earlier causes are left out; {remedy}"),
+                &format!("... some causes are left out; {remedy}"),
             )?;
         }
-        for cause in &causes[skipped..] {
+        for cause in causes {
             self.page
                 .item(Ink::Plain, &stamp(cause.at, cause.source), &cause.text)?;
         }

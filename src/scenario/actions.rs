@@ -14,7 +14,7 @@ use crate::ids::Name;
 use crate::linux::{Errno, Health, Op};
 use crate::model::api::{ObjectKey, WorkloadKind};
 use crate::model::env::{Call, Effect};
-use crate::model::record::{Code, ObjectKind};
+use crate::model::record::{CallKind, Code, ObjectKind};
 use crate::yaml::{Map, Node, Result, unknown};
 
 pub struct Actions<'a, 'b> {
@@ -303,27 +303,15 @@ impl Actions<'_, '_> {
     }
 
     fn fault(&mut self, step: Map<'_>) -> Result<FaultPlan> {
-        use Call::*;
         let (call, result) = (call(step.need("call")?)?, step.need("result")?);
         let word = result.text()?;
-        let is_watch = matches!(call, WatchPods | WatchNodes | WatchVolumeAttachments);
-        let has_no_volume = matches!(
-            call,
-            PullImage
-                | GetNode
-                | UpdateNodeStatus
-                | PatchNodeStatus
-                | UpdatePodStatus
-                | DeletePod
-                | WatchPods
-                | WatchNodes
-        );
+        let is_watch = call.kind() == CallKind::Watch;
         for (key, fits, needs) in [
             ("code", word == "error", "`result: error`"),
             ("delay", word == "slow", "`result: slow`"),
             ("takesEffect", word != "slow", "a call that fails"),
             ("watcher", is_watch, "a watch"),
-            ("volume", !has_no_volume, "a call about one volume"),
+            ("volume", call.is_about_volume(), "a call about one volume"),
         ] {
             if let Some(place) = step.get(key).filter(|_| !fits) {
                 return Err(place.error(format!("`{key}` goes only with {needs}; remove it")));
@@ -353,7 +341,7 @@ impl Actions<'_, '_> {
             node: self.node_if_given(step)?,
             volume: step
                 .get("volume")
-                .map(|name| self.volume(name, call == ReconstructVolume))
+                .map(|name| self.volume(name, call == Call::ReconstructVolume))
                 .transpose()?,
             control_plane: step
                 .choice("watcher", &[("control-plane", true), ("kubelet", false)])?,

@@ -10,7 +10,7 @@ use crate::linux::Op;
 use crate::model::api::{Manifest, Pod, WorkloadKind};
 use crate::model::cluster::Cluster;
 use crate::model::env::{Fault, Process};
-use crate::model::record::{Detail, Record, Source, Subject, What};
+use crate::model::record::{Damage, Detail, Record, Source, Subject, What};
 use crate::model::storage::Change;
 use crate::scenario::{Action, FaultPlan, NodeTarget, ObjectTarget, PodTarget};
 
@@ -142,11 +142,19 @@ impl Simulation {
             Action::Partition { lasts, .. } => {
                 api.set_reachable(env, Process::Kubelet(node), false);
                 self.with_kubelet(node, None, |kubelet, cx| kubelet.rouse_all(cx.env));
-                lasts
-                    .iter()
-                    .for_each(|&lasts| self.defer(Later::Heal(node), lasts, step, at));
+                let until = lasts.map_or(Time::NEVER, |lasts| {
+                    self.defer(Later::Heal(node), lasts, step, at)
+                });
+                let env = &mut self.cluster.env;
+                let now = env.now();
+                env.faults
+                    .blame
+                    .damage(Damage::Partition(node), step, now..=until);
             }
-            Action::Heal { .. } => api.set_reachable(env, Process::Kubelet(node), true),
+            Action::Heal { .. } => {
+                api.set_reachable(env, Process::Kubelet(node), true);
+                self.mend(&Damage::Partition(node));
+            }
             Action::PowerOn { .. } => require(self.power_on(node, cause), "the machine was on")?,
             _ if !machines[node].is_powered() => return Err("the machine was off".to_owned()),
             Action::PowerOff { .. } => _ = self.power_off(node, cause),
@@ -174,6 +182,7 @@ impl Simulation {
                         waits_until,
                     },
                 );
+                self.damage(Damage::Shutdown(node), step);
                 self.shut_down(node, step);
             }
             Action::Host { ops, .. } => self.run_ops(node, ops, step)?,
@@ -238,6 +247,9 @@ impl Simulation {
 
     fn apply(&mut self, manifest: &Manifest, at: Occurrence) {
         let step = self.note(Subject::default(), at);
+        if let Manifest::Data { kind, key, .. } = manifest {
+            self.damage(Damage::Object(*kind, key.name), step);
+        }
         let Cluster { env, api, .. } = &mut self.cluster;
         let Manifest::Pod(new) = manifest else {
             return api.apply(env, manifest, Some(step));
@@ -281,14 +293,16 @@ impl Simulation {
             }
             ObjectTarget::Data(kind, key) => {
                 require(self.cluster.api.data(*kind, *key).is_some(), missing)?;
-                self.note(Subject::default(), at);
+                let step = self.note(Subject::default(), at);
+                self.damage(Damage::Object(*kind, key.name), step);
                 self.cluster
                     .api
                     .set_data(&mut self.cluster.env, *kind, *key, None);
             }
             ObjectTarget::Claim(key) => {
                 require(self.cluster.api.claim(*key).is_some(), missing)?;
-                self.note(Subject::default(), at);
+                let step = self.note(Subject::default(), at);
+                self.damage(Damage::Claim(key.name), step);
                 self.cluster.api.delete_claim(*key);
             }
             ObjectTarget::Node(target) => {
@@ -306,6 +320,7 @@ impl Simulation {
                 };
                 require(self.cluster.api.attachments().contains(pair), missing)?;
                 let step = self.note(self.cluster.env.pair_subject(pair), at);
+                self.damage(Damage::Attachment(pair), step);
                 self.cluster.api.update_attachment(
                     &mut self.cluster.env,
                     pair,
@@ -335,7 +350,13 @@ impl Simulation {
             )?;
             let step = self.note(Subject::node(node), at);
             let Cluster { env, api, .. } = &mut self.cluster;
-            api.update_node(env, node, Some(step), |node| node.volumes_attached.clear());
+            let mut cleared = Vec::new();
+            api.update_node(env, node, Some(step), |node| {
+                cleared = std::mem::take(&mut node.volumes_attached)
+            });
+            for volume in cleared {
+                self.damage(Damage::Listing(Pair { volume, node }), step);
+            }
             return Ok(());
         };
         let pair = Pair {
@@ -347,6 +368,7 @@ impl Simulation {
             "the object did not exist",
         )?;
         let step = self.note(self.cluster.env.pair_subject(pair), at);
+        self.damage(Damage::Attachment(pair), step);
         let Cluster { env, api, .. } = &mut self.cluster;
         api.update_attachment(env, pair, Some(step), |attachment| {
             attachment.attached = false
@@ -420,12 +442,28 @@ impl Simulation {
     fn run_ops(&mut self, node: NodeId, ops: &[Op], step: RecordId) -> Missed<()> {
         let mut failures = Vec::new();
         for op in ops {
-            let result = op.map_paths(|path| self.expand(node, path)).and_then(|op| {
+            let mut paths = Vec::new();
+            let expanded = op.map_paths(|path| {
+                self.expand(node, path)
+                    .inspect(|path| paths.push(path.clone()))
+            });
+            let result = expanded.and_then(|op| {
                 self.cluster.machines[node]
                     .run_op(&mut self.cluster.env, &op, step)
                     .map_err(|error| error.to_string())
             });
-            failures.extend(result.err().map(|why| format!("`{op}` failed: {why}")));
+            match result {
+                Ok(()) => {
+                    for path in paths {
+                        let names = &self.cluster.env.catalog.names;
+                        let parts = path.split('/').filter(|part| !part.is_empty());
+                        if let Some(path) = parts.map(|part| names.find(part)).collect() {
+                            self.damage(Damage::Path(node, path), step);
+                        }
+                    }
+                }
+                Err(why) => failures.push(format!("`{op}` failed: {why}")),
+            }
         }
         self.cluster.machines[node].notices.dedup();
         self.touched.push(node);
@@ -449,10 +487,27 @@ impl Simulation {
         )
     }
 
-    fn defer(&mut self, later: Later, delay: Latency, step: RecordId, at: Occurrence) {
+    /// Notes that a step has broken something, until another mends it.
+    fn damage(&mut self, damage: Damage, step: RecordId) {
+        let now = self.cluster.env.now();
+        self.cluster
+            .env
+            .faults
+            .blame
+            .damage(damage, step, now..=Time::NEVER);
+    }
+
+    fn mend(&mut self, damage: &Damage) {
+        let now = self.cluster.env.now();
+        self.cluster.env.faults.blame.mend(damage, now);
+    }
+
+    /// Returns when it is due.
+    fn defer(&mut self, later: Later, delay: Latency, step: RecordId, at: Occurrence) -> Time {
         let due = self.cluster.env.now() + self.length_of(delay, at);
         self.queue
             .push(due, Turn::Ordinary, Event::Later(later, Some(step)));
+        due
     }
 }
 

@@ -1,13 +1,18 @@
 //! Why a finding came about: its chain of records, and then the truth below them.
 
-use super::causes::{self, Cause};
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use super::causes::{self, Cause, Past, Weight};
 use super::history::History;
 use super::mounts::Mounts;
 use super::words::{self, time};
 use crate::analysis::checks::Finding;
 use crate::ids::{NodeId, Pair, VolumeId};
 use crate::model::cluster::Cluster;
-use crate::model::record::{Catalog, Detail, Failure, FindingKind, Outcome, Record, Source, What};
+use crate::model::record::{
+    Catalog, Damage, Detail, Failure, FindingKind, Outcome, Plugin, Record, Source, What,
+};
 use crate::model::settings::{AttachOwner, ReconstructionMode};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -23,11 +28,8 @@ pub struct Explanation {
 impl Explanation {
     pub fn new(cluster: &Cluster, history: &History, finding: &Finding) -> Self {
         let catalog = &cluster.env.catalog;
-        let (chain, is_cut) = causes::chain(history, finding.cause);
-        let causes = chain
-            .iter()
-            .map(|record| Cause::new(record, catalog))
-            .collect();
+        let (causes, is_cut) = causes::of(cluster, history, finding);
+        let last = finding.cause.and_then(|cause| history.get(cause));
         let case = finding.subject.node.map(|node| Case {
             cluster,
             catalog,
@@ -38,10 +40,26 @@ impl Explanation {
         Self {
             causes,
             is_cut,
-            facts: case
-                .map(|case| case.facts(chain.last().copied()))
-                .unwrap_or_default(),
+            facts: case.map(|case| case.facts(last)).unwrap_or_default(),
         }
+    }
+
+    /// The causes for a short account, in their order: every step, and the `room` weightiest of the rest.
+    pub fn main_causes(&self, room: usize) -> Vec<&Cause> {
+        let last = self.causes.last();
+        let mut causes: Vec<_> = self
+            .causes
+            .iter()
+            .filter(|&cause| !cause.is_minor() || Some(cause) == last)
+            .collect();
+        let steps = causes
+            .iter()
+            .filter(|cause| cause.weight == Weight::Step)
+            .count();
+        causes.sort_by_key(|cause| Reverse((cause.weight, cause.record)));
+        causes.truncate(steps + room);
+        causes.sort_by_key(|cause| cause.record);
+        causes
     }
 }
 
@@ -64,11 +82,9 @@ impl<'a> Case<'a> {
                 if self.finding.kind == FindingKind::StuckStarting
                     || last.is_some_and(is_refused_attach)
                 {
-                    facts.extend(
-                        self.wanted_volumes()
-                            .into_iter()
-                            .filter_map(|volume| self.holder(volume)),
-                    );
+                    facts.extend(self.wanted_volumes().into_iter().filter_map(|volume| {
+                        self.holder(volume).or_else(|| self.unlisted(volume))
+                    }));
                 }
                 facts.extend(
                     self.silence(self.node)
@@ -123,6 +139,9 @@ impl<'a> Case<'a> {
                 facts.extend(self.turning_points());
             }
         }
+        // A pod may list one claim twice.
+        let mut said = BTreeSet::new();
+        facts.retain(|fact| said.insert(fact.clone()));
         facts
     }
 
@@ -160,6 +179,38 @@ impl<'a> Case<'a> {
                 left.map(|record| format!(", which it left at {}", time(record.at))).unwrap_or_default()
             )
         })
+    }
+
+    /// A disk that is there, and that a step has struck from the Node's status.
+    fn unlisted(self, volume: VolumeId) -> Option<String> {
+        let pair = Pair {
+            volume,
+            node: self.node,
+        };
+        let step = self
+            .history
+            .get(self.past().culprit(&Damage::Listing(pair))?)?;
+        let is_listed = self.cluster.api.node(self.node)?.reports_attached(volume);
+        (self.cluster.storage.is_attached(pair) && !is_listed).then(|| format!(
+            "Disk {} is attached to {}, but volumesAttached has not listed it since {}, so the kubelet does not mount it.",
+            self.catalog.volume_name(volume), self.catalog.node_name(self.node), time(step.at)))
+    }
+
+    /// The kubelet's belief after a final error, where a call had mounted the volume after all.
+    fn final_error(self) -> Option<String> {
+        let pair = Pair {
+            volume: self.volume()?,
+            node: self.node,
+        };
+        let failure = causes::final_error(self.past(), pair)?;
+        Some(format!(
+            "At {} MountVolume failed with a final error, from which the kubelet concluded that nothing was mounted.",
+            time(failure.at)
+        ))
+    }
+
+    fn past(self) -> Past<'a> {
+        Past::of(self.cluster, self.history, self.finding)
     }
 
     fn hang(self) -> Option<String> {
@@ -294,17 +345,27 @@ impl<'a> Case<'a> {
 
     /// The property of the storage that lets two nodes write.
     fn open_door(self) -> Option<String> {
-        let storage = &self.cluster.env.volumes[self.volume()?].storage;
+        if self.finding.kind != FindingKind::TwoWriters {
+            return None;
+        }
+        let volume = &self.cluster.env.volumes[self.volume()?];
+        let storage = &volume.storage;
         let why = match (
-            storage.attach_required,
+            volume.is_attachable(),
             storage.exclusive,
             storage.detach_cuts_access,
         ) {
-            _ if self.finding.kind != FindingKind::TwoWriters => return None,
-            (false, ..) => {
+            (false, ..) if volume.plugin() == Plugin::Csi && !volume.inline => {
                 "needs no attach, so nothing keeps it to one node (storage.attachRequired is false)"
             }
-            (_, _, false) => {
+            (false, ..) => "needs no attach, so nothing keeps it to one node",
+            (_, _, false)
+                if self
+                    .before(|record| {
+                        record.what == What::DiskDetached && self.is_about_volume(record)
+                    })
+                    .is_some() =>
+            {
                 "stays reachable from a node that it was detached from (storage.detachCutsAccess is false)"
             }
             (_, false, _) => "attaches to any number of nodes (storage.exclusive is false)",
@@ -359,6 +420,7 @@ impl<'a> Case<'a> {
         self.restart(rebuilt)
             .into_iter()
             .chain([failed, unseen, skipped].into_iter().flatten().map(at))
+            .chain(self.final_error())
             .collect()
     }
 

@@ -1,9 +1,12 @@
 //! What a run keeps of its records: enough to tell its story, within a fixed bound.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::timeline::{Folder, Timeline, Verbosity};
-use crate::ids::RecordId;
+use crate::ids::{NodeId, RecordId};
 use crate::model::record::{Catalog, Outcome, Record, Sink};
 
 /// About 30 MB of records.
@@ -15,6 +18,8 @@ pub struct History {
     records: Vec<Record>,
     records_max: usize,
     folder: Folder,
+    /// The positions of the records about each node, made when first asked for.
+    by_node: OnceCell<FxHashMap<Option<NodeId>, Vec<usize>>>,
 }
 
 impl History {
@@ -27,6 +32,7 @@ impl History {
             records: Vec::new(),
             records_max,
             folder: Folder::new(verbosity),
+            by_node: OnceCell::new(),
         }
     }
 
@@ -44,9 +50,20 @@ impl History {
         &self.records
     }
 
-    /// The kept records after `id`, oldest first.
-    pub fn after(&self, id: RecordId) -> &[Record] {
-        &self.records[self.records.partition_point(|record| record.id <= id)..]
+    /// The kept records about a node, or about none, oldest first.
+    pub fn on_node(&self, node: Option<NodeId>) -> impl DoubleEndedIterator<Item = &Record> {
+        let by_node = self.by_node.get_or_init(|| {
+            let mut by_node = FxHashMap::<_, Vec<_>>::default();
+            for (position, record) in self.records.iter().enumerate() {
+                by_node
+                    .entry(record.subject.node)
+                    .or_default()
+                    .push(position);
+            }
+            by_node
+        });
+        let positions = by_node.get(&node).into_iter().flatten();
+        positions.map(|&position| &self.records[position])
     }
 
     fn position(&self, id: RecordId) -> Option<usize> {
@@ -79,12 +96,31 @@ impl History {
                     .and_then(|cause| self.position(cause));
             }
         }
-        let (early, mut positions) = (quarter - kept.len(), 0..);
+        kept.extend(0..quarter - kept.len());
+        self.keep_endings(&mut kept, recent);
+        let mut positions = 0..;
         self.records.retain(|_| {
-            positions.next().is_some_and(|position| {
-                position < early || position >= recent || kept.contains(&position)
-            })
+            positions
+                .next()
+                .is_some_and(|position| position >= recent || kept.contains(&position))
         });
+    }
+
+    /// Adds the last attempt of each kind and subject that is kept. Without it, an early start or failure
+    /// would look as if nothing had followed.
+    fn keep_endings(&self, kept: &mut BTreeSet<usize>, recent: usize) {
+        let attempts = kept
+            .iter()
+            .map(|&position| &self.records[position])
+            .filter(|record| record.outcome.is_some());
+        let mut open: FxHashSet<_> = attempts
+            .map(|record| (record.what, record.subject))
+            .collect();
+        for (position, record) in self.records[..recent].iter().enumerate().rev() {
+            if open.remove(&(record.what, record.subject)) {
+                kept.insert(position);
+            }
+        }
     }
 }
 
@@ -93,6 +129,7 @@ impl Sink for History {
         if self.records.len() >= self.records_max {
             self.make_room();
         }
+        self.by_node.take();
         self.records.push(record.clone());
         self.folder.add(record);
     }

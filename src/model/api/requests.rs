@@ -4,7 +4,7 @@ use super::Api;
 use crate::engine::{Address, Purpose, Time};
 use crate::ids::{Name, NodeId, Pair};
 use crate::model::env::{Call, Effect, Env, Process};
-use crate::model::record::{ApiProblem, Error, Failure};
+use crate::model::record::{ApiProblem, CallKind, Error, Failure};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Request {
@@ -116,11 +116,10 @@ impl Api {
                 },
             );
         }
-        match call {
-            Call::GetNode | Call::GetPersistentVolumeClaim | Call::GetVolumeAttachment => {
-                env.costs.api_reads += 1
-            }
-            _ => env.costs.api_writes += 1,
+        if call.kind() == CallKind::ApiRead {
+            env.costs.api_reads += 1;
+        } else {
+            env.costs.api_writes += 1;
         }
         let effect = env
             .faults

@@ -2,50 +2,8 @@
 
 use crate::engine::{Span, Time};
 use crate::ids::{Name, NodeId, RecordId};
-use crate::model::record::Code;
-
-macro_rules! calls {
-    ($($(#[$doc:meta])* $name:ident,)*) => {
-        /// What a fault can be put on. A CSI call's name also covers its in-tree counterpart.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-        pub enum Call { $($(#[$doc])* $name,)* }
-
-        impl Call {
-            pub const ALL: &[Self] = &[$(Self::$name,)*];
-
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$name => stringify!($name),)* }
-            }
-        }
-    };
-}
-
-calls! {
-    ControllerPublishVolume,
-    ControllerUnpublishVolume,
-    NodeStageVolume,
-    NodePublishVolume,
-    NodeUnpublishVolume,
-    NodeUnstageVolume,
-    ReconstructVolume,
-    PullImage,
-    GetNode,
-    /// The kubelet's write of `volumesInUse`.
-    UpdateNodeStatus,
-    /// The controller's write of `volumesAttached`.
-    PatchNodeStatus,
-    GetPersistentVolumeClaim,
-    CreateVolumeAttachment,
-    GetVolumeAttachment,
-    UpdateVolumeAttachment,
-    DeleteVolumeAttachment,
-    UpdatePodStatus,
-    DeletePod,
-    /// A watch's delivery of one change. It can only be slow.
-    WatchPods,
-    WatchNodes,
-    WatchVolumeAttachments,
-}
+pub use crate::model::record::Call;
+use crate::model::record::{Blame, Code, Damage};
 
 /// What a fault does to a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,6 +39,8 @@ pub struct Fault {
 #[derive(Clone, Debug, Default)]
 pub struct Faults {
     all: Vec<Fault>,
+    /// What the faults and the other steps did, and to whom.
+    pub blame: Blame,
 }
 
 impl Faults {
@@ -107,25 +67,46 @@ impl Faults {
         node: Option<NodeId>,
         volume: Option<Name>,
     ) -> Option<(Effect, RecordId)> {
-        self.hit_where(now, call, |fault| {
+        let fault = self.take_hit(now, call, |fault| {
             fault.node.is_none_or(|own| node == Some(own))
                 && fault.volume.is_none_or(|own| volume == Some(own))
-        })
+        })?;
+        self.blame
+            .damage(Damage::Call(call, node, volume), fault.step, now..=now);
+        Some((fault.effect, fault.step))
     }
 
+    /// The same for a watch, whose watcher is behind for as long as the delay.
     pub fn hit_where(
         &mut self,
         now: Time,
         call: Call,
         covers: impl Fn(&Fault) -> bool,
     ) -> Option<(Effect, RecordId)> {
+        let fault = self.take_hit(now, call, covers)?;
+        if let Effect::Slow { delay } = fault.effect {
+            self.blame.damage(
+                Damage::Call(call, fault.node, None),
+                fault.step,
+                now..=now + delay,
+            );
+        }
+        Some((fault.effect, fault.step))
+    }
+
+    fn take_hit(
+        &mut self,
+        now: Time,
+        call: Call,
+        covers: impl Fn(&Fault) -> bool,
+    ) -> Option<Fault> {
         let fault = self
             .all
             .iter_mut()
             .rfind(|fault| fault.is_on(now, call) && covers(fault))?;
         fault.times = fault.times.map(|times| times - 1);
         fault.hits += 1;
-        Some((fault.effect, fault.step))
+        Some(fault.clone())
     }
 
     /// Whether any fault lies on this kind of call.

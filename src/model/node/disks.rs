@@ -1,9 +1,11 @@
 //! The filesystems of persistent volumes, as one machine sees them.
 
 use super::{Machine, Notice};
-use crate::ids::{Name, RecordId, VolumeId};
+use crate::engine::Time;
+use crate::ids::{Name, Pair, RecordId, VolumeId};
 use crate::linux::{Errno, FsId, FsInfo, Health};
 use crate::model::env::Env;
+use crate::model::record::Damage;
 use crate::model::settings::ServedBy;
 
 impl Machine {
@@ -51,16 +53,29 @@ impl Machine {
     /// The server behind a volume hangs, fails or comes back.
     pub fn set_server_health(
         &mut self,
-        env: &Env,
+        env: &mut Env,
         volume: VolumeId,
         health: Health,
         cause: RecordId,
     ) {
+        let (now, server) = (env.now(), self.server(env, volume));
+        env.faults.blame.mend(&server, now);
+        if matches!(health, Health::Hung | Health::Broken(_)) {
+            env.faults.blame.damage(server, cause, now..=Time::NEVER);
+        }
         self.server_health.insert(env.filesystem_of(volume), health);
         if let Some(fs) = self.filesystem(env, volume) {
             self.linux.set_health(fs, health);
         }
         self.disturb(env, Some(cause));
+    }
+
+    /// The name under which trouble with a volume's server is noted.
+    pub fn server(&self, env: &Env, volume: VolumeId) -> Damage {
+        Damage::Server(Pair {
+            volume: env.filesystem_of(volume),
+            node: self.id,
+        })
     }
 
     /// The filesystem for a new mount, if the server answers.

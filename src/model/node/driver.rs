@@ -4,13 +4,13 @@
 //! a publish binds the staging path without looking at it.
 
 use super::{Machine, Maker, Notice};
-use crate::engine::{Purpose, Span};
+use crate::engine::{Purpose, Span, Time};
 use crate::ids::{Name, Pair, Path, PodId, RecordId, VolumeId};
 use crate::linux::Errno;
-use crate::model::env::{Call, Caller, Env};
+use crate::model::env::{Caller, Env};
 use crate::model::policy::{BusyUnmountDecision, BusyUnmountQuestion};
 use crate::model::record::{
-    Code, Error, Failure, Plugin, Record, Source, Subject, Syscall, VolumeRef, What,
+    Code, CsiCall, Damage, Error, Failure, Plugin, Record, Source, Subject, Syscall, VolumeRef,
 };
 use crate::model::storage::{Backend, CallEvent, Order, refuse};
 
@@ -49,8 +49,15 @@ impl Machine {
         if std::mem::replace(&mut self.plugin_running, running) == running {
             return;
         }
-        if !running {
+        let (now, damage) = (env.now(), Damage::Plugin(self.id));
+        if running {
+            env.faults.blame.mend(&damage, now);
+        } else {
+            // Whoever stops it has just recorded that.
             let cause = env.last_record();
+            if let Some(cause) = cause {
+                env.faults.blame.damage(damage, cause, now..=Time::NEVER);
+            }
             self.calls.abort(env, false);
             self.end_fuse(env, None, cause);
         }
@@ -67,32 +74,19 @@ impl Machine {
         cause: RecordId,
     ) {
         let storage = &env.volumes[work.id].storage;
-        let (what, call, latency, pod) = match work.call {
-            NodeCall::Stage => (
-                What::NodeStageVolume,
-                Call::NodeStageVolume,
-                storage.stage_time,
-                None,
-            ),
-            NodeCall::Publish { pod, .. } => (
-                What::NodePublishVolume,
-                Call::NodePublishVolume,
-                storage.publish_time,
-                Some(pod),
-            ),
+        let (call, latency, pod) = match work.call {
+            NodeCall::Stage => (CsiCall::NodeStageVolume, storage.stage_time, None),
+            NodeCall::Publish { pod, .. } => {
+                (CsiCall::NodePublishVolume, storage.publish_time, Some(pod))
+            }
             NodeCall::Unpublish { pod } => (
-                What::NodeUnpublishVolume,
-                Call::NodeUnpublishVolume,
+                CsiCall::NodeUnpublishVolume,
                 storage.unpublish_time,
                 Some(pod),
             ),
-            NodeCall::Unstage => (
-                What::NodeUnstageVolume,
-                Call::NodeUnstageVolume,
-                storage.unstage_time,
-                None,
-            ),
+            NodeCall::Unstage => (CsiCall::NodeUnstageVolume, storage.unstage_time, None),
         };
+        let what = call.what();
         let takes = env.random.latency(
             Purpose::new(what.name()),
             env.catalog.volumes[work.id].address,
@@ -114,7 +108,7 @@ impl Machine {
             record,
             is_rpc,
             is_recorded: is_rpc,
-            fault: Some(call),
+            fault: Some(call.fault()),
             pair,
             caller,
             deadline,
@@ -172,7 +166,12 @@ impl Machine {
         }) && env.volumes[work.id].storage.detach_cuts_access
             && !self.holds(env, work.id);
         match self.work(env, storage, &work, started) {
-            Err(error) if error.is_blocked() => self.calls.park(env.now(), id),
+            Err(error) if error.is_blocked() => {
+                let now = env.now();
+                let server = self.server(env, work.id);
+                env.faults.blame.spoil_by(started, &server, now);
+                self.calls.park(now, id);
+            }
             // A driver reports what the system told it as a final error.
             Err(error) => self.calls.finish(
                 env,

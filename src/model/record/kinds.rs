@@ -80,7 +80,7 @@ named! {
         Step,
         Event,
 
-        // The operations of the two reconcilers.
+        // The operations of the two reconcilers. Each has a row in `operations.rs`.
         AttachVolume,
         DetachVolume,
         VerifyControllerAttachedVolume,
@@ -88,7 +88,7 @@ named! {
         UnmountVolume,
         UnmountDevice,
 
-        // Calls to a CSI driver or a cloud.
+        // Calls to a CSI driver or a cloud, as `calls.rs` describes them.
         ControllerPublishVolume,
         ControllerUnpublishVolume,
         NodeStageVolume,
@@ -184,18 +184,6 @@ named! {
         Killing,
         NodeNotReady,
         TaintManagerEviction,
-    }
-}
-
-impl What {
-    /// Whether this is an operation of a reconciler, retried with backoff.
-    pub fn is_operation(self) -> bool {
-        (Self::AttachVolume..=Self::UnmountDevice).contains(&self)
-    }
-
-    /// Whether this is a call to a CSI driver or a cloud.
-    pub fn is_call(self) -> bool {
-        (Self::ControllerPublishVolume..=Self::FenceNode).contains(&self)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::failure_text::Speaker;
 use super::{
-    Catalog, Detail, Failure, Force, OrphanProblem, Outcome, Reason, Record, Source, Stage,
-    WaitText, What, Wording,
+    Catalog, Detail, Failure, Force, OperationFacts, OrphanProblem, Outcome, Reason, Record,
+    Source, Stage, WaitText, What, Wording,
 };
 use crate::engine::Span;
 use crate::ids::VolumeId;
@@ -16,12 +16,11 @@ impl Record {
             catalog,
             wording: self.wording(catalog),
         };
-        match self.reason {
-            Some(reason) => message.event(reason),
-            None if self.what.is_operation() => message.operation(),
-            None => self
-                .outcome
-                .map_or_else(|| message.state(), |outcome| message.attempt(outcome)),
+        match (self.reason, self.what.operation(), self.outcome) {
+            (Some(reason), ..) => message.event(reason),
+            (None, Some(facts), _) => message.operation(facts),
+            (None, None, Some(outcome)) => message.attempt(outcome),
+            (None, None, None) => message.state(),
         }
     }
 
@@ -57,7 +56,7 @@ struct Message<'a> {
 }
 
 impl Message<'_> {
-    fn operation(&self) -> String {
+    fn operation(&self, facts: &OperationFacts) -> String {
         let (what, stop) = (
             self.record.what,
             if self.wording.unique_name { "" } else { "." },
@@ -69,7 +68,7 @@ impl Message<'_> {
             }
             (Some(Outcome::Started), detail) => {
                 let start = match self.record.source {
-                    _ if !self.wording.unique_name => self.started_by_spec_name(),
+                    _ if !self.wording.unique_name => self.started_by_spec_name(facts.towards),
                     Source::Controller => {
                         self.about(&format!("attacherDetacher.{} started", what.name()), true)
                     }
@@ -99,22 +98,13 @@ impl Message<'_> {
                 };
                 start + suffix
             }
-            _ if what == What::UnmountVolume => self.torn_down(),
-            _ => {
-                let prefix = match what {
-                    What::AttachVolume => "AttachVolume.Attach succeeded",
-                    What::DetachVolume => "DetachVolume.Detach succeeded",
-                    What::MountVolume => "MountVolume.SetUp succeeded",
-                    What::UnmountDevice => "UnmountDevice succeeded",
-                    _ => "Controller attach succeeded",
-                };
-                format!("{}{stop}", self.about(prefix, true))
-            }
+            _ if what == What::UnmountVolume => self.torn_down(facts.succeeded),
+            _ => format!("{}{stop}", self.about(facts.succeeded, true)),
         }
     }
 
     /// The start of an operation, as releases worded it before they named volumes by `UniqueName`.
-    fn started_by_spec_name(&self) -> String {
+    fn started_by_spec_name(&self, towards: &str) -> String {
         let Record {
             what,
             subject,
@@ -125,11 +115,6 @@ impl Message<'_> {
             .volume
             .map(|volume| self.catalog.unique_name(volume, subject.pod));
         let (name, unique, node) = (what.name(), unique.unwrap_or_default(), self.node());
-        let towards = if matches!(what, What::AttachVolume | What::MountVolume) {
-            "to"
-        } else {
-            "from"
-        };
         if source == Source::Controller {
             return format!("Started {name} for volume {unique:?} {towards} node {node:?}");
         }
@@ -146,12 +131,12 @@ impl Message<'_> {
         }
     }
 
-    fn torn_down(&self) -> String {
+    fn torn_down(&self, prefix: &str) -> String {
         let Some(volume) = self.record.subject.volume else {
             return String::new();
         };
         format!(
-            "UnmountVolume.TearDown succeeded for volume {:?} (OuterVolumeSpecName: {:?}) pod {uid:?} (UID: {uid:?}). \
+            "{prefix} for volume {:?} (OuterVolumeSpecName: {:?}) pod {uid:?} (UID: {uid:?}). \
              InnerVolumeSpecName {:?}. PluginName {:?}, VolumeGidValue \"\"",
             self.catalog.unique_name(volume, self.record.subject.pod),
             self.catalog.text(volume.outer),

@@ -2,6 +2,8 @@
 
 #[macro_use]
 mod digest;
+mod blame;
+mod calls;
 mod catalog;
 mod detail;
 mod failure;
@@ -9,14 +11,18 @@ mod failure_text;
 mod finding;
 mod kinds;
 mod message;
+mod operations;
 mod wording;
 
+pub use blame::{Blame, Damage};
+pub use calls::{Call, CallKind, CsiCall, Direction, Side};
 pub use catalog::{Catalog, NodeLabel, Plugin, PodLabel, VolumeLabel, VolumeRef};
 pub use detail::{Detail, Force, Hold, OrphanProblem, Stage};
 pub use digest::Digest;
 pub use failure::{ApiProblem, ClaimProblem, Code, CsiStep, Error, Failure, ObjectKind, Syscall};
 pub use finding::FindingKind;
 pub use kinds::{Outcome, Reason, Source, What};
+pub use operations::OperationFacts;
 pub use wording::{WaitText, Wording};
 
 use crate::engine::{Span, Time};

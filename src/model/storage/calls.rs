@@ -1,6 +1,6 @@
 //! Calls to a driver or a cloud. A deadline ends the caller's wait, and not the work.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 
 use crate::engine::{Span, Time, Timers};
@@ -48,7 +48,8 @@ pub struct Calls<W> {
     pub timers: Timers<CallEvent>,
     pub replies: Vec<Reply>,
     running: SlotMap<CallId, Running<W>>,
-    locks: FxHashSet<Pair>,
+    /// With the `Started` record of the call that holds each.
+    locks: FxHashMap<Pair, RecordId>,
     /// Calls whose work waits for something outside, oldest first.
     parked: Vec<CallId>,
 }
@@ -101,7 +102,7 @@ impl<W: Clone> Calls<W> {
         } = order;
         let now = env.now();
         let uses_lock = is_rpc && env.volumes[pair.volume].storage.locks;
-        let is_locked_out = uses_lock && self.locks.contains(&pair);
+        let is_locked_out = uses_lock && self.locks.contains_key(&pair);
         let name = record.subject.volume.map(|volume| volume.name);
         let fault = fault
             .filter(|_| !is_locked_out)
@@ -111,6 +112,12 @@ impl<W: Clone> Calls<W> {
         } else {
             unrecorded(env, &record)
         };
+
+        if is_locked_out {
+            env.faults.blame.spoil(attempt.started, self.locks[&pair]);
+        } else if let Some((_, step)) = fault {
+            env.faults.blame.spoil(attempt.started, step);
+        }
 
         let coded = |failure: Failure, code| {
             if is_rpc {
@@ -155,7 +162,7 @@ impl<W: Clone> Calls<W> {
         if !uses_lock {
             release = Release::HoldsNone;
         } else if release != Release::HoldsNone {
-            self.locks.insert(pair);
+            self.locks.insert(pair, attempt.started);
         }
 
         let is_withheld = matches!(answer, Answer::Withheld);
@@ -297,7 +304,7 @@ impl<W: Clone> Calls<W> {
             .filter(|call| matches!(call.release, Release::AfterWork | Release::AtDeadline));
         self.locks = held
             .filter(|call| call.release == Release::AfterWork || call.caller.is_some())
-            .map(|call| call.pair)
+            .map(|call| (call.pair, call.attempt.started))
             .collect();
     }
 
@@ -320,7 +327,7 @@ impl<W: Clone> Calls<W> {
     }
 
     pub fn is_locked(&self, pair: Pair) -> bool {
-        self.locks.contains(&pair)
+        self.locks.contains_key(&pair)
     }
 }
 
@@ -376,7 +383,7 @@ impl<W> Default for Calls<W> {
             timers: Timers::default(),
             replies: Vec::new(),
             running: SlotMap::with_key(),
-            locks: FxHashSet::default(),
+            locks: FxHashMap::default(),
             parked: Vec::new(),
         }
     }

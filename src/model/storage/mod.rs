@@ -10,8 +10,8 @@ pub use calls::{CallEvent, CallId, Calls, Order, Reply};
 
 use crate::engine::{Purpose, Span, Time};
 use crate::ids::{IdVec, NodeId, Pair, PairMap, RecordId, VolumeId};
-use crate::model::env::{Call, Caller, Env, Limiter};
-use crate::model::record::{Code, Error, Failure, Plugin, Record, Source, What};
+use crate::model::env::{Caller, Env, Limiter};
+use crate::model::record::{Code, CsiCall, Damage, Error, Failure, Plugin, Record, Source, What};
 
 const ATTACH: Purpose = Purpose::new("attach time");
 const DETACH: Purpose = Purpose::new("detach time");
@@ -25,6 +25,16 @@ pub enum Change {
     Detach,
     /// Cut the node off from the volume, and leave it attached.
     Fence,
+}
+
+impl Change {
+    fn csi_call(self) -> Option<CsiCall> {
+        match self {
+            Self::Attach => Some(CsiCall::ControllerPublishVolume),
+            Self::Detach => Some(CsiCall::ControllerUnpublishVolume),
+            Self::Fence => None,
+        }
+    }
 }
 
 /// One true attachment.
@@ -73,18 +83,13 @@ impl Backend {
     /// Starts a call. Its [`Reply`] comes through `calls.replies`.
     pub fn call(&mut self, env: &mut Env, change: Change, pair: Pair, by: Asker) {
         let is_rpc = env.volumes[pair.volume].plugin() == Plugin::Csi;
-        let (what, fault) = match (change, is_rpc) {
-            (Change::Attach, true) => (
-                What::ControllerPublishVolume,
-                Some(Call::ControllerPublishVolume),
-            ),
-            (Change::Attach, false) => (What::CloudAttach, Some(Call::ControllerPublishVolume)),
-            (Change::Detach, true) => (
-                What::ControllerUnpublishVolume,
-                Some(Call::ControllerUnpublishVolume),
-            ),
-            (Change::Detach, false) => (What::CloudDetach, Some(Call::ControllerUnpublishVolume)),
-            (Change::Fence, _) => (What::FenceNode, None),
+        let call = change.csi_call();
+        let what = match call {
+            Some(call) if is_rpc => call.what(),
+            Some(call) => call
+                .in_tree()
+                .expect("a call to a cloud has its own record"),
+            None => What::FenceNode,
         };
         let verdict = if self.admit(env, pair.volume) {
             self.judge(env, change, pair)
@@ -103,7 +108,7 @@ impl Backend {
             record,
             is_rpc,
             is_recorded: true,
-            fault,
+            fault: call.map(CsiCall::fault),
             pair,
             caller: by.caller,
             deadline: by.deadline,
@@ -119,7 +124,11 @@ impl Backend {
         let is_held = self.instances[pair.node].stopping
             && env.volumes[pair.volume].storage.holds_while_stopping;
         if change == Change::Detach && is_held && self.is_attached(pair) {
-            return self.calls.park(env.now(), id);
+            let now = env.now();
+            env.faults
+                .blame
+                .spoil_by(started, &Damage::Shutdown(pair.node), now);
+            return self.calls.park(now, id);
         }
         let verdict = self.judge(env, change, pair);
         if verdict == Ok(true) {

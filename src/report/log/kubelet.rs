@@ -59,7 +59,7 @@ fn operation(writer: Writer) -> Option<Entry> {
         (Outcome::Ok, What::VerifyControllerAttachedVolume, _) if !is_attached(writer, volume) => {
             return None;
         }
-        (Outcome::Ok, What::VerifyControllerAttachedVolume | What::MountVolume, _) => {
+        (Outcome::Ok, what, _) if what.operation()?.is_success_structured => {
             migrated(executor, true)
         }
         (Outcome::Ok, ..) => Entry::info(executor, writer.message()),

@@ -13,7 +13,7 @@ use super::survey::{Survey, Target, TargetVolume};
 use crate::engine::{Address, Purpose, Random, Span};
 use crate::model::api::WorkloadKind;
 use crate::model::env::Call;
-use crate::model::record::What;
+use crate::model::record::{CsiCall, Direction, Side, What};
 use crate::scenario::{Plan, Trigger};
 
 /// The seconds of which a burst's gaps and lengths are small multiples.
@@ -42,17 +42,6 @@ const CONTROL_REQUESTS: [Call; 7] = [
     Call::DeleteVolumeAttachment,
 ];
 
-/// One driver call in a volume's life, with the operation that makes it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Phase {
-    Attach,
-    Stage,
-    Publish,
-    Unpublish,
-    Unstage,
-    Detach,
-}
-
 pub struct Generator<'a> {
     survey: &'a Survey,
     kinds: &'a FaultKinds,
@@ -68,7 +57,8 @@ struct Burst<'a> {
     steps: &'a mut Vec<Value>,
     target: &'a Target,
     volume: Option<&'a TargetVolume>,
-    phase: Phase,
+    /// The driver call that it aims at.
+    phase: CsiCall,
     /// In seconds, as all times here are.
     start: u64,
     tempo: u64,
@@ -124,12 +114,9 @@ impl<'a> Generator<'a> {
             let volume = target
                 .volumes
                 .get(dice.below(target.volumes.len() as u64) as usize);
-            let phases: Vec<_> = Phase::WEIGHTED
-                .into_iter()
-                .filter(|phase| phase.is_met_by(volume))
-                .collect();
+            let phases = phases(volume);
             let (phase, tempo) = (dice.pick(&phases), dice.pick(&TEMPOS));
-            let is_first_start = position == 0 && phase.sets_up() && dice.chance(50);
+            let is_first_start = position == 0 && sets_up(phase) && dice.chance(50);
             let start = if is_first_start {
                 0
             } else {
@@ -213,7 +200,7 @@ impl Burst<'_> {
             FaultKind::Restarts => (self.restart(&node), None),
             FaultKind::Errors | FaultKind::Timeouts | FaultKind::SlowCalls => {
                 self.fails = true;
-                (self.call_fault(self.phase.call(), kind), None)
+                (self.call_fault(self.phase.fault(), kind), None)
             }
             FaultKind::ApiErrors => {
                 let calls = if self.is_central() {
@@ -365,11 +352,12 @@ impl Burst<'_> {
         let mut when = json!({"what": self.phase.operation().name(), "outcome": outcome});
         match self.volume.and_then(|volume| volume.name.as_deref()) {
             Some(volume) if has_failed || self.dice.chance(85) => when["volume"] = volume.into(),
-            _ if self.phase.is_central() || self.phase == Phase::Unstage => {}
+            _ if self.phase.side() == Side::Controller
+                || self.phase == CsiCall::NodeUnstageVolume => {}
             _ => {
                 when["pod"] = self.target.name.as_str().into();
                 if !has_failed && self.dice.chance(50) {
-                    let what = if self.phase.sets_up() {
+                    let what = if sets_up(self.phase) {
                         What::StartContainer
                     } else {
                         What::StopContainers
@@ -379,7 +367,7 @@ impl Burst<'_> {
             }
         }
         // The first start of the pod has been through the operations that set up.
-        let earlier = u64::from(!has_failed && self.phase.sets_up() && self.start > 0);
+        let earlier = u64::from(!has_failed && sets_up(self.phase) && self.start > 0);
         let nth =
             1 + earlier + self.dice.below(self.position + 1) + u64::from(self.dice.chance(15));
         let mut fields = json!({"when": when});
@@ -429,61 +417,33 @@ impl Burst<'_> {
     }
 
     fn is_central(&self) -> bool {
-        self.phase.is_central() && self.generator.survey.has_controller
+        self.phase.side() == Side::Controller && self.generator.survey.has_controller
     }
 }
 
-impl Phase {
-    /// More can go wrong on the way down, where two components must agree that a volume is free.
-    const WEIGHTED: [Self; 9] = [
-        Self::Attach,
-        Self::Stage,
-        Self::Publish,
-        Self::Unpublish,
-        Self::Unpublish,
-        Self::Unstage,
-        Self::Unstage,
-        Self::Detach,
-        Self::Detach,
-    ];
-
-    fn call(self) -> Call {
-        match self {
-            Self::Attach => Call::ControllerPublishVolume,
-            Self::Stage => Call::NodeStageVolume,
-            Self::Publish => Call::NodePublishVolume,
-            Self::Unpublish => Call::NodeUnpublishVolume,
-            Self::Unstage => Call::NodeUnstageVolume,
-            Self::Detach => Call::ControllerUnpublishVolume,
+/// The calls in the life of this volume. More can go wrong on the way down, where two components must
+/// agree that a volume is free, so those come twice.
+fn phases(volume: Option<&TargetVolume>) -> Vec<CsiCall> {
+    let is_met = |call: &&CsiCall| match call {
+        CsiCall::ControllerPublishVolume | CsiCall::ControllerUnpublishVolume => {
+            volume.is_some_and(|volume| volume.attaches)
         }
-    }
-
-    fn operation(self) -> What {
-        match self {
-            Self::Attach => What::AttachVolume,
-            Self::Stage | Self::Publish => What::MountVolume,
-            Self::Unpublish => What::UnmountVolume,
-            Self::Unstage => What::UnmountDevice,
-            Self::Detach => What::DetachVolume,
+        CsiCall::NodeStageVolume | CsiCall::NodeUnstageVolume => {
+            volume.is_some_and(|volume| volume.stages)
         }
-    }
+        // Even a pod without a disk or a share mounts and unmounts.
+        CsiCall::NodePublishVolume | CsiCall::NodeUnpublishVolume => true,
+    };
+    let weighted = |&call: &CsiCall| std::iter::repeat_n(call, if sets_up(call) { 1 } else { 2 });
+    CsiCall::ALL
+        .iter()
+        .filter(is_met)
+        .flat_map(weighted)
+        .collect()
+}
 
-    fn sets_up(self) -> bool {
-        matches!(self, Self::Attach | Self::Stage | Self::Publish)
-    }
-
-    fn is_central(self) -> bool {
-        matches!(self, Self::Attach | Self::Detach)
-    }
-
-    /// Even a pod without a disk or a share mounts and unmounts.
-    fn is_met_by(self, volume: Option<&TargetVolume>) -> bool {
-        match self {
-            Self::Attach | Self::Detach => volume.is_some_and(|volume| volume.attaches),
-            Self::Stage | Self::Unstage => volume.is_some_and(|volume| volume.stages),
-            Self::Publish | Self::Unpublish => true,
-        }
-    }
+fn sets_up(call: CsiCall) -> bool {
+    call.direction() == Direction::SetUp
 }
 
 impl Dice {

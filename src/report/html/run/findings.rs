@@ -117,7 +117,11 @@ fn card(html: &mut Markup, run: &Run, findings: &[&Finding], explanation: &Expla
                         list.element("li", |item| {
                             item.leaf("span.muted", words::time(cause.at));
                             item.leaf(
-                                if cause.is_minor { "span.muted" } else { "span" },
+                                if cause.is_minor() {
+                                    "span.muted"
+                                } else {
+                                    "span"
+                                },
                                 &cause.text,
                             );
                         });
