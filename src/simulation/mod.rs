@@ -2,10 +2,11 @@
 
 mod actions;
 mod build;
+mod look_ahead;
 mod outcome;
 mod processes;
 mod route;
-mod schedule;
+
 mod targets;
 mod timeline;
 
@@ -66,19 +67,23 @@ impl Simulation {
     /// One copy of the loop serves all sinks.
     fn run_dyn(&mut self, until: Time, sink: &mut dyn Sink) {
         self.settle(sink);
-        while self.limit.is_none()
-            && let Some(event) = self.queue.pop(&mut self.cluster.env.clock, until)
-        {
-            self.events += 1;
-            self.dispatch(event);
-            self.settle(sink);
-            let limits = &self.cluster.settings.limits;
-            if self.events >= limits.events {
-                self.limit = Some(Limit::Events);
-            } else if self.cluster.env.catalog.pods.len() as u64 > limits.pods {
-                self.limit = Some(Limit::Pods);
-            }
+        while self.limit.is_none() && self.advance(until, sink).is_some() {}
+    }
+
+    /// Runs the next event, if one is due by `until`.
+    #[inline]
+    fn advance(&mut self, until: Time, sink: &mut dyn Sink) -> Option<Event> {
+        let event = self.queue.pop(&mut self.cluster.env.clock, until)?;
+        self.events += 1;
+        self.dispatch(event);
+        self.settle(sink);
+        let limits = &self.cluster.settings.limits;
+        if self.events >= limits.events {
+            self.limit = Some(Limit::Events);
+        } else if self.cluster.env.catalog.pods.len() as u64 > limits.pods {
+            self.limit = Some(Limit::Pods);
         }
+        Some(event)
     }
 
     /// Passes on all that an event left behind: answers, notices, timers and then records.

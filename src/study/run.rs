@@ -56,7 +56,12 @@ impl Run {
             },
         );
         simulation.run_until(Time::NEVER, &mut watcher);
-        let schedule = simulation.schedule();
+        let waits = explain::waits(
+            &simulation.cluster,
+            &simulation.checks.ledger,
+            &watcher.history,
+            &simulation.look_ahead(),
+        );
         let finished = simulation.finish(&mut watcher);
         let Watcher {
             history,
@@ -70,7 +75,7 @@ impl Run {
             .map(|finding| Explanation::new(cluster, &history, finding))
             .collect();
         let timeline = history.timeline(&cluster.env.catalog);
-        let waits = explain::waits(cluster, &finished.ledger, &schedule);
+
         Self {
             resolved,
             finished,

@@ -1,6 +1,9 @@
 //! `run`, `check` and `replay`, and the explanations that they give.
 
 mod check;
+mod generated;
+#[path = "../support/generator.rs"]
+mod generator;
 mod replay;
 mod run;
 mod waits;

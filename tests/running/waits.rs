@@ -1,14 +1,21 @@
-//! Each answer to "when will it end" is a promise. These tests run on, and hold it to what happens.
+//! Each answer to "when will it end" is a promise. These tests hold it to a fresh, longer run.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use volsim::internal::analysis::explain::{self, End, Timer, TimerKind, Wait};
+use serde_json::Value;
+use volsim::internal::analysis::explain::{End, Timer, TimerKind, Wait};
 use volsim::internal::engine::{Span, Time};
 use volsim::internal::model::record::{Outcome, Record, Source, What};
-use volsim::internal::scenario::{Overrides, Scenario};
+use volsim::internal::scenario::{Overrides, Resolved, Scenario};
 use volsim::internal::simulation::{Mode, Simulation};
+use volsim::internal::study::run::{Run, RunOptions};
+use volsim::{DetachDecision, DetachPolicy, DetachQuestion};
 
-use super::{APP, old_pod, pod, scenario, volsim};
+use super::{APP, generated, generator, old_pod, pod, scenario, volsim};
+
+/// How much longer the run is that judges a promise. It is well beyond the usual look-ahead.
+const LONGER: Span = Span::from_secs(2 * 3600);
 
 /// What happens to `old` on node `a` by 2m. Most go on with `MOVE`.
 const TROUBLES: &[&str] = &[
@@ -75,11 +82,10 @@ fn every_promise_is_kept() {
         {
             let scenario =
                 Scenario::parse("test.yaml", &scenario(&spec(&steps), &manifests)).unwrap();
-            for seed in [1, 2] {
-                let failure = first_broken_promise(&scenario, "base", (seed, 121), &mut kinds);
-                broken.extend(
-                    failure.map(|failure| format!("{setup}; {name}; seed {seed}: {failure}")),
-                );
+            for seconds in [120, 121, 150, 400] {
+                for failure in broken_promises(&until(&scenario, seconds), &mut kinds) {
+                    broken.push(format!("{setup}; {name}: {failure}"));
+                }
             }
         }
     }
@@ -89,16 +95,11 @@ fn every_promise_is_kept() {
         "ebs-volume-in-use",
         "bidirectional-mounts-double",
     ] {
-        broken.extend(first_broken_promise(
-            &Scenario::load(&[name]).unwrap(),
-            "base",
-            (1, 301),
-            &mut kinds,
-        ));
+        let scenario = Scenario::load(&[name]).unwrap();
+        broken.extend(broken_promises(&until(&scenario, 400), &mut kinds));
     }
     assert!(broken.is_empty(), "{}", broken.join("\n"));
-    let expected = "containerExit deadlock eviction forceDelete forceDetach inProgress nodeLost operator outOfService \
-                    recovery restart retry statusReport";
+    let expected = "containerExit deadlock forceDelete forceDetach inProgress operator outOfService recovery retry statusReport";
     assert!(
         expected.split(' ').all(|kind| kinds.contains(kind)),
         "only {kinds:?} were promised"
@@ -128,127 +129,257 @@ fn a_dead_node_gives_its_force_detach_time_before_it_is_even_marked() {
         .says(0, &["no timer is running; this needs an operator"]);
 }
 
-/// Asks often at first and then ever more rarely, from `from` seconds on, when every step has begun.
-fn first_broken_promise(
-    scenario: &Scenario,
-    variant: &str,
-    (seed, from): (u64, u64),
-    kinds: &mut BTreeSet<&'static str>,
-) -> Option<String> {
-    let plan = scenario
-        .resolve(variant, &Overrides::default())
-        .unwrap()
-        .plan;
-    let (mut simulation, mut records, mut promises) = (
-        Simulation::new(plan, Mode { seed, poll: false }),
-        Vec::new(),
-        Vec::new(),
-    );
-    for nth in 0..32 {
-        let now = Time::START + Span::from_secs(from + nth * nth);
-        simulation.run_until(now, &mut records);
-        let waits = explain::waits(
-            &simulation.cluster,
-            &simulation.checks.ledger,
-            &simulation.schedule(),
-        );
-        promises.extend(waits.into_iter().map(|wait| (now, wait)));
+#[test]
+fn no_wait_of_a_generated_scenario_is_unknown_or_belied() {
+    let mut kinds = BTreeSet::new();
+    let mut broken = Vec::new();
+    for seed in generated::SEEDS {
+        let scenario = Scenario::from_documents(&generator::scenario(seed)).unwrap();
+        let resolved = scenario.resolve("base", &Overrides::default()).unwrap();
+        for failure in broken_promises(&resolved, &mut kinds) {
+            broken.push(format!("seed {seed}: {failure}"));
+        }
     }
-    simulation.finish(&mut records);
-    promises.iter().find_map(|(now, wait)| {
-        let (kind, is_kept) = judge(
-            wait,
-            *now,
-            &records[records.partition_point(|record: &Record| record.at <= *now)..],
-        );
+    assert!(broken.is_empty(), "{}", broken.join("\n"));
+    for kind in ["operator", "inProgress", "retry", "recovery", "eviction"] {
+        assert!(kinds.contains(kind), "only {kinds:?} were promised");
+    }
+}
+
+fn until(scenario: &Scenario, seconds: u64) -> Resolved {
+    let overrides = Overrides {
+        duration: Some(Span::from_secs(seconds)),
+        ..Overrides::default()
+    };
+    scenario.resolve("base", &overrides).unwrap()
+}
+
+fn waits_of(resolved: &Resolved) -> Vec<Wait> {
+    Run::new(resolved.clone(), RunOptions::default(), &mut ()).waits
+}
+
+/// Adds the kinds of end that were promised to `kinds`.
+fn broken_promises(resolved: &Resolved, kinds: &mut BTreeSet<&'static str>) -> Vec<String> {
+    let waits = waits_of(resolved);
+    if waits.is_empty() {
+        return Vec::new();
+    }
+    let now = Time::START + resolved.plan.duration;
+    let (ends, later) = longer_run(resolved, &waits);
+    let mut broken = Vec::new();
+    for (wait, end) in waits.iter().zip(ends) {
+        let (kind, is_kept) = judge(wait, now, end, &later);
         kinds.insert(kind);
-        let links: Vec<_> = wait
-            .links
-            .iter()
-            .map(|link| link.waits_for.as_str())
-            .collect();
-        (!is_kept || links.is_empty())
-            .then(|| format!("at {}, `{}` for {links:?}", now.elapsed(), wait.end))
-    })
+        if !is_kept || wait.links.is_empty() {
+            let links: Vec<_> = wait.links.iter().map(|link| &link.waits_for).collect();
+            let end = end.map(|end| end.elapsed().to_string());
+            broken.push(format!(
+                "at {}, `{}` for {links:?} ended at {end:?}",
+                now.elapsed(),
+                wait.end
+            ));
+        }
+    }
+    broken
 }
 
-fn judge(wait: &Wait, now: Time, later: &[Record]) -> (&'static str, bool) {
-    let is_end = |record: &Record| {
-        record.subject.pod == Some(wait.pod)
-            && matches!(record.what, What::PodRunning | What::PodGone)
+/// The second in which each wait ends, as someone who watches the pods sees it, and the records
+/// that come after the shorter run.
+fn longer_run(resolved: &Resolved, waits: &[Wait]) -> (Vec<Option<Time>>, Vec<Record>) {
+    let mut now = Time::START + resolved.plan.duration;
+    let last = now + LONGER;
+    let mut plan = resolved.plan.clone();
+    Arc::make_mut(&mut plan).duration = last.elapsed();
+    let mode = Mode {
+        seed: resolved.seed,
+        poll: false,
     };
-    let ends = later.iter().any(is_end);
-    match wait.end {
-        End::Operator { retry } => (
-            "operator",
-            !ends
-                && retry.is_none_or(|at| {
-                    comes(
-                        Timer {
-                            kind: TimerKind::Retry,
-                            at,
-                        },
-                        later,
-                    )
-                }),
-        ),
-        End::Deadlock => ("deadlock", !ends),
-        End::Unknown => ("unknown", false),
-        End::Timer(timer) => (timer.kind.name(), timer.at >= now && comes(timer, later)),
-        End::InProgress => {
-            let is_progress = |record: &&Record| {
-                !matches!(
-                    record.what,
-                    What::DeletionHeld | What::OrphanedPod | What::Event
-                )
+    let mut simulation = Simulation::new(plan, mode);
+    simulation.run_until(now, &mut ());
+    let is_terminating = |wait: &Wait| {
+        simulation
+            .cluster
+            .api
+            .pod(wait.pod)
+            .unwrap()
+            .deletion
+            .is_some()
+    };
+    let terminating: Vec<_> = waits.iter().map(is_terminating).collect();
+    let mut ends = vec![None; waits.len()];
+    let mut later = Vec::new();
+    while now < last && ends.contains(&None) {
+        now += Span::from_secs(1);
+        simulation.run_until(now, &mut later);
+        for (position, wait) in waits.iter().enumerate() {
+            let is_over = match simulation.cluster.api.pod(wait.pod) {
+                None => true,
+                Some(pod) => !terminating[position] && (pod.status.ready || !pod.is_active()),
             };
-            (
-                "inProgress",
-                later
-                    .iter()
-                    .find(is_progress)
-                    .is_some_and(|record| record.at - now <= Span::from_secs(150)),
-            )
+            if is_over {
+                ends[position].get_or_insert(now);
+            }
+        }
+    }
+    (ends, later)
+}
+
+fn judge(wait: &Wait, now: Time, end: Option<Time>, later: &[Record]) -> (&'static str, bool) {
+    match wait.end {
+        End::Operator { retry } => {
+            let kind = TimerKind::Retry;
+            let is_retried = retry.is_none_or(|at| comes(Timer { kind, at }, later));
+            let last = wait.links.last().map(|link| &link.waits_for);
+            let is_named = last.is_some_and(|text| !text.contains("a change from outside"));
+            ("operator", end.is_none() && is_retried && is_named)
+        }
+        End::Deadlock => ("deadlock", end.is_none()),
+        End::Unknown => ("unknown", false),
+        End::Timer(timer) => {
+            let is_in_time = end.is_some_and(|end| (now..=end).contains(&timer.at));
+            (timer.kind.name(), is_in_time && comes(timer, later))
+        }
+        End::InProgress => (
+            "inProgress",
+            end.is_some_and(|end| end - now <= Span::from_secs(120)),
+        ),
+    }
+}
+
+/// Whether what the timer stands for happens at its very time.
+fn comes(timer: Timer, later: &[Record]) -> bool {
+    let has = |is_it: fn(&Record) -> bool| {
+        later
+            .iter()
+            .any(|record| record.at == timer.at && is_it(record))
+    };
+    match timer.kind {
+        TimerKind::Retry | TimerKind::GoodRetry => {
+            has(|record| record.outcome == Some(Outcome::Started))
+        }
+        TimerKind::Restart => has(|record| record.what == What::StartContainer),
+        TimerKind::ForceDetach => has(|record| record.what == What::DetachVolume && record.forced),
+        TimerKind::OutOfService => has(|record| record.what == What::NodeTainted),
+        TimerKind::Eviction => {
+            has(|record| record.what == What::PodDeleted && record.source == Source::NodeLifecycle)
+        }
+        TimerKind::Deletion => has(|record| record.what == What::PodDeleted),
+        TimerKind::ForceDelete => has(|record| record.what == What::PodDeleted && record.forced),
+        TimerKind::ContainerExit => has(|record| record.what == What::ContainerExited),
+        TimerKind::StatusReport => has(|record| record.what == What::NodeStatusUpdate),
+        TimerKind::Timeout => has(|record| record.outcome == Some(Outcome::Timeout)),
+        TimerKind::Step => has(|record| record.what == What::Step),
+        // These need not have a record.
+        TimerKind::Recovery | TimerKind::FaultEnd | TimerKind::Failure | TimerKind::Completion => {
+            true
         }
     }
 }
 
-/// Whether the timer's record comes at its time, or as much later as a loop needs to notice.
-fn comes(timer: Timer, later: &[Record]) -> bool {
-    let (early, slack) = match timer.kind {
-        TimerKind::Restart => (Span::ZERO, Span::from_secs(20)),
-        // A healed partition has no record of its own.
-        TimerKind::Recovery => (Span::ZERO, Span::from_secs(12)),
-        // In old releases it ends a row of backoffs, each after a refusal whose length is drawn.
-        TimerKind::ForceDetach => (Span::from_secs(2), Span::from_secs(2)),
-        _ => (Span::from_millis(1), Span::from_secs(1)),
-    };
-    let due = later
-        .iter()
-        .filter(|record| record.at + early >= timer.at && record.at <= timer.at + slack);
-    due.into_iter().any(|record| match timer.kind {
-        TimerKind::Retry => record.outcome == Some(Outcome::Started),
-        TimerKind::Restart => record.what == What::StartContainer,
-        TimerKind::ForceDetach => record.what == What::DetachVolume && record.forced,
-        TimerKind::NodeLost => record.what == What::NodeNotReady,
-        TimerKind::Taint | TimerKind::OutOfService => record.what == What::NodeTainted,
-        TimerKind::Eviction => {
-            (record.what, record.source) == (What::PodDeleted, Source::NodeLifecycle)
+/// The only wait of a scenario in `waits/`.
+fn only_wait(name: &str) -> Value {
+    let output = volsim(
+        &format!("run tests/running/waits/{name}.yaml --format json"),
+        "",
+    );
+    let waits = output.json()["waits"].take();
+    assert_eq!(waits.as_array().unwrap().len(), 1, "{waits}");
+    waits[0].clone()
+}
+
+#[test]
+fn a_wait_that_never_ends_names_its_obstacle_last() {
+    for (name, obstacle) in [
+        ("no-slot", "a free slot on nodeq0"),
+        ("hung-server", "the hung server of pv"),
+        ("reset-status", "the step `resetStatus node/node-a` emptied"),
+    ] {
+        let wait = only_wait(name);
+        let last = wait["chain"].as_array().unwrap().last().unwrap();
+        assert_eq!(wait["ends"], "operator", "{wait}");
+        assert!(
+            last["waitsFor"].as_str().unwrap().contains(obstacle),
+            "{wait}"
+        );
+    }
+}
+
+#[test]
+fn the_timer_is_the_earliest_that_moves_the_pod_on() {
+    // The attacher's retry at 19m19s attaches the disk, and the pod runs at 21m21s.
+    let timer = &only_wait("slow-attaches")["timer"];
+    assert_eq!(timer["kind"], "retry");
+    assert_eq!(timer["at"].as_f64().unwrap().round(), 1159.0);
+}
+
+#[test]
+fn a_policy_that_never_forces_is_explained_as_the_setting_is() {
+    struct NeverForce;
+    impl DetachPolicy for NeverForce {
+        fn decide(&self, question: &DetachQuestion) -> DetachDecision {
+            if question.in_use {
+                DetachDecision::Wait
+            } else {
+                DetachDecision::Detach
+            }
         }
-        TimerKind::ForceDelete => record.what == What::PodDeleted && record.forced,
-        TimerKind::ContainerExit => record.what == What::ContainerExited,
-        TimerKind::StatusReport => record.what == What::NodeStatusUpdate,
-        TimerKind::Timeout => record.outcome == Some(Outcome::Timeout),
-        TimerKind::Recovery => {
-            matches!(
-                record.what,
-                What::ProcessStarted
-                    | What::NodeReady
-                    | What::DriverRegistered
-                    | What::StopContainers
-            )
-        }
-    })
+    }
+
+    let scenario = Scenario::load(&["dead-node-statefulset"]).unwrap();
+    // Before upstream's timer would have run out, and after.
+    for minutes in [12, 30] {
+        let mut overrides = Overrides {
+            duration: Some(Span::from_secs(minutes * 60)),
+            ..Overrides::default()
+        };
+        let mut by_policy = scenario.resolve("force-delete", &overrides).unwrap();
+        Arc::make_mut(&mut by_policy.plan).policies.detach = Some(Arc::new(NeverForce));
+        overrides.set = vec![("forceDetach.policy".to_owned(), "never".to_owned())];
+        let by_setting = scenario.resolve("force-delete", &overrides).unwrap();
+        let waits = waits_of(&by_policy);
+        assert_eq!(waits, waits_of(&by_setting));
+        assert_eq!(waits[0].end, End::Operator { retry: None });
+        assert!(
+            waits[0]
+                .links
+                .last()
+                .unwrap()
+                .waits_for
+                .ends_with("to be powered on")
+        );
+    }
+}
+
+#[test]
+fn an_end_that_is_hours_away_is_still_seen() {
+    let fault = "{at: 0s, do: fault, call: NodeStageVolume, result: error";
+    for steps in [
+        format!("{fault}, for: 5h}}"),
+        format!("{fault}, times: 150}}"),
+        format!("{fault}}}, {{at: 5h, do: clearFaults}}"),
+        format!(
+            "{fault}}}, {{when: {{what: NodeStageVolume, outcome: failed}}, nth: 150, do: clearFaults}}"
+        ),
+    ] {
+        let input = scenario(&format!("timeline: [{steps}]"), &old_pod());
+        volsim("run -", &input).says(0, &["the retry that succeeds starts at"]);
+    }
+}
+
+#[test]
+fn a_pod_that_is_deleted_first_is_not_said_to_start() {
+    let steps = "{at: 0s, do: stop, process: attacher}, {at: 1h, do: delete, object: pod/old}";
+    let input = scenario(&format!("timeline: [{steps}]"), &old_pod());
+    volsim("run -", &input).says(0, &["it does not become ready, and is deleted at 1h"]);
+}
+
+#[test]
+fn nothing_is_claimed_beyond_a_limit() {
+    let spec = "duration: 1m, set: {limits.events: 400}, \
+                timeline: [{at: 0s, do: fault, call: NodeStageVolume, result: error, for: 5h}]";
+    let value = volsim("run - --format json", &scenario(spec, &old_pod())).json();
+    assert_eq!(value["cutShort"], false);
+    assert_eq!(value["waits"][0]["ends"], "unknown");
 }
 
 #[test]

@@ -2,9 +2,10 @@
 
 mod causes;
 mod finding;
+mod forecast;
 mod history;
 mod mounts;
-mod schedule;
+
 pub mod snapshot;
 mod timeline;
 mod wait;
@@ -13,8 +14,9 @@ pub mod words;
 
 pub use causes::Cause;
 pub use finding::Explanation;
+pub use forecast::{Due, Fate, Forecast, is_waiting};
 pub use history::History;
-pub use schedule::{Due, Schedule};
+
 pub use timeline::{Entry, Timeline, Tone, Verbosity};
 pub use wait::{End, Link, Timer, TimerKind, Wait};
 pub use wait_graph::waits;

@@ -26,15 +26,15 @@ pub struct Link {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum End {
-    /// Work is under way, and nothing is known to stand against it.
+    /// It ends soon, and without a timer.
     InProgress,
-    /// The next thing that can move the pod on.
+    /// The earliest timer that moves the pod on.
     Timer(Timer),
     /// Nothing in the cluster will end it. A retry may be due, and will fail as the last did.
     Operator { retry: Option<Time> },
     /// The last link waits for an earlier one.
     Deadlock,
-    /// Nothing has moved for minutes, and nothing that is looked at here says why.
+    /// It had not ended when the look-ahead ran out of its budget.
     Unknown,
 }
 
@@ -46,15 +46,18 @@ pub struct Timer {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TimerKind {
+    /// The next try of something that is not seen to succeed.
     Retry,
-    /// A container's restart backoff ends. The next sync restarts it.
+    /// The try that succeeds.
+    GoodRetry,
+    /// A container that has exited is started again.
     Restart,
     ForceDetach,
-    /// The node is marked as not Ready, which starts the clocks of eviction.
-    NodeLost,
-    /// The node gets the taint that evicts.
-    Taint,
     Eviction,
+    /// The pod that waits is deleted before it is ready.
+    Deletion,
+    /// The pod that waits fails for good before it is ready.
+    Failure,
     /// Pod GC or the node controller removes a pod's object.
     ForceDelete,
     OutOfService,
@@ -64,25 +67,42 @@ pub enum TimerKind {
     Timeout,
     /// The second half of a step: a machine boots, a process starts or a partition heals.
     Recovery,
+    /// A fault that lasts for a time ends.
+    FaultEnd,
+    /// A step that has not begun.
+    Step,
+    /// The end of a long wait that no timer decides, such as one for a slow call.
+    Completion,
 }
 
 impl TimerKind {
     /// Its name in JSON.
     pub fn name(self) -> &'static str {
         match self {
-            Self::Retry => "retry",
+            Self::Retry | Self::GoodRetry => "retry",
             Self::Restart => "restart",
             Self::ForceDetach => "forceDetach",
-            Self::NodeLost => "nodeLost",
-            Self::Taint => "taint",
-            Self::Eviction => "eviction",
+            Self::Eviction | Self::Deletion => "eviction",
             Self::ForceDelete => "forceDelete",
             Self::OutOfService => "outOfService",
-            Self::ContainerExit => "containerExit",
+            Self::ContainerExit | Self::Failure => "containerExit",
             Self::StatusReport => "statusReport",
             Self::Timeout => "timeout",
-            Self::Recovery => "recovery",
+            Self::Recovery | Self::FaultEnd | Self::Step => "recovery",
+            Self::Completion => "completion",
         }
+    }
+
+    /// Whether it ends its link's wait whatever becomes of the links beyond.
+    pub(super) fn cuts_short(self) -> bool {
+        matches!(
+            self,
+            Self::ForceDetach
+                | Self::ForceDelete
+                | Self::OutOfService
+                | Self::Eviction
+                | Self::Step
+        )
     }
 }
 
@@ -90,10 +110,11 @@ impl fmt::Display for Timer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let what = match self.kind {
             TimerKind::Retry => "next retry",
-            TimerKind::Restart => "its restart backoff ends",
+            TimerKind::GoodRetry => "the retry that succeeds starts",
+            TimerKind::Restart => "the container is restarted",
             TimerKind::ForceDetach => "force detach",
-            TimerKind::NodeLost => "the node is marked NotReady",
-            TimerKind::Taint => "the node is tainted for eviction",
+            TimerKind::Deletion => "it does not become ready, and is deleted",
+            TimerKind::Failure => "it does not become ready, and fails for good",
             TimerKind::Eviction => "eviction",
             TimerKind::ForceDelete => "force delete",
             TimerKind::OutOfService => "out-of-service taint",
@@ -101,6 +122,9 @@ impl fmt::Display for Timer {
             TimerKind::StatusReport => "next status report",
             TimerKind::Timeout => "the wait times out",
             TimerKind::Recovery => "the outage ends",
+            TimerKind::FaultEnd => "the fault ends",
+            TimerKind::Step => "a step of the timeline",
+            TimerKind::Completion => "no timer decides it, and it ends",
         };
         write!(f, "{what} at {}", words::time(self.at))
     }
@@ -122,7 +146,7 @@ impl fmt::Display for End {
                 )
             }
             Self::Unknown => {
-                f.write_str("nothing has moved for minutes, and no timer is known to be running")
+                f.write_str("no end was in sight when the look-ahead reached its limit")
             }
             Self::Deadlock => {
                 f.write_str("a deadlock, and no timer is running; this needs an operator")

@@ -1,16 +1,15 @@
 //! Attaches and detaches: the controller, the attacher and the backend.
 
 use super::errors::Site;
-use super::{Answer, CONTROLLER, Need, OPERATOR, View, soonest, timer};
-use crate::analysis::explain::{Due, Timer, TimerKind, words};
-use crate::engine::{Span, Time};
-use crate::ids::Pair;
-use crate::model::controllers::{AttachDetach, Attachment};
+use super::{Answer, CONTROLLER, Need, OPERATOR, View, Work};
+use crate::analysis::explain::{Due, words};
+use crate::ids::{NodeId, Pair};
+use crate::model::controllers::AttachDetach;
 use crate::model::env::Call;
 use crate::model::kubelet::VolumeKey;
 use crate::model::node::Maker;
-use crate::model::record::{Plugin, What};
-use crate::model::settings::{AttachOwner, ForcePolicy};
+use crate::model::record::{Failure, Plugin, Source, Subject, What};
+use crate::model::settings::AttachOwner;
 
 impl View<'_> {
     /// The volume comes to count as attached for the node's kubelet.
@@ -35,16 +34,10 @@ impl View<'_> {
         let (disk, place) = self.names(pair);
         let waits_for = format!("{disk} to be attached to {place}");
         let Some(listed) = self.cluster.api.node(node) else {
-            let removal = self
-                .cluster
-                .api
-                .pods_on(node)
-                .next()
-                .and_then(|pod| self.removal(pod, node));
             return Answer::stuck().behind(
                 format!("{waits_for}, whose Node was deleted"),
                 OPERATOR,
-                removal,
+                None,
             );
         };
         if listed.reports_attached(volume) {
@@ -54,7 +47,11 @@ impl View<'_> {
                 .is_none_or(|own| own.reported_in_use);
             return match is_reported || !kubelet.settings.handshake.waits_for_reported {
                 true => own(What::VerifyControllerAttachedVolume),
-                false => self.status_report(kubelet, &format!("that lists {disk} in use")),
+                false => self.status_report(
+                    node,
+                    &format!("that lists {disk} in use"),
+                    Due::Listed(pair),
+                ),
             };
         }
         let controller = match self.controller() {
@@ -63,6 +60,13 @@ impl View<'_> {
         };
         if let Some(running) = controller.operation(pair) {
             return self.transfer(controller, pair, running.attempt.what);
+        }
+        if self.is_settled() && !controller.desired.contains(pair) {
+            let missed =
+                "the controller to learn that a pod wants it there, which its desired state lacks";
+            return Answer::stuck()
+                .behind(missed, OPERATOR, None)
+                .behind(waits_for, CONTROLLER, None);
         }
         let is_single = self.cluster.env.volumes[volume].is_single_attach()
             && controller.settings.controller.multi_attach_check;
@@ -85,7 +89,7 @@ impl View<'_> {
                 let answer = self.fault(&[Call::PatchNodeStatus], node, None);
                 let waits_for = format!("{disk} to be listed in the volumesAttached of {place}");
                 answer
-                    .unwrap_or_else(|| self.expected(self.last_of(pair)))
+                    .unwrap_or_else(|| self.lost_listing(controller, node))
                     .behind(waits_for, CONTROLLER, None)
             }
             Some((other, _)) => {
@@ -122,16 +126,18 @@ impl View<'_> {
         if let Some(answer) = Answer::needs(users.map(|&pod| Need::Leave(pod))) {
             return answer.behind(waits_for, CONTROLLER, None);
         }
+        let name = self.catalog.volumes[pair.volume].name;
+        let has_failed = self
+            .streak(pair.node, What::DetachVolume, name, None)
+            .is_some();
         match (controller.operation(pair), controller.actual.get(pair)) {
             (Some(running), _) => self.transfer(controller, pair, running.attempt.what),
-            (_, Some(believed))
-                if believed.mounted_by_node && !self.is_forced(controller, pair, believed) =>
-            {
+            (_, Some(believed)) if believed.mounted_by_node && !has_failed => {
                 let waits_for = format!("{waits_for}, which still lists it in use");
                 Answer::need(Need::Release(pair)).behind(
                     waits_for,
                     CONTROLLER,
-                    self.force(controller, pair, believed),
+                    self.due(Due::ForceDetach(pair)),
                 )
             }
             (_, Some(_)) => self.transfer(controller, pair, What::DetachVolume),
@@ -209,9 +215,6 @@ impl View<'_> {
             &self.cluster.env.volumes[pair.volume],
             controller.operation(pair),
         );
-        let key = controller.key(volume.is_single_attach(), pair);
-        let entry = controller.table.lookup(key);
-        let retry = self.retry(controller.table.admission(self.now, key, what));
         let streak = self.streak(pair.node, what, volume.label.name, None);
         let is_asked = self
             .cluster
@@ -225,23 +228,22 @@ impl View<'_> {
         let answer = match streak.and_then(|streak| streak.last.error()) {
             _ if is_asked && volume.plugin() == Plugin::Csi => self.attacher(pair, what),
             Some(error)
-                if self.cluster.storage.is_attached(pair) != (what == What::AttachVolume) =>
+                if self.is_settled()
+                    || self.cluster.storage.is_attached(pair) != (what == What::AttachVolume) =>
             {
                 self.obstacle(self.site(pair, what), error)
             }
-            _ if entry.is_some() => self.stopping(pair, what).unwrap_or_else(Answer::moving),
-            _ => self.expected(self.last_of_volume(pair)),
+            _ if running.is_some() => self
+                .bad_call(self.site(pair, what), &Failure::Deadline)
+                .unwrap_or_else(Answer::moving),
+            _ => self
+                .failing_patch()
+                .or_else(|| self.rival(controller, pair))
+                .unwrap_or_else(Answer::moving),
         };
         let (disk, place) = self.names(pair);
-        let state = match streak {
-            Some(streak) => format!(
-                ", which has failed {}",
-                words::counted(streak.failures, "time")
-            ),
-            None => running
-                .map(|own| format!(", begun at {}", words::time(own.attempt.since)))
-                .unwrap_or_default(),
-        };
+        let work = Work::new(what, pair.node, Some(volume.label.name), None);
+        let (state, retry) = self.progress(work, running.map(|own| own.attempt.since));
         answer.behind(
             format!("{} for {disk} on {place}{state}", what.name()),
             CONTROLLER,
@@ -251,12 +253,12 @@ impl View<'_> {
 
     /// The external attacher brings the backend in line with a VolumeAttachment.
     fn attacher(&self, pair: Pair, what: What) -> Answer {
-        let Some(attacher) = &self.cluster.attacher else {
+        if self.cluster.attacher.is_none() {
             return self.comeback(
                 "the stopped external attacher to start".to_owned(),
                 Due::AttacherStart,
             );
-        };
+        }
         let seen = self.cluster.api.attachments().get(pair);
         let what = if seen.is_some_and(|own| own.deleting) {
             What::DetachVolume
@@ -265,23 +267,78 @@ impl View<'_> {
         };
         let (call, error) = match what {
             What::DetachVolume => (
-                Call::ControllerUnpublishVolume,
+                What::ControllerUnpublishVolume,
                 seen.and_then(|own| own.detach_error.as_ref()),
             ),
             _ => (
-                Call::ControllerPublishVolume,
+                What::ControllerPublishVolume,
                 seen.and_then(|own| own.attach_error.as_ref()),
             ),
         };
-        let answer = match error {
-            Some(error) => self.obstacle(self.site(pair, what), error),
-            None => self.stopping(pair, what).unwrap_or_else(Answer::moving),
-        };
+        let site = self.site(pair, what);
+        // An attacher that cannot write the object leaves no error in it, or a stale one.
+        let write = self.fault(&[Call::UpdateVolumeAttachment], pair.node, Some(site.name));
+        let answer = write.unwrap_or_else(|| match error {
+            Some(error) => self.obstacle(site, error),
+            None => self
+                .bad_call(site, &Failure::Deadline)
+                .unwrap_or_else(|| self.slow_watch(Call::WatchVolumeAttachments, pair.node)),
+        });
+        let work = Work::new(call, pair.node, Some(site.name), None);
         answer.behind(
             call.name(),
             "the external attacher",
-            timer(TimerKind::Retry, attacher.retry_at(pair)),
+            self.retry(work, error.is_some()),
         )
+    }
+
+    /// The controller believes the disk attached, and the Node does not list it.
+    fn lost_listing(&self, controller: &AttachDetach, node: NodeId) -> Answer {
+        if controller.is_status_due(node) {
+            return self.failing_patch().unwrap_or_else(Answer::moving);
+        }
+        let reset = self.last_step("resetStatus", |subject| subject == Subject::node(node));
+        let how =
+            reset.map(|(at, text)| format!("the step `{text}` emptied at {}", words::time(at)));
+        let waits_for = format!(
+            "a new write of that list, which {}; the controller writes it only when its own copy changes",
+            how.as_deref().unwrap_or("the controller takes to be right")
+        );
+        Answer::stuck().behind(waits_for, OPERATOR, None)
+    }
+
+    /// An operation that never starts, while one for the same disk keeps failing on another node.
+    fn rival(&self, controller: &AttachDetach, pair: Pair) -> Option<Answer> {
+        let name = self.catalog.volumes[pair.volume].name;
+        let is_failing = |node, what| {
+            self.streak(node, what, name, None)
+                .is_some_and(|own| own.last.source == Source::Controller)
+        };
+        let kinds = [What::AttachVolume, What::DetachVolume];
+        if !self.is_settled() || kinds.iter().any(|&what| is_failing(pair.node, what)) {
+            return None;
+        }
+        let mut all = self
+            .catalog
+            .nodes
+            .ids()
+            .flat_map(|node| kinds.map(|what| (node, what)));
+        let (node, what) = all.find(|&(node, what)| is_failing(node, what))?;
+        let waits_for = "its turn, which the tries for another node always take";
+        Some(
+            self.transfer(controller, Pair { node, ..pair }, what)
+                .behind(waits_for, CONTROLLER, None),
+        )
+    }
+
+    /// A patch of any Node that keeps failing holds up the controller's pass.
+    fn failing_patch(&self) -> Option<Answer> {
+        let mut nodes = self
+            .streaks
+            .values()
+            .filter(|streak| streak.last.what == What::NodeStatusUpdate)
+            .filter_map(|streak| streak.last.subject.node);
+        nodes.find_map(|node| self.fault(&[Call::PatchNodeStatus], node, None))
     }
 
     /// A cloud may hold a detach until the instance has stopped.
@@ -291,10 +348,7 @@ impl View<'_> {
                 .storage
                 .holds_while_stopping;
         (is_held && self.cluster.storage.is_stopping(pair.node)).then(|| {
-            let stopped = timer(
-                TimerKind::Recovery,
-                self.schedule.get(Due::Stopped(pair.node)),
-            );
+            let stopped = self.due(Due::Stopped(pair.node));
             let answer = if stopped.is_some() {
                 Answer::stuck()
             } else {
@@ -306,84 +360,6 @@ impl View<'_> {
                 stopped,
             )
         })
-    }
-
-    /// When the controller will stop waiting for the node. Its timer runs while the node is healthy too.
-    fn force(&self, controller: &AttachDetach, pair: Pair, believed: &Attachment) -> Option<Timer> {
-        let settings = &self.cluster.settings.force_detach;
-        let once_lost = || {
-            let counts = settings.policy == ForcePolicy::Unhealthy
-                && self.cluster.env.policies.detach.is_none();
-            let lost = self.lost_at(pair.node).filter(|_| counts)?;
-            Some(lost.max(believed.detach_wanted? + settings.after))
-        };
-        let due = believed
-            .held
-            .flatten()
-            .or_else(once_lost)
-            .map(|due| self.after_shared_backoff(controller, pair, due));
-        soonest([
-            timer(TimerKind::ForceDetach, due),
-            self.out_of_service(pair.node),
-        ])
-    }
-
-    /// Where a detach inherits the backoff of an attach that keeps failing elsewhere, it starts at the end of
-    /// the first delay that outlasts `due`. The time that each refusal takes is drawn, so this is an estimate.
-    fn after_shared_backoff(&self, controller: &AttachDetach, pair: Pair, due: Time) -> Time {
-        let (settings, volume) = (&controller.settings, &self.cluster.env.volumes[pair.volume]);
-        let entry = controller
-            .table
-            .lookup(controller.key(volume.is_single_attach(), pair));
-        let Some(entry) = entry.filter(|_| !settings.backoff.reset_on_new_operation) else {
-            return due;
-        };
-        let (mut at, mut delay) = entry
-            .backoff
-            .as_ref()
-            .map_or((self.now, Span::ZERO), |own| {
-                (own.retry_at.max(self.now), own.delay)
-            });
-        let is_failing = controller.desired.of_volume(pair.volume).next().is_some()
-            && !settings.controller.multi_attach_check;
-        let (refusal, tick) = (
-            volume.storage.refusal_time,
-            settings.controller.reconciler_period,
-        );
-        let each_try = (refusal.min + refusal.max + tick).percent(50);
-        while is_failing && at < due && delay < settings.backoff.cap {
-            delay = (delay * 2)
-                .max(settings.backoff.initial)
-                .min(settings.backoff.cap);
-            at += each_try + delay;
-        }
-        let period = each_try + delay;
-        if is_failing && at < due {
-            at + period * (due - at).nanos().div_ceil(period.nanos())
-        } else {
-            at.max(due)
-        }
-    }
-
-    /// Whether the controller has stopped waiting for the node, or has not yet looked.
-    fn is_forced(&self, controller: &AttachDetach, pair: Pair, believed: &Attachment) -> bool {
-        let (settings, node) = (
-            &controller.settings.force_detach,
-            controller.cached_node(pair.node),
-        );
-        let is_out =
-            node.is_some_and(|node| node.has_taint(crate::ids::Name::TAINT_OUT_OF_SERVICE));
-        let is_timed = settings.policy == ForcePolicy::Always
-            || (settings.policy == ForcePolicy::Unhealthy
-                && node.is_none_or(|node| !node.is_ready()));
-        let has_expired = believed
-            .detach_wanted
-            .is_some_and(|since| self.now - since > settings.after);
-        believed
-            .held
-            .is_none_or(|until| until.is_some_and(|until| until < self.now))
-            || (is_out && settings.out_of_service_taint)
-            || (is_timed && has_expired)
     }
 
     fn controller(&self) -> Result<&AttachDetach, Answer> {
@@ -405,21 +381,6 @@ impl View<'_> {
                 .calls
                 .pending_work()
                 .any(|(own, _)| own == pair)
-    }
-
-    /// An attach may follow a detach from any other node.
-    fn last_of_volume(&self, pair: Pair) -> Time {
-        let all = self
-            .catalog
-            .nodes
-            .ids()
-            .map(|node| self.last_of(Pair { node, ..pair }));
-        let own = self.last_of(pair);
-        if self.now - own > super::SILENCE_MAX {
-            all.max().unwrap_or(own)
-        } else {
-            own
-        }
     }
 
     fn site(&self, pair: Pair, what: What) -> Site {

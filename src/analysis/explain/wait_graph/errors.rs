@@ -1,15 +1,15 @@
-//! Whether an error's cause is still there, and so whether a retry can help.
+//! What lies behind an error.
 
 use super::{Answer, Need, OPERATOR, View};
 use crate::analysis::explain::mounts::{Blocker, How, Mounts};
-use crate::analysis::explain::words;
+use crate::analysis::explain::{Due, Timer, TimerKind, words};
 use crate::engine::Time;
 use crate::ids::{Name, NodeId, Pair, PodId, VolumeId};
 use crate::linux::Health;
 use crate::model::api::ObjectKey;
-use crate::model::env::{Call, Effect, Fault};
+use crate::model::env::{Call, Fault};
 use crate::model::node::Maker;
-use crate::model::record::{Failure, Plugin, What};
+use crate::model::record::{Error, Failure, Plugin, Subject, What};
 
 /// The operation that failed.
 #[derive(Clone, Copy)]
@@ -22,15 +22,31 @@ pub(super) struct Site {
 }
 
 impl View<'_> {
-    /// An error that is not understood leaves only the retry to tell of.
-    pub(super) fn obstacle(&self, site: Site, error: &Failure) -> Answer {
+    pub(super) fn obstacle(&self, site: Site, error: &Error) -> Answer {
+        let cause = self.cause_of(site, error);
+        cause
+            .filter(|answer| !answer.is_blank())
+            .unwrap_or_else(|| self.lasting_error(error))
+    }
+
+    /// An error whose cause does not show may be over. One that a settled cluster still has is not.
+    pub(super) fn lasting_error(&self, error: &Error) -> Answer {
+        if !self.is_settled() {
+            return Answer::moving();
+        }
+        let waits_for = format!(
+            "an end to the error that every try meets ({})",
+            words::error(error, self.catalog)
+        );
+        Answer::stuck().behind(waits_for, OPERATOR, None)
+    }
+
+    fn cause_of(&self, site: Site, error: &Failure) -> Option<Answer> {
         let mounts = Mounts::new(self.cluster, site.node);
         if let Some(blockers) = mounts.blockers(error, site.volume) {
-            return blockers
-                .first()
-                .map_or_else(Answer::moving, |&blocker| self.blocker(site, blocker));
+            return Some(self.blocker(site, *blockers.first()?));
         }
-        let answer = match *error.root() {
+        match *error.root() {
             Failure::AttachedElsewhere { volume, .. } => {
                 let holder = self
                     .cluster
@@ -48,18 +64,33 @@ impl View<'_> {
                 client.map(|node| {
                     let waits_for =
                         format!("{} to disconnect from it", self.catalog.node_name(node));
-                    Answer::need(Need::Release(Pair { volume, node })).behind(
-                        waits_for,
-                        self.kubelet_name(node),
-                        None,
-                    )
+                    let api = &self.cluster.api;
+                    let users = api.pods_on(node).filter(|pod| {
+                        !pod.status.is_finished() && api.volumes_of(pod).any(|own| own == volume)
+                    });
+                    Answer::needs(users.map(|pod| Need::Leave(pod.id)))
+                        .unwrap_or_else(|| Answer::need(Need::Release(Pair { volume, node })))
+                        .behind(waits_for, self.kubelet_name(node), None)
                 })
             }
             Failure::OncePod => self.other_user(site),
-            Failure::NoSlot { node } => self.next_free_slot(node).map(|need| {
+            Failure::NoSlot { node } => {
                 let waits_for = format!("a free slot on {}", self.catalog.node_name(node));
-                Answer::need(need).behind(waits_for, super::CONTROLLER, None)
-            }),
+                Some(match self.next_free_slot(node) {
+                    Some(need) => Answer::need(need).behind(waits_for, super::CONTROLLER, None),
+                    None => {
+                        let disks = words::counted(
+                            self.cluster.storage.links().on_node(node).len(),
+                            "disk",
+                        );
+                        Answer::stuck().behind(
+                            format!("{waits_for}, which is full with {disks}"),
+                            OPERATOR,
+                            None,
+                        )
+                    }
+                })
+            }
             Failure::DriverMissing { .. } | Failure::ConnectionLost => Some(self.plugin(site.node)),
             Failure::ObjectMissing { kind, name } => site.pod.and_then(|pod| {
                 let key = ObjectKey {
@@ -82,19 +113,26 @@ impl View<'_> {
                 site.pair().and_then(|pair| self.stopping(pair, site.what))
             }
             _ => None,
-        };
-        answer.unwrap_or_else(Answer::moving)
+        }
     }
 
     /// A volume whose server does not answer holds every call of the node's plugin.
     pub(super) fn hung_volume(&self, site: Site) -> Option<Answer> {
         let machine = &self.cluster.machines[site.node];
-        let (filesystem, pair) = (
-            machine.filesystem(&self.cluster.env, site.volume?)?,
-            site.pair()?,
-        );
-        let is_held = machine.linux.health(filesystem) == Health::Hung
-            && machine.calls.pending_work().any(|(own, _)| own == pair);
+        let pair = site.pair()?;
+        let is_hung = match machine.filesystem(&self.cluster.env, pair.volume) {
+            Some(filesystem) => machine.linux.health(filesystem) == Health::Hung,
+            // Until a first mount succeeds, only the steps show the server's health.
+            None => {
+                let is_about_it = |subject: Subject| {
+                    subject.volume.is_some_and(|own| own.id == site.volume)
+                        && subject.node.is_none_or(|own| own == site.node)
+                };
+                let step = self.last_step("volumeHealth", is_about_it);
+                step.is_some_and(|(_, text)| text.starts_with("volumeHealth hung"))
+            }
+        };
+        let is_held = is_hung && machine.calls.pending_work().any(|(own, _)| own == pair);
         let waits_for = format!(
             "the hung server of {} to answer",
             self.catalog.text(site.name)
@@ -113,6 +151,8 @@ impl View<'_> {
             calls.contains(&fault.call)
                 && self.now < fault.until
                 && fault.times != Some(0)
+// One that still has hits left once the cluster has settled meets no call.
+&& !(self.is_settled() && fault.times.is_some())
                 && fault.node.is_none_or(|own| own == node)
                 && fault.volume.is_none_or(|own| Some(own) == volume)
         };
@@ -122,45 +162,29 @@ impl View<'_> {
             .faults
             .iter()
             .filter(covers)
-            .max_by_key(|fault| fault.hits > 0)?;
-        // Work that the caller never hears of helps only if someone looks at it: an in-tree plugin
-        // at its mount point, or the backend after a detach.
-        let is_csi = volume
-            .and_then(|name| self.cluster.api.find_volume(name))
-            .is_some_and(|id| self.cluster.env.volumes[id].plugin() == Plugin::Csi);
-        let needs_answer = is_csi
-            && !self.cluster.machines[node].settings.csi.skips_mounted
-            && matches!(
-                fault.call,
-                Call::ControllerPublishVolume
-                    | Call::NodeStageVolume
-                    | Call::NodePublishVolume
-                    | Call::NodeUnpublishVolume
-                    | Call::NodeUnstageVolume
-            );
-        let does_nothing = match fault.effect {
-            Effect::Error { takes_effect, .. }
-            | Effect::Timeout { takes_effect }
-            | Effect::Hang { takes_effect } => needs_answer || !takes_effect,
-            Effect::Slow { .. } => false,
-        };
-        let (answer, ends) = match (fault.times, fault.until) {
-            (Some(times), _) => (
-                Answer::moving(),
-                format!("which has {} left", words::counted(times, "hit")),
-            ),
-            (None, Time::NEVER) if does_nothing => (Answer::stuck(), "which has no end".to_owned()),
-            (None, Time::NEVER) => (
-                Answer::moving(),
-                "which has no end, but lets the work be done".to_owned(),
-            ),
-            (None, until) => (
-                Answer::moving(),
-                format!("which ends at {}", words::time(until)),
-            ),
-        };
-        let waits_for = format!("a way past the fault on {}, {ends}", fault.call.name());
-        Some(answer.behind(waits_for, format!("step {}", fault.position + 1), None))
+            .max_by_key(|fault| (fault.hits > 0, fault.times.is_none()))?;
+        let mut waits_for = format!("a way past the fault on {}", fault.call.name());
+        let mut answer = Answer::moving();
+        let mut timer = None;
+        if fault.until != Time::NEVER {
+            timer = Some(Timer {
+                kind: TimerKind::FaultEnd,
+                at: fault.until,
+            });
+        }
+        if let Some(times) = fault.times {
+            waits_for += &format!(", which has {} left", words::counted(times, "hit"));
+        } else if timer.is_none() {
+            waits_for += ", which has no end";
+            answer = Answer::stuck();
+        }
+        Some(answer.behind(waits_for, format!("step {}", fault.position + 1), timer))
+    }
+
+    /// A component is yet to hear of a change.
+    pub(super) fn slow_watch(&self, watch: Call, node: NodeId) -> Answer {
+        self.fault(&[watch], node, None)
+            .unwrap_or_else(Answer::moving)
     }
 
     pub(super) fn bad_call(&self, site: Site, error: &Failure) -> Option<Answer> {
@@ -224,8 +248,9 @@ impl View<'_> {
             .and_then(|namespace| machine.container_in(namespace));
         match (holder, machine.origin(mount).map(|origin| origin.maker)) {
             (Some((pod, _)), _) => {
-                let exit = self.exit(pod, site.node);
+                let exit = self.due(Due::Exit(pod));
                 let is_leaving = exit.is_none()
+                    && !self.is_settled()
                     && self
                         .cluster
                         .api
@@ -245,7 +270,7 @@ impl View<'_> {
             }
             // Another pod's own teardown may yet remove it.
             (_, Some(Maker::Pod { pod, .. } | Maker::SubPath { pod, .. }))
-                if how != How::Open && Some(pod) != site.pod =>
+                if how != How::Open && Some(pod) != site.pod && !self.is_settled() =>
             {
                 Answer::moving().behind(waits_for, self.kubelet_name(site.node), None)
             }

@@ -1,65 +1,54 @@
 //! The wait-for graph. Each node is something that has to happen, and its edges lead to what must
-//! happen first. A cycle is a deadlock.
+//! happen first. It names the links of a wait. How and when the wait ends comes from the forecast.
 
 mod disks;
 mod errors;
 mod nodes;
 mod operations;
 mod pods;
+mod verdict;
 
 use std::collections::BTreeMap;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::schedule::Schedule;
-use super::wait::{End, Link, Timer, TimerKind, Wait};
+use super::forecast::{Due, Forecast, Work, is_waiting};
+use super::history::History;
+use super::wait::{Link, Timer, TimerKind, Wait};
 use crate::analysis::checks::{Ledger, Streak};
-use crate::engine::{Span, Time};
+use crate::engine::Time;
 use crate::ids::{Name, NodeId, Pair, PodId, WorkloadId};
+use crate::model::api::Pod;
 use crate::model::cluster::Cluster;
 use crate::model::kubelet::VolumeKey;
-use crate::model::record::{Catalog, What};
+use crate::model::record::{Catalog, Detail, Record, Subject, What};
 
-/// No loop or watch takes this long to notice its work. After it, "in progress" would be a guess.
-const SILENCE_MAX: Span = Span::from_secs(150);
+const OPERATOR: &str = "an operator";
+const CONTROLLER: &str = "the attach/detach controller";
 
 /// What every pod that is not running, or not yet gone, waits for.
-pub fn waits(cluster: &Cluster, ledger: &Ledger, schedule: &Schedule) -> Vec<Wait> {
-    let key = |streak: &Streak| {
-        let subject = streak.last.subject;
-        Some((
-            subject.node?,
-            streak.last.what,
-            subject.volume?.name,
-            subject.pod,
-        ))
-    };
-    let streaks = ledger
-        .streaks()
-        .filter_map(|streak| Some((key(streak)?, streak)))
-        .collect();
-    let view = View {
-        cluster,
-        catalog: &cluster.env.catalog,
-        ledger,
-        schedule,
-        streaks,
-        now: cluster.env.now(),
-    };
-    let mut graph = Graph::default();
-    let waiting = cluster.api.pods().filter_map(|pod| match pod.deletion {
-        Some(_) => Some((pod.id, Need::Gone(pod.id))),
-        None => (!pod.status.ready && !pod.status.is_finished())
-            .then_some((pod.id, Need::Start(pod.id))),
+pub fn waits(
+    cluster: &Cluster,
+    ledger: &Ledger,
+    history: &History,
+    forecast: &Forecast,
+) -> Vec<Wait> {
+    let past = history
+        .records()
+        .iter()
+        .filter(|record| record.what == What::Step);
+    let steps: Vec<_> = past.chain(forecast.steps()).collect();
+    let view = View::new(cluster, ledger, &steps, forecast);
+    let settled_view = forecast.settled.as_ref().map(|(cluster, ledger)| View {
+        present: Some(&view),
+        ..View::new(cluster, ledger, &steps, forecast)
     });
-    let roots: Vec<_> = waiting
-        .map(|(pod, need)| (pod, graph.grow(&view, need)))
-        .collect();
-    graph.resolve();
-    roots
-        .into_iter()
-        .map(|(pod, root)| graph.wait(pod, root))
+    let present = Graph::new(&view);
+    let settled = settled_view.as_ref().map(Graph::new);
+    let waiting = cluster.api.pods().filter(|pod| is_waiting(pod));
+    waiting
+        .map(|pod| verdict::wait(pod, &present, settled.as_ref()))
         .collect()
 }
 
@@ -96,20 +85,67 @@ struct Answer {
 enum Beyond {
     /// All of these. Never empty.
     Needs(Vec<Need>),
-    End(End),
+    Leaf(Leaf),
+}
+
+/// What a chain comes to, the mildest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Leaf {
+    /// Nothing shows to be in the way.
+    Moving,
+    /// The last link names something that does not go by itself, unless the link has a timer.
+    Obstacle,
+    /// The last link waits for an earlier one.
+    Cycle,
+}
+
+/// One path from a pod through the graph.
+struct Chain {
+    links: Vec<Link>,
+    leaf: Leaf,
 }
 
 /// All that the answers read.
 struct View<'a> {
     cluster: &'a Cluster,
     catalog: &'a Catalog,
-    ledger: &'a Ledger,
-    schedule: &'a Schedule,
-    streaks: BTreeMap<(NodeId, What, Name, Option<PodId>), &'a Streak>,
+    /// The records of the timeline's steps, those that are yet to run included.
+    steps: &'a [&'a Record],
+    forecast: &'a Forecast,
+    streaks: BTreeMap<Work, &'a Streak>,
     now: Time,
+    /// In a view of the settled cluster, the view from which the reader looks at it.
+    present: Option<&'a View<'a>>,
 }
 
-impl View<'_> {
+impl<'a> View<'a> {
+    fn new(
+        cluster: &'a Cluster,
+        ledger: &'a Ledger,
+        steps: &'a [&'a Record],
+        forecast: &'a Forecast,
+    ) -> Self {
+        let now = cluster.env.now();
+        let entry = |streak: &'a Streak| {
+            let subject = streak.last.subject;
+            let volume = subject.volume.map(|volume| volume.name);
+            Some((
+                Work::new(streak.last.what, subject.node?, volume, subject.pod),
+                streak,
+            ))
+        };
+        let alive = ledger.streaks().filter(|streak| streak.is_alive(now));
+        Self {
+            cluster,
+            catalog: &cluster.env.catalog,
+            steps,
+            forecast,
+            streaks: alive.filter_map(entry).collect(),
+            now,
+            present: None,
+        }
+    }
+
     fn answer(&self, need: Need) -> Answer {
         match need {
             Need::Start(pod) => self.start(pod),
@@ -129,30 +165,74 @@ impl View<'_> {
         }
     }
 
-    /// A component has nothing in its way, and should act in a moment. It last did at `since`.
-    fn expected(&self, since: Time) -> Answer {
-        Answer::ending(if self.now - since > SILENCE_MAX {
-            End::Unknown
+    fn is_settled(&self) -> bool {
+        self.present.is_some()
+    }
+
+    fn present(&self) -> &Self {
+        self.present.unwrap_or(self)
+    }
+
+    /// For something that may pass. It has not if a settled cluster still has it.
+    fn stuck_if_settled(&self) -> Answer {
+        if self.is_settled() {
+            Answer::stuck()
         } else {
-            End::InProgress
+            Answer::moving()
+        }
+    }
+
+    /// Nothing is due any more in a settled cluster.
+    fn due(&self, due: Due) -> Option<Timer> {
+        if self.is_settled() {
+            None
+        } else {
+            self.forecast.due(due)
+        }
+    }
+
+    /// The time and the text of the last step with this `do` that has run.
+    fn last_step(&self, word: &str, is_about: impl Fn(Subject) -> bool) -> Option<(Time, &str)> {
+        self.steps.iter().rev().find_map(|record| {
+            let Detail::Named { name } = record.detail else {
+                return None;
+            };
+            let text = self.catalog.text(name);
+            let is_it = record.at <= self.now && text.starts_with(word) && is_about(record.subject);
+            is_it.then_some((record.at, text))
         })
+    }
+
+    /// The try that succeeds, or else the next. `has_failed` is whether one has failed already.
+    fn retry(&self, work: Work, has_failed: bool) -> Option<Timer> {
+        let tries = self.forecast.tries(work);
+        let (kind, at) = if tries.has_succeeded {
+            if self.is_settled() || !(has_failed || tries.has_failed) {
+                return None;
+            }
+            (TimerKind::GoodRetry, tries.last_start)
+        } else if has_failed {
+            (TimerKind::Retry, tries.first_start)
+        } else {
+            return None;
+        };
+        Some(Timer { kind, at: at? })
     }
 }
 
 impl Answer {
     fn moving() -> Self {
-        Self::ending(End::InProgress)
+        Self::leaf(Leaf::Moving)
     }
 
-    /// Only a timer on one of its links ends it.
     fn stuck() -> Self {
-        Self::ending(End::Operator { retry: None })
+        Self::leaf(Leaf::Obstacle)
     }
 
-    fn ending(end: End) -> Self {
+    fn leaf(leaf: Leaf) -> Self {
         Self {
             links: Vec::new(),
-            beyond: Beyond::End(end),
+            beyond: Beyond::Leaf(leaf),
         }
     }
 
@@ -169,6 +249,11 @@ impl Answer {
             links: Vec::new(),
             beyond: Beyond::Needs(vec![need]),
         }
+    }
+
+    /// Whether it names nothing.
+    fn is_blank(&self) -> bool {
+        self.links.is_empty() && matches!(self.beyond, Beyond::Leaf(_))
     }
 
     /// Puts a link in front.
@@ -190,21 +275,45 @@ impl Answer {
     }
 }
 
-#[derive(Default)]
-struct Graph {
+struct Graph<'a> {
+    view: &'a View<'a>,
     graph: DiGraph<Answer, ()>,
     nodes: BTreeMap<Need, NodeIndex>,
-    /// For each node, how it ends and the edge that decides that.
-    ends: Vec<(End, Option<NodeIndex>)>,
+    /// For each node, how grave it is and the edge that makes it so.
+    gravest: Vec<(Gravity, Option<NodeIndex>)>,
 }
 
-impl Graph {
+/// Of several things that must all happen, the one that takes longest is followed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Gravity {
+    Moving,
+    Until(Time),
+    Obstacle,
+    Cycle,
+}
+
+impl<'a> Graph<'a> {
+    fn new(view: &'a View<'a>) -> Self {
+        let mut graph = Self {
+            view,
+            graph: DiGraph::new(),
+            nodes: BTreeMap::new(),
+            gravest: Vec::new(),
+        };
+        let pods = view.present().cluster.api.pods();
+        for pod in pods.filter(|pod| is_waiting(pod)) {
+            graph.grow(Need::of(pod));
+        }
+        graph.weigh_all();
+        graph
+    }
+
     /// Adds a need and all that it leads to.
-    fn grow(&mut self, view: &View<'_>, root: Need) -> NodeIndex {
+    fn grow(&mut self, root: Need) {
         let mut pending = vec![(None, root)];
         while let Some((from, need)) = pending.pop() {
             let index = *self.nodes.entry(need).or_insert_with(|| {
-                let index = self.graph.add_node(view.answer(need));
+                let index = self.graph.add_node(self.view.answer(need));
                 if let Beyond::Needs(needs) = &self.graph[index].beyond {
                     pending.extend(needs.iter().map(|&next| (Some(index), next)));
                 }
@@ -214,104 +323,67 @@ impl Graph {
                 self.graph.add_edge(from, index, ());
             }
         }
-        self.nodes[&root]
     }
 
     /// Components come with all that they wait for before them.
-    fn resolve(&mut self) {
-        self.ends = vec![(End::Deadlock, None); self.graph.node_count()];
+    fn weigh_all(&mut self) {
+        self.gravest = vec![(Gravity::Cycle, None); self.graph.node_count()];
         for component in kosaraju_scc(&self.graph) {
             // A timer anywhere in a cycle breaks it, and each round carries that one edge further.
             for _ in 0..component.len() {
-                let before: Vec<_> = component
-                    .iter()
-                    .map(|index| self.ends[index.index()])
-                    .collect();
-                component
-                    .iter()
-                    .for_each(|&index| self.ends[index.index()] = self.end(index));
-                if component
-                    .iter()
-                    .map(|index| self.ends[index.index()])
-                    .eq(before)
-                {
+                let mut has_changed = false;
+                for &index in &component {
+                    let weight = self.weigh(index);
+                    has_changed |= self.gravest[index.index()] != weight;
+                    self.gravest[index.index()] = weight;
+                }
+                if !has_changed {
                     break;
                 }
             }
         }
     }
 
-    fn end(&self, index: NodeIndex) -> (End, Option<NodeIndex>) {
+    fn weigh(&self, index: NodeIndex) -> (Gravity, Option<NodeIndex>) {
         let answer = &self.graph[index];
+        let gravity = |next: NodeIndex| self.gravest[next.index()].0;
         let next = self
             .graph
             .neighbors(index)
-            .max_by_key(|next| gravity(self.ends[next.index()].0));
-        let beyond = match (&answer.beyond, next) {
-            (Beyond::End(end), _) => *end,
-            (_, next) => next.map_or(End::Unknown, |next| self.ends[next.index()].0),
+            .max_by_key(|&next| gravity(next));
+        let timer = verdict::deciding_timer(&answer.links, Time::NEVER);
+        let own = match (timer, &answer.beyond) {
+            (Some(timer), _) => Gravity::Until(timer.at),
+            (None, Beyond::Leaf(Leaf::Obstacle)) => Gravity::Obstacle,
+            (None, _) => next.map_or(Gravity::Moving, gravity),
         };
-        (
-            answer
-                .links
-                .iter()
-                .rev()
-                .filter_map(|link| link.timer)
-                .fold(beyond, with_timer),
-            next,
-        )
+        (own, next)
     }
 
-    fn wait(&self, pod: PodId, root: NodeIndex) -> Wait {
-        let (mut path, mut next) = (Vec::new(), Some(root));
+    fn chain(&self, pod: &Pod) -> Chain {
+        let mut links = Vec::new();
+        let mut path = Vec::new();
+        let mut next = Some(self.nodes[&Need::of(pod)]);
+        let mut leaf = Leaf::Cycle;
         while let Some(index) = next.filter(|index| !path.contains(index)) {
+            let answer = &self.graph[index];
+            links.extend(answer.links.iter().cloned());
+            if let Beyond::Leaf(own) = answer.beyond {
+                leaf = own;
+            }
             path.push(index);
-            next = self.ends[index.index()].1;
+            next = self.gravest[index.index()].1;
         }
-        let links = path
-            .iter()
-            .flat_map(|&index| self.graph[index].links.iter().cloned())
-            .collect();
-        Wait {
-            pod,
-            links,
-            end: self.ends[root.index()].0,
+        Chain { links, leaf }
+    }
+}
+
+impl Need {
+    /// What a pod that waits is waiting for.
+    fn of(pod: &Pod) -> Self {
+        match pod.deletion {
+            Some(_) => Self::Gone(pod.id),
+            None => Self::Start(pod.id),
         }
     }
 }
-
-/// Of several things that must all happen, the gravest decides.
-fn gravity(end: End) -> (u8, Time) {
-    match end {
-        End::InProgress => (0, Time::START),
-        End::Timer(timer) => (1, timer.at),
-        End::Unknown => (2, Time::START),
-        End::Operator { .. } => (3, Time::START),
-        End::Deadlock => (4, Time::START),
-    }
-}
-
-/// A retry helps only once what lies beyond it has happened. Any other timer does not ask.
-fn with_timer(beyond: End, timer: Timer) -> End {
-    match (timer.kind, beyond) {
-        (TimerKind::Retry, End::InProgress | End::Unknown) => End::Timer(timer),
-        (TimerKind::Retry, End::Operator { .. }) => End::Operator {
-            retry: Some(timer.at),
-        },
-        (TimerKind::Retry, _) | (_, End::InProgress) => beyond,
-        (_, End::Timer(sooner)) if sooner.at <= timer.at => beyond,
-        _ => End::Timer(timer),
-    }
-}
-
-fn timer(kind: TimerKind, at: Option<Time>) -> Option<Timer> {
-    at.filter(|&at| at != Time::NEVER)
-        .map(|at| Timer { kind, at })
-}
-
-fn soonest(timers: impl IntoIterator<Item = Option<Timer>>) -> Option<Timer> {
-    timers.into_iter().flatten().min_by_key(|timer| timer.at)
-}
-
-const OPERATOR: &str = "an operator";
-const CONTROLLER: &str = "the attach/detach controller";

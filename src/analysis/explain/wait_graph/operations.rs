@@ -1,18 +1,14 @@
 //! A kubelet's operations, and its way from a mounted volume to one that it no longer reports.
 
-use super::{Answer, Need, View, timer};
+use super::{Answer, Need, View, Work};
 use crate::analysis::checks::Streak;
-use crate::analysis::explain::{Timer, TimerKind, words};
-use crate::engine::{Span, Time};
+use crate::analysis::explain::{Due, Timer, words};
+use crate::engine::Time;
 use crate::ids::{Name, NodeId, Pair, PodId};
 use crate::model::env::Call;
 use crate::model::kubelet::{Kubelet, Operation, VolumeKey};
-use crate::model::operations::{Admission, Key};
 use crate::model::record::{Failure, What};
 use crate::model::settings::AttachOwner;
-
-/// A first attempt that has run for this long may have met a fault.
-const OVERDUE: Span = Span::from_secs(10);
 
 impl View<'_> {
     pub(super) fn operation(
@@ -41,11 +37,6 @@ impl View<'_> {
         let (what, pod) = running.map_or((what, pod), |running| {
             (running.attempt.what, running.task.pod)
         });
-        let table_key = Key {
-            pod: pod.filter(|_| what == What::UnmountVolume || key.shared().is_none()),
-            ..Key::whole(key)
-        };
-
         // Pods that share a volume share its mount's key, and so its failures.
         let sharers = kubelet
             .desired
@@ -61,18 +52,10 @@ impl View<'_> {
         let error = running
             .and_then(|own| own.last_try.as_ref())
             .or(streak.and_then(|streak| streak.last.error()));
-        let retry = match pod.and_then(|pod| kubelet.workers.get(&pod)) {
-            _ if running.is_some() => None,
-            _ if kubelet.has_volume_manager() => {
-                self.retry(kubelet.table.admission(self.now, table_key, what))
-            }
-            worker => timer(
-                TimerKind::Retry,
-                worker
-                    .map(|own| own.next_sync)
-                    .filter(|&at| at > self.now && what != What::UnmountVolume),
-            ),
-        };
+        // The tries are those of the pod whose turn it is.
+        let tried_for = streak.map_or(pod, |streak| streak.last.subject.pod);
+        let work = Work::new(what, node, Some(name), tried_for);
+        let (state, retry) = self.progress(work, running.map(|own| own.attempt.since));
         let volume = running
             .map(|own| own.task.volume)
             .or(streak.and_then(|streak| streak.last.subject.volume));
@@ -91,33 +74,18 @@ impl View<'_> {
             (Some(error), ..) => self.hang(error),
             (_, Some(hung), _) if running.is_some() || error.is_some() => hung,
             // However it ends, it lets go of the key.
-            _ if is_behind_another => self.held_lock(site).unwrap_or_else(Answer::moving),
+            _ if is_behind_another && !self.is_settled() => {
+                self.held_lock(site).unwrap_or_else(Answer::moving)
+            }
             (.., Some(error)) => self.obstacle(site, error),
-            _ if running.is_some_and(|own| self.now - own.attempt.since > OVERDUE) => self
+            _ if running.is_some() => self
                 .bad_call(site, &Failure::Deadline)
                 .unwrap_or_else(Answer::moving),
-            _ if running.is_some() || retry.is_some() => Answer::moving(),
-            _ => self.idle_reconciler(kubelet, pod, key),
+            _ => self.idle_reconciler(kubelet),
         };
         let of_pod = pod
             .filter(|_| what == What::UnmountVolume)
             .map(|pod| format!(" of {}", self.pod_name(pod)));
-        let state = match streak {
-            Some(streak) => {
-                let now = if running.is_some() {
-                    " and is being tried again"
-                } else {
-                    ""
-                };
-                format!(
-                    ", which has failed {}{now}",
-                    words::counted(streak.failures, "time")
-                )
-            }
-            None => running
-                .map(|own| format!(", begun at {}", words::time(own.attempt.since)))
-                .unwrap_or_default(),
-        };
         let waits_for = format!(
             "{} for {}{}{state}",
             what.name(),
@@ -173,32 +141,54 @@ impl View<'_> {
                     None,
                 ),
                 Some(listed) if listed.uses(volume) => {
-                    self.status_report(kubelet, "that no longer lists it in use")
+                    self.status_report(node, "that no longer lists it in use", Due::Unlisted(pair))
                 }
-                Some(_) => self.expected(self.last_of(pair)),
+                Some(_) => self.slow_watch(Call::WatchNodes, node),
             })
     }
 
-    pub(super) fn status_report(&self, kubelet: &Kubelet, which: &str) -> Answer {
-        let (waits_for, owner) = (
-            format!("a node status {which}"),
-            self.kubelet_name(kubelet.node),
-        );
-        let next = Some(kubelet.node_status.next_round).filter(|&at| at > self.now);
-        match self.fault(&[Call::UpdateNodeStatus], kubelet.node, None) {
-            Some(fault) => fault.behind(waits_for, owner, timer(TimerKind::Retry, next)),
-            None if next.is_none() || !kubelet.reconstruction.is_done => {
-                Answer::moving().behind(waits_for, owner, None)
-            }
-            None => Answer::stuck().behind(waits_for, owner, timer(TimerKind::StatusReport, next)),
-        }
+    pub(super) fn status_report(&self, node: NodeId, which: &str, due: Due) -> Answer {
+        let blocked = || {
+            self.cluster
+                .kubelet(node)
+                .map(|own| self.idle_reconciler(own))
+        };
+        self.fault(&[Call::UpdateNodeStatus, Call::GetNode], node, None)
+            .or_else(blocked)
+            .unwrap_or_else(Answer::moving)
+            .behind(
+                format!("a node status {which}"),
+                self.kubelet_name(node),
+                self.due(due),
+            )
     }
 
-    pub(super) fn retry(&self, admission: Admission) -> Option<Timer> {
-        let Admission::Backoff(at) = admission else {
-            return None;
+    /// How an operation has fared, as a clause, and its retry. `since` is the start of an attempt
+    /// that runs.
+    pub(super) fn progress(&self, work: Work, since: Option<Time>) -> (String, Option<Timer>) {
+        let present = self.present();
+        let streak = present.streaks.get(&work);
+        let clause = if let Some(streak) = streak {
+            let failures = words::counted(streak.failures, "time");
+            let again = if streak.is_retrying {
+                " and is being tried again"
+            } else {
+                ""
+            };
+            format!(", which has failed {failures}{again}")
+        } else if self.streaks.contains_key(&work) {
+            ", which will keep failing".to_owned()
+        } else if let Some(since) = since {
+            let begins = if since > present.now {
+                "which begins"
+            } else {
+                "begun"
+            };
+            format!(", {begins} at {}", words::time(since))
+        } else {
+            String::new()
         };
-        timer(TimerKind::Retry, Some(at))
+        (clause, self.retry(work, streak.is_some()))
     }
 
     /// The failures of an operation that is still being retried.
@@ -209,41 +199,17 @@ impl View<'_> {
         name: Name,
         pod: Option<PodId>,
     ) -> Option<&Streak> {
-        let mut all = self
-            .streaks
-            .range((node, what, name, None)..=(node, what, name, Some(PodId(u32::MAX))));
-        let is_per_pod = matches!(what, What::MountVolume | What::UnmountVolume);
-        let (_, streak) =
-            all.find(|(key, streak)| (!is_per_pod || key.3 == pod) && streak.is_alive(self.now))?;
-        Some(streak)
-    }
-
-    pub(super) fn last_of(&self, pair: Pair) -> Time {
-        self.ledger
-            .last_of_mount(pair)
-            .0
-            .max(self.ledger.last_of_attachment(pair).0)
+        self.streaks
+            .get(&Work::new(what, node, Some(name), pod))
+            .copied()
     }
 
     /// Nothing runs and nothing has failed.
-    fn idle_reconciler(&self, kubelet: &Kubelet, pod: Option<PodId>, key: VolumeKey) -> Answer {
+    fn idle_reconciler(&self, kubelet: &Kubelet) -> Answer {
         if kubelet.reconstruction.is_blocked {
-            return Answer::stuck().behind(
-                "a hung mount to answer, on which reconstruction blocks",
-                super::OPERATOR,
-                None,
-            );
+            let waits_for = "a hung mount to answer, on which reconstruction blocks";
+            return Answer::stuck().behind(waits_for, super::OPERATOR, None);
         }
-        let of_pair = key.shared().map(|volume| {
-            self.last_of(Pair {
-                volume,
-                node: kubelet.node,
-            })
-        });
-        self.expected(
-            of_pair
-                .max(pod.map(|pod| self.ledger.last_of_pod(pod).0))
-                .unwrap_or_default(),
-        )
+        Answer::moving()
     }
 }

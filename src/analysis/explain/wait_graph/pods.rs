@@ -1,15 +1,15 @@
 //! What pods wait for: to be placed, to start, to stop and to go.
 
-use super::{Answer, Need, OPERATOR, View, soonest, timer};
+use super::{Answer, Need, OPERATOR, View, Work};
 use crate::analysis::explain::mounts::Mounts;
-use crate::analysis::explain::{Due, TimerKind, words};
+use crate::analysis::explain::{Due, Timer, TimerKind, is_waiting, words};
 use crate::ids::{NodeId, Pair, PodId, WorkloadId};
 use crate::model::api::{Containers, Pod, RestartPolicy, Role, Trouble, Update, WorkloadKind};
 use crate::model::env::Call;
 use crate::model::kubelet::{Activity, Kubelet, VolumeKey, Worker};
 use crate::model::node::{CODE_START_FAILED, ContainerState, Maker};
 use crate::model::record::{ClaimProblem, Detail, Failure, Record, Source, What};
-use crate::model::settings::{DeletionGate, ReconstructionMode};
+use crate::model::settings::DeletionGate;
 
 impl View<'_> {
     pub(super) fn start(&self, id: PodId) -> Answer {
@@ -21,10 +21,14 @@ impl View<'_> {
         };
         let owner = self.kubelet_name(node);
         if let Some(outage) = self.outage(node).or_else(|| self.blocked_loop(node)) {
-            return outage.behind("its kubelet to start it", owner, self.eviction(pod, node));
+            return outage.behind("its kubelet to start it", owner, None);
         }
         let Some((kubelet, worker)) = self.worker(node, id) else {
-            return Answer::moving().behind("its kubelet to learn of it", owner, None);
+            return self.slow_watch(Call::WatchPods, node).behind(
+                "its kubelet to learn of it",
+                owner,
+                None,
+            );
         };
         if let Some(error) = &worker.unresolved {
             let answer = match **error {
@@ -48,12 +52,7 @@ impl View<'_> {
     }
 
     pub(super) fn gone(&self, id: PodId) -> Answer {
-        let Some((pod, node)) = self
-            .cluster
-            .api
-            .pod(id)
-            .and_then(|pod| Some((pod, pod.node?)))
-        else {
+        let Some(node) = self.cluster.api.pod(id).and_then(|pod| pod.node) else {
             return Answer::moving();
         };
         let answer = match self.outage(node).or_else(|| self.blocked_loop(node)) {
@@ -64,7 +63,7 @@ impl View<'_> {
             ),
             None => self.teardown(id, node),
         };
-        match self.removal(pod, node) {
+        match self.removal(id, node) {
             None => answer,
             removal => answer.behind(
                 format!("the removal of {}", self.pod_name(id)),
@@ -81,46 +80,48 @@ impl View<'_> {
         };
         let place = self.catalog.node_name(node);
         let Some(pod) = api.pod(id) else {
-            let exit = self.exit(id, node);
-            let answer = if exit.is_some() {
-                Answer::stuck()
-            } else {
-                self.expected(self.ledger.last_of_pod(id).0)
-            };
-            return answer.behind(
-                format!("the deleted {name} to stop on {place}"),
-                self.kubelet_name(node),
-                exit,
-            );
+            let answer = self.outage(node).or_else(|| self.blocked_loop(node));
+            return answer
+                .unwrap_or_else(|| self.slow_watch(Call::WatchPods, node))
+                .behind(
+                    format!("the deleted {name} to stop on {place}"),
+                    self.kubelet_name(node),
+                    self.due(Due::Exit(id)),
+                );
         };
-        let waits_for = format!(
-            "{name}, which is {} on {place}, to let go of it",
-            pod.status_word()
-        );
+        let status = pod.status_word();
+        let present = self.present();
+        let exists = (id.0 as usize) < present.catalog.pods.len();
+        let is_so_already = exists
+            && present
+                .cluster
+                .api
+                .pod(id)
+                .is_some_and(|own| own.status_word() == status);
+        let is = if is_so_already { "is" } else { "will be" };
+        let waits_for = format!("{name}, which {is} {status} on {place}, to let go of it");
         if pod.deletion.is_some() {
             return Answer::need(Need::Gone(id)).behind(waits_for, self.kubelet_name(node), None);
         }
         let ends_by_itself = pod.spec.restart_policy != RestartPolicy::Always;
-        let timer = soonest([
-            self.eviction(pod, node),
-            self.exit(id, node).filter(|_| ends_by_itself),
-        ]);
+        let exit = if ends_by_itself {
+            self.due(Due::Exit(id))
+        } else {
+            None
+        };
+        let timers = [self.due(Due::Deletion(id)), exit].into_iter().flatten();
+        let timer = timers.min_by_key(|timer| timer.at);
         match self.replacer(pod) {
-            _ if pod.status.is_finished()
-                && self.cluster.settings.controller.releases_terminated =>
-            {
-                self.expected(self.ledger.last_of_pod(id).0).behind(
-                    waits_for,
-                    super::CONTROLLER,
-                    None,
-                )
+            _ if pod.status.is_finished() && !self.is_settled() => {
+                Answer::moving().behind(waits_for, super::CONTROLLER, timer)
             }
             Some(workload) if self.outage(node).is_none() => Answer::need(Need::Rollout(workload))
                 .behind(waits_for, self.workload_name(workload), timer),
             _ if timer.is_some() => Answer::stuck().behind(waits_for, "the control plane", timer),
-            _ if ends_by_itself && !pod.status.ready => {
+            _ if ends_by_itself && is_waiting(pod) => {
                 Answer::need(Need::Start(id)).behind(waits_for, name, None)
             }
+            _ if !self.is_settled() => Answer::stuck().behind(waits_for, name, None),
             _ => Answer::stuck().behind(
                 format!("{waits_for}; nothing is due to delete it"),
                 OPERATOR,
@@ -167,6 +168,15 @@ impl View<'_> {
         format!("pod {}", self.catalog.pod_name(pod))
     }
 
+    /// What removes a pod's object without its kubelet, or the taint that leads to that.
+    fn removal(&self, pod: PodId, node: NodeId) -> Option<Timer> {
+        let removal = self.due(Due::Removal(pod))?;
+        let taint = self.due(Due::OutOfService(node));
+        taint
+            .filter(|taint| taint.at <= removal.at)
+            .or(Some(removal))
+    }
+
     fn placement(&self, pod: &Pod) -> Answer {
         let (api, owner) = (&self.cluster.api, "the scheduler");
         let refusal = self.cluster.supervisors.scheduler.refusal(pod.id);
@@ -211,7 +221,7 @@ impl View<'_> {
         let by_boot = || {
             let is_coming = |&node: &NodeId| {
                 let dues = [Due::PowerOn(node), Due::KubeletStart(node), Due::Heal(node)];
-                dues.into_iter().any(|due| self.schedule.get(due).is_some())
+                dues.into_iter().any(|due| self.due(due).is_some())
                     || self
                         .cluster
                         .kubelet(node)
@@ -327,86 +337,86 @@ impl View<'_> {
         let sandbox = self.cluster.machines[node].sandbox(pod);
         let mut containers = sandbox
             .into_iter()
-            .flat_map(|own| own.containers.iter().zip(&own.spec.containers))
-            .enumerate();
-        if let Some((index, (_, spec))) =
-            containers.find(|(_, (own, spec))| own.is_running() && spec.role == Role::Init)
+            .flat_map(|own| own.containers.iter().zip(&own.spec.containers));
+        if let Some((_, spec)) =
+            containers.find(|(own, spec)| own.is_running() && spec.role == Role::Init)
         {
-            let exit = timer(
-                TimerKind::ContainerExit,
-                self.schedule.get(Due::Exit(pod, index)),
-            );
+            let exit = self.due(Due::ContainerExit(pod, spec.name));
             let waits_for = format!("init container {} to finish", self.catalog.text(spec.name));
             return Answer::stuck().behind(waits_for, "the container", exit);
         }
-        match (&worker.activity, worker.status.trouble, &worker.failure) {
-            (Activity::Starting(starting), ..) => {
-                let answer = starting
-                    .blocked_by
-                    .as_ref()
-                    .map_or_else(Answer::moving, |error| self.hang(error));
-                answer.behind("its containers to start", owner, None)
-            }
-            (_, Some(Trouble::CrashLoopBackOff), _) => self.crash_loop(worker, node),
-            (Activity::Idle, Some(_), Some((error, _))) => {
-                let is_pull = matches!(**error, Failure::ImagePull { .. });
-                let cause = is_pull
-                    .then(|| self.fault(&[Call::PullImage], node, None))
-                    .flatten();
+        if let Activity::Starting(starting) = &worker.activity
+            && let Some(error) = &starting.blocked_by
+        {
+            return self
+                .hang(error)
+                .behind("its containers to start", owner, None);
+        }
+        let starts = Work::new(What::StartContainer, node, None, Some(pod));
+        let has_failed = self
+            .present()
+            .worker(node, pod)
+            .is_some_and(|(_, own)| own.failure.is_some());
+        let retry = self.retry(starts, has_failed);
+        match (worker.status.trouble, &worker.failure) {
+            (Some(Trouble::CrashLoopBackOff), _) => self.crash_loop(worker, node, retry),
+            (Some(_), Some((error, _))) => {
                 let waits_for = format!(
                     "its containers to start ({})",
                     words::error(error, self.catalog)
                 );
-                let retry = timer(TimerKind::Retry, Some(worker.next_sync));
-                cause
-                    .unwrap_or_else(Answer::moving)
+                let fault = match **error {
+                    Failure::ImagePull { .. } => self.fault(&[Call::PullImage], node, None),
+                    _ => None,
+                };
+                fault
+                    .unwrap_or_else(|| self.stuck_if_settled())
                     .behind(waits_for, owner, retry)
             }
-            (Activity::Idle, None, Some(_)) => Answer::moving().behind(
-                "its next sync",
-                owner,
-                timer(TimerKind::Retry, Some(worker.next_sync)),
-            ),
             _ if worker.status.ready => {
                 self.status_write(node, pod)
                     .behind("its status to be written", owner, None)
             }
-            _ => self.expected(self.ledger.last_of_pod(pod).0).behind(
-                "its sync to go on",
-                owner,
-                None,
-            ),
+            (None, Some((error, _))) => {
+                self.lasting_error(error)
+                    .behind("its next sync", owner, retry)
+            }
+            (_, None) => {
+                let pull = self.fault(&[Call::PullImage], node, None);
+                pull.unwrap_or_else(Answer::moving)
+                    .behind("its containers to start", owner, retry)
+            }
         }
     }
 
-    fn crash_loop(&self, worker: &Worker, node: NodeId) -> Answer {
-        let containers = self.cluster.machines[node]
-            .sandbox(worker.pod.id)
-            .into_iter()
-            .flat_map(|own| &own.containers);
-        let ends = containers
-            .zip(&worker.restart_waits)
-            .filter_map(|(container, wait)| match container.state {
-                ContainerState::Exited { at, code } => Some((at + wait.as_ref()?.0, code)),
-                _ => None,
-            });
-        let next = ends.min();
-        let why = match (next, &worker.failure) {
-            (Some((_, CODE_START_FAILED)), Some((error, _))) => {
+    fn crash_loop(&self, worker: &Worker, node: NodeId, retry: Option<Timer>) -> Answer {
+        let sandbox = self.cluster.machines[node].sandbox(worker.pod.id);
+        let mut containers = sandbox.into_iter().flat_map(|own| &own.containers);
+        let has_failed_to_start = containers.any(|own| {
+            matches!(
+                own.state,
+                ContainerState::Exited {
+                    code: CODE_START_FAILED,
+                    ..
+                }
+            )
+        });
+        let why = match &worker.failure {
+            Some((error, _)) if has_failed_to_start => {
                 format!("fails to start ({})", words::error(error, self.catalog))
             }
             _ => "keeps exiting".to_owned(),
         };
-        let restart = timer(
-            TimerKind::Restart,
-            next.map(|(at, _)| at).filter(|&at| at > self.now),
-        );
-        let answer = if restart.is_some() {
-            Answer::stuck()
-        } else {
-            Answer::moving()
+        let starts = Work::new(What::StartContainer, node, None, Some(worker.pod.id));
+        let tries = self.forecast.tries(starts);
+        let restart = match tries.last_start {
+            Some(at) if tries.has_succeeded && !self.is_settled() => Some(Timer {
+                kind: TimerKind::Restart,
+                at,
+            }),
+            _ => retry,
         };
-        answer.behind(
+        self.stuck_if_settled().behind(
             format!("the restart of a container that {why}"),
             self.kubelet_name(node),
             restart,
@@ -420,22 +430,26 @@ impl View<'_> {
             .worker(node, pod)
             .filter(|(_, worker)| worker.pod.deletion.is_some());
         let Some((kubelet, worker)) = known else {
-            return Answer::moving().behind("its kubelet to learn of the deletion", owner, None);
+            return self.slow_watch(Call::WatchPods, node).behind(
+                "its kubelet to learn of the deletion",
+                owner,
+                None,
+            );
         };
         let (settings, has_not_stopped) = (
             &kubelet.settings,
             worker.status.containers == Containers::Running,
         );
         match &worker.activity {
-            Activity::AwaitingMounts(wait)
+            Activity::AwaitingMounts(_)
                 if has_not_stopped || settings.pod.worker_owns_termination =>
             {
                 let waits_for =
                     "the end of its wait for mounts, which a deletion does not interrupt";
-                return Answer::stuck().behind(
+                return Answer::moving().behind(
                     waits_for,
                     owner,
-                    timer(TimerKind::Timeout, Some(wait.until)),
+                    self.due(Due::MountWaitTimeout(pod)),
                 );
             }
             Activity::SettingUp { .. } if let Some(answer) = self.mounts(kubelet, worker) => {
@@ -459,13 +473,11 @@ impl View<'_> {
             _ => {}
         }
         if machine.is_pod_running(pod) {
-            let exit = self.exit(pod, node);
-            let answer = if exit.is_some() {
-                Answer::stuck()
-            } else {
-                self.expected(self.ledger.last_of_pod(pod).0)
-            };
-            return answer.behind("its containers to stop", owner, exit);
+            return Answer::moving().behind(
+                "its containers to stop",
+                owner,
+                self.due(Due::Exit(pod)),
+            );
         }
         let unmounts = kubelet
             .actual
@@ -501,13 +513,6 @@ impl View<'_> {
             .mounts(machine.linux.host())
             .find(is_its)
             .filter(|_| settings.deletion.checks_disk)?;
-        let may_learn = !kubelet.reconstruction.is_done
-            || settings.reconstruction.mode == ReconstructionMode::Periodic
-            || kubelet
-                .operations
-                .values()
-                .any(|operation| operation.task.pod == Some(pod))
-            || self.now - self.ledger.last_of_pod(pod).0 < settings.kubelet.status_period * 2;
         let waits_for = format!(
             "the unmount of {}, which the kubelet does not know of",
             mounts.path(mount)
@@ -523,10 +528,7 @@ impl View<'_> {
                 name: wanted.volume.name,
                 pod: Some(pod),
             });
-        let answer = Answer::needs(mounts).unwrap_or_else(|| match may_learn {
-            true => self.expected(self.ledger.last_of_pod(pod).0),
-            false => Answer::stuck(),
-        });
+        let answer = Answer::needs(mounts).unwrap_or_else(|| self.stuck_if_settled());
         Some(answer.behind(
             words::shorten_paths(&waits_for),
             self.kubelet_name(node),
@@ -541,8 +543,7 @@ impl View<'_> {
             .pod(pod)
             .is_some_and(|pod| pod.deletion.is_some());
         let calls = &[Call::UpdatePodStatus, Call::DeletePod][..1 + usize::from(is_deleted)];
-        self.fault(calls, node, None)
-            .unwrap_or_else(|| self.expected(self.ledger.last_of_pod(pod).0))
+        self.fault(calls, node, None).unwrap_or_else(Answer::moving)
     }
 
     fn blocked_loop(&self, node: NodeId) -> Option<Answer> {
