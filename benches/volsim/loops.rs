@@ -26,9 +26,9 @@ pub fn reconciler(criterion: &mut Criterion) {
         let mut simulation = LazyCell::new(|| settled(1, size, LOCAL));
         for (scan, is_full) in SCANS {
             group.bench_function(BenchmarkId::new(format!("{scan}/idle"), size), |bencher| {
-                simulation.with_kubelet(NODE, None, |kubelet, cx| {
+                simulation.with_kubelet(NODE, |kubelet, cx| {
                     cx.env.clock.set_polling(is_full);
-                    bencher.iter(|| kubelet.reconciler_pass(cx));
+                    bencher.iter(|| reconciler_pass(kubelet, cx));
                     cx.env.clock.set_polling(false);
                 });
             });
@@ -56,17 +56,21 @@ pub fn populator(criterion: &mut Criterion) {
         let mut simulation = LazyCell::new(|| settled(1, size, LOCAL));
         for (scan, is_full) in SCANS {
             group.bench_function(BenchmarkId::new(scan, size), |bencher| {
-                simulation.with_kubelet(NODE, None, |kubelet, cx| {
-                    let pod = *kubelet.workers.keys().next().expect("there are pods");
-                    bencher.iter(|| {
-                        kubelet
-                            .workers
-                            .entry(pod)
-                            .and_modify(|worker| worker.is_processed = false);
-                        kubelet.mark_pod(cx, pod);
-                        cx.env.clock.set_polling(is_full);
-                        kubelet.populator_pass(cx);
-                        cx.env.clock.set_polling(false);
+                simulation.with_kubelet(NODE, |kubelet, cx| {
+                    let pod = kubelet
+                        .workers()
+                        .iter()
+                        .next()
+                        .expect("there are pods")
+                        .pod()
+                        .id;
+                    kubelet.with_manager(|manager, neighbours| {
+                        bencher.iter(|| {
+                            manager.reprocess_pod(cx, pod);
+                            cx.env.clock.set_polling(is_full);
+                            manager.populator_pass(cx, neighbours);
+                            cx.env.clock.set_polling(false);
+                        })
                     });
                 });
             });
@@ -82,11 +86,11 @@ pub fn controller(criterion: &mut Criterion) {
         let mut simulation = LazyCell::new(|| settled(size.div_ceil(6), size, DISK));
         for (scan, is_full) in SCANS {
             group.bench_function(BenchmarkId::new(scan, size), |bencher| {
-                simulation.with_controller(None, |controller, cx| {
+                simulation.with_controller(|controller, cx| {
                     cx.env.clock.set_polling(is_full);
                     bencher.iter(|| {
-                        controller.touch(VolumeId(0));
-                        controller.begin_pass(cx);
+                        controller.revisit(VolumeId(0));
+                        controller.run_pass(cx);
                     });
                     cx.env.clock.set_polling(false);
                 });
@@ -98,33 +102,33 @@ pub fn controller(criterion: &mut Criterion) {
 
 fn changed_pass(simulation: &mut Simulation, changed: usize, is_full: bool) -> Duration {
     let mut took = Duration::ZERO;
-    simulation.with_kubelet(NODE, None, |kubelet, cx| {
+    simulation.with_kubelet(NODE, |kubelet, cx| {
         require_remounts(kubelet, cx, changed);
         cx.env.clock.set_polling(is_full);
-        took = timed(|| kubelet.reconciler_pass(cx));
+        took = timed(|| reconciler_pass(kubelet, cx));
         cx.env.clock.set_polling(false);
-        assert_eq!(kubelet.operations.len(), changed);
+        assert_eq!(kubelet.volumes().executor().running().count(), changed);
     });
     let Env { clock, .. } = simulation.cluster.env;
     simulation.run_until(clock.now() + Span::from_millis(25), &mut ());
     took
 }
 
-fn require_remounts(kubelet: &mut Kubelet, cx: &Context, count: usize) {
-    let mounts: Vec<_> = kubelet
-        .actual
-        .iter()
-        .take(count)
-        .map(|(key, volume)| (key, volume.pods[0].pod))
+fn reconciler_pass(kubelet: &mut Kubelet, cx: &mut Context) {
+    kubelet.with_manager(|manager, neighbours| manager.reconciler_pass(cx, neighbours));
+}
+
+fn require_remounts(kubelet: &mut Kubelet, cx: &mut Context, count: usize) {
+    let workers = kubelet.workers().iter().take(count);
+    let pods: Vec<_> = workers
+        .map(|worker| (worker.pod().id, worker.cause()))
         .collect();
-    for (key, pod) in mounts {
-        kubelet
-            .actual
-            .mount_mut(key, pod)
-            .expect("it was listed")
-            .remount_required = true;
-        kubelet.mark_volume(cx, key);
-    }
+    kubelet.with_manager(|manager, _| {
+        for (pod, cause) in pods {
+            manager.mark_remount_required(cx, pod, cause, |_, _, _| false);
+        }
+        manager.take_changes(cx);
+    });
 }
 
 #[expect(

@@ -6,18 +6,15 @@ use std::hint::black_box;
 use criterion::{BenchmarkId, Criterion};
 use volsim::internal::ids::{Names, NodeId, Path, PodId};
 use volsim::internal::linux::{BusyRule, FsInfo, Linux, Propagation};
-use volsim::internal::model::kubelet::Host;
+use volsim::internal::model::clients::Host;
 use volsim::internal::simulation::Simulation;
 
 use super::{SIZES, settled};
 
 const IN_MEMORY: &str = "volumes: [{name: data, emptyDir: {medium: Memory}}]";
 
-fn host(simulation: &mut Simulation) -> Host<'_> {
-    Host {
-        env: &mut simulation.cluster.env,
-        machine: &mut simulation.cluster.machines[NodeId(0)],
-    }
+fn on_host(simulation: &mut Simulation, act: impl FnOnce(Host)) {
+    simulation.with_kubelet(NodeId(0), |_, cx| act(cx.host()));
 }
 
 /// The last pod's volume, which is a mount point.
@@ -32,14 +29,16 @@ pub fn mount_tests(criterion: &mut Criterion) {
     for size in SIZES {
         let mut simulation = LazyCell::new(|| settled(1, size, IN_MEMORY));
         group.bench_function(BenchmarkId::new("quick", size), |bencher| {
-            let host = host(&mut simulation);
-            let path = volume_dir(&host, size);
-            bencher.iter(|| assert_eq!(host.is_likely_mount_point(black_box(&path)), Ok(true)));
+            on_host(&mut simulation, |host| {
+                let path = volume_dir(&host, size);
+                bencher.iter(|| assert_eq!(host.is_likely_mount_point(black_box(&path)), Ok(true)));
+            });
         });
         group.bench_function(BenchmarkId::new("thorough", size), |bencher| {
-            let host = host(&mut simulation);
-            let path = volume_dir(&host, size).parent();
-            bencher.iter(|| assert_eq!(host.is_mount_point(black_box(&path)), Ok(false)));
+            on_host(&mut simulation, |host| {
+                let path = volume_dir(&host, size).parent();
+                bencher.iter(|| assert_eq!(host.is_mount_point(black_box(&path)), Ok(false)));
+            });
         });
     }
     group.finish();
@@ -50,12 +49,13 @@ pub fn resolution(criterion: &mut Criterion) {
     for size in SIZES {
         let mut simulation = LazyCell::new(|| settled(1, size, IN_MEMORY));
         group.bench_function(BenchmarkId::from_parameter(size), |bencher| {
-            let host = host(&mut simulation);
-            let (path, linux) = (volume_dir(&host, size), &host.machine.linux);
-            bencher.iter(|| {
-                linux
-                    .stat(linux.host(), black_box(&path))
-                    .expect("it exists")
+            on_host(&mut simulation, |host| {
+                let (path, linux) = (volume_dir(&host, size), host.linux());
+                bencher.iter(|| {
+                    linux
+                        .stat(linux.host(), black_box(&path))
+                        .expect("it exists")
+                });
             });
         });
     }

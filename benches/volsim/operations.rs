@@ -5,7 +5,7 @@ use std::hint::black_box;
 use criterion::{BenchmarkId, Criterion};
 use volsim::internal::engine::Address;
 use volsim::internal::model::env::Env;
-use volsim::internal::model::operations::{Key, OperationTable};
+use volsim::internal::model::operations::{Key, OperationTable, Rules};
 use volsim::internal::model::record::{Error, Failure, What};
 
 use super::{SIZES, settled};
@@ -13,13 +13,18 @@ use super::{SIZES, settled};
 /// A table in which this many volumes have each failed once.
 fn table(size: usize) -> (OperationTable<usize>, Env) {
     let cluster = settled(1, 1, "volumes: [{name: data, emptyDir: {}}]").cluster;
-    let (mut table, mut env) = (OperationTable::new(&cluster.settings), cluster.env);
+    let mut table = OperationTable::new(Rules {
+        settings: cluster.settings,
+        policies: Default::default(),
+    });
+    let mut env = cluster.env;
     for volume in 0..size {
         table.start(env.now(), Key::whole(volume), What::MountVolume);
         table.fail(
             &mut env,
             Key::whole(volume),
-            (What::MountVolume, Address(0)),
+            What::MountVolume,
+            Address(0),
             Failure::Injected.into(),
         );
     }
@@ -53,13 +58,8 @@ pub fn backoff(criterion: &mut Criterion) {
         group.bench_function(BenchmarkId::from_parameter(size), |bencher| {
             bencher.iter(|| {
                 let key = keys.next().expect("it cycles");
-                table.fail(
-                    &mut env,
-                    key,
-                    (What::MountVolume, Address(0)),
-                    error.clone(),
-                );
-                table.admission(env.now(), key, What::MountVolume)
+                table.fail(&mut env, key, What::MountVolume, Address(0), error.clone());
+                table.wait_reason(env.now(), key, What::MountVolume)
             });
         });
     }

@@ -6,8 +6,8 @@ use std::ops::Bound;
 
 use super::Time;
 
-/// Dirty marks, for now or for later. Marking too much costs time; marking too little changes the
-/// result, which a run with `--poll` shows.
+/// Keys that are due now or later. Adding too many costs time; adding too few changes the result,
+/// which a run with `--poll` shows.
 #[derive(Clone, Debug)]
 pub struct Agenda<K> {
     due: BTreeSet<K>,
@@ -15,15 +15,15 @@ pub struct Agenda<K> {
 }
 
 impl<K: Copy + Ord> Agenda<K> {
-    pub fn mark(&mut self, key: K) {
+    pub fn add(&mut self, key: K) {
         self.due.insert(key);
     }
 
-    pub fn mark_at(&mut self, at: Time, key: K) {
+    pub fn add_at(&mut self, at: Time, key: K) {
         self.later.push(Reverse((at, key)));
     }
 
-    /// Takes the lowest due key above `cursor`. A key that is marked ahead of the cursor is thus seen
+    /// Takes the lowest due key above `cursor`. A key that is added ahead of the cursor is thus seen
     /// in the same pass, as it would be by a full scan.
     pub fn take_after(&mut self, now: Time, cursor: Option<K>) -> Option<K> {
         self.ripen(now);
@@ -32,13 +32,13 @@ impl<K: Copy + Ord> Agenda<K> {
         self.due.take(&key)
     }
 
-    /// Moves every due key to `keys`, in order.
-    pub fn take_all(&mut self, now: Time, keys: &mut Vec<K>) {
+    /// Takes every due key, in order.
+    pub fn take_all(&mut self, now: Time) -> impl Iterator<Item = K> {
         self.ripen(now);
-        keys.extend(std::iter::from_fn(|| self.due.pop_first()));
+        std::iter::from_fn(|| self.due.pop_first())
     }
 
-    /// When the next key is due, if any is marked.
+    /// When the next key is due, if there is one.
     pub fn next_due(&self) -> Option<Time> {
         if self.due.is_empty() {
             self.later.peek().map(|&Reverse((at, _))| at)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::ids::{IdVec, NodeId, Pair, PodId};
 use crate::model::api::{Api, Pod};
-use crate::model::controllers::{AttachDetach, Attacher, Supervisors};
+use crate::model::controllers::{AttachDetachController, Attacher, Supervisors};
 use crate::model::env::Env;
 use crate::model::kubelet::Kubelet;
 use crate::model::node::Machine;
@@ -22,7 +22,7 @@ pub struct Cluster {
     pub machines: IdVec<NodeId, Machine>,
     /// None while the process is down.
     pub kubelets: IdVec<NodeId, Option<Box<Kubelet>>>,
-    pub controller: Option<AttachDetach>,
+    pub controller: Option<AttachDetachController>,
     pub attacher: Option<Attacher>,
     pub supervisors: Supervisors,
 }
@@ -30,6 +30,12 @@ pub struct Cluster {
 impl Cluster {
     pub fn kubelet(&self, node: NodeId) -> Option<&Kubelet> {
         self.kubelets[node].as_deref()
+    }
+
+    pub fn running_kubelets(&self) -> impl Iterator<Item = (NodeId, &Kubelet)> {
+        self.kubelets
+            .iter()
+            .filter_map(|(node, kubelet)| Some((node, kubelet.as_deref()?)))
     }
 
     /// Whether a pod may still use its volumes on this node: its containers run, or the API says

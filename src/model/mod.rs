@@ -1,6 +1,7 @@
 //! What is simulated: the API server, the storage, the machines, and the processes that run on them.
 
 pub mod api;
+pub mod clients;
 pub mod cluster;
 pub mod controllers;
 pub mod env;

@@ -141,7 +141,7 @@ impl Simulation {
             }
             Action::Partition { lasts, .. } => {
                 api.set_reachable(env, Process::Kubelet(node), false);
-                self.with_kubelet(node, None, |kubelet, cx| kubelet.rouse_all(cx.env));
+                self.with_kubelet(node, |kubelet, cx| kubelet.rouse_all(cx));
                 let until = lasts.map_or(Time::NEVER, |lasts| {
                     self.defer(Later::Heal(node), lasts, step, at)
                 });
@@ -191,7 +191,7 @@ impl Simulation {
                     self.cluster.kubelets[node].is_some(),
                     "the kubelet was not running",
                 )?;
-                self.with_kubelet(node, None, |kubelet, cx| {
+                self.with_kubelet(node, |kubelet, cx| {
                     kubelet.set_not_ready(cx, cause.filter(|_| !ready))
                 });
             }

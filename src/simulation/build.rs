@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::contexts::Outboxes;
+use super::processes::Incarnations;
 use super::timeline::{Later, Timeline};
 use super::{Event, Mode, Simulation};
 use crate::analysis::checks::Checks;
@@ -24,7 +26,8 @@ impl Simulation {
             timeline: Timeline::default(),
             digest: Digest::default(),
             events: 0,
-            incarnations: 0,
+            incarnations: Incarnations::new(plan.nodes.len()),
+            outboxes: Outboxes::default(),
             touched: Vec::new(),
             spare: Vec::new(),
             warnings: Vec::new(),
@@ -75,12 +78,7 @@ fn cluster(plan: &Plan, mode: Mode) -> Cluster {
         wording: settings.wording(),
         ..Catalog::default()
     };
-    let mut env = Env::new(
-        Clock::new(mode.poll),
-        mode.seed,
-        catalog,
-        plan.policies.clone(),
-    );
+    let mut env = Env::new(Clock::new(mode.poll), mode.seed, catalog);
     for volume in plan.volumes.values() {
         env.add_volume(volume.clone());
     }
@@ -96,7 +94,13 @@ fn cluster(plan: &Plan, mode: Mode) -> Cluster {
             symlinks: node.symlinks.clone(),
             binds: node.binds.clone(),
         };
-        Machine::new(id, node.settings.clone(), layout, plugin_is_pod)
+        Machine::new(
+            id,
+            node.settings.clone(),
+            plan.policies.clone(),
+            layout,
+            plugin_is_pod,
+        )
     };
     Cluster {
         supervisors: Supervisors::start(&mut env, &mut api, settings.clone()),

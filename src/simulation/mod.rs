@@ -2,6 +2,7 @@
 
 mod actions;
 mod build;
+mod contexts;
 mod look_ahead;
 mod outcome;
 mod processes;
@@ -43,8 +44,8 @@ pub struct Simulation {
     timeline: timeline::Timeline,
     digest: Digest,
     events: u64,
-    /// Counts the starts of processes, so that each has an incarnation of its own.
-    incarnations: u32,
+    incarnations: processes::Incarnations,
+    outboxes: contexts::Outboxes,
     /// The nodes whose timers, replies and notices have not been taken.
     touched: Vec<NodeId>,
     /// An empty buffer to swap with the recorder's.

@@ -41,20 +41,10 @@ impl Simulation {
 
     /// Ends the run where it is, and judges that.
     pub fn conclude(mut self) -> Finished {
-        let Cluster {
-            env,
-            kubelets,
-            controller,
-            ..
-        } = &mut self.cluster;
-        for node in kubelets.ids() {
-            kubelets[node]
-                .iter_mut()
-                .for_each(|kubelet| kubelet.settle_costs(env));
+        for node in self.cluster.kubelets.ids() {
+            self.with_kubelet(node, |kubelet, cx| kubelet.settle_costs(cx));
         }
-        controller
-            .iter_mut()
-            .for_each(|controller| controller.settle_costs(env));
+        self.with_controller(|controller, cx| controller.settle_costs(cx.env));
         self.warn_of_loose_ends();
         let findings = self.checks.findings(&self.cluster);
         let Self {

@@ -1,16 +1,19 @@
 //! Starting and stopping processes and machines.
 
+use std::sync::Arc;
+
 use super::timeline::Later;
 use super::{Event, Simulation};
 use crate::engine::{Span, Time, Turn};
 use crate::ids::{Name, NodeId, Pair, RecordId};
 use crate::model::api::{Node, Taint, TaintEffect};
 use crate::model::cluster::Cluster;
-use crate::model::controllers::{self, AttachDetach, Attacher};
+use crate::model::controllers::{AttachDetachController, Attacher};
 use crate::model::env::Process;
-use crate::model::kubelet::{self, Kubelet, Start};
+use crate::model::kubelet::Kubelet;
+use crate::model::operations::Rules;
 use crate::model::record::{Detail, Record, Source, Subject, What};
-use crate::model::settings::AttachOwner;
+use crate::model::settings::{AttachOwner, Settings};
 
 pub(super) const CORDON: Taint = Taint {
     key: Name::TAINT_UNSCHEDULABLE,
@@ -39,6 +42,39 @@ pub(super) struct Removal {
     pub linger: Span,
     /// Until when it waits for detaches before it begins.
     pub waits_until: Time,
+}
+
+/// Tells each start of a process from the others, so that what was meant for one never reaches the next.
+#[derive(Clone, Debug)]
+pub(super) struct Incarnations {
+    /// By [`Process::index`].
+    latest: Vec<u32>,
+    restarts: u32,
+}
+
+impl Incarnations {
+    pub fn new(nodes: usize) -> Self {
+        let processes = Process::Kubelet(NodeId(0)).index() + nodes;
+        Self {
+            latest: vec![0; processes],
+            restarts: 0,
+        }
+    }
+
+    pub fn of(&self, process: Process) -> u32 {
+        self.latest[process.index()]
+    }
+
+    pub fn is_current(&self, process: Process, incarnation: u32) -> bool {
+        self.of(process) == incarnation
+    }
+
+    fn advance(&mut self, process: Process, started: Option<RecordId>) {
+        if started.is_some() {
+            self.restarts += 1;
+            self.latest[process.index()] = self.restarts;
+        }
+    }
 }
 
 impl Simulation {
@@ -76,129 +112,77 @@ impl Simulation {
             return false;
         }
         self.announce(program, What::ProcessStopped, cause);
-        let Cluster {
-            env,
-            api,
-            storage,
-            machines,
-            kubelets,
-            controller,
-            attacher,
-            ..
-        } = &mut self.cluster;
         match program {
-            Program::Controller => controller
-                .take()
-                .into_iter()
-                .for_each(|own| own.stop(&mut controllers::Context { env, api, storage })),
+            Program::Controller => {
+                self.with_controller(|controller, cx| controller.stop(cx));
+                self.cluster.controller = None;
+                self.cluster.api.disconnect(Process::Controller);
+            }
             // The driver's controller plugin shares the attacher's pod.
             Program::Attacher => {
-                *attacher = None;
-                api.disconnect(Process::Attacher);
-                storage.calls.free_hung_locks();
+                self.cluster.attacher = None;
+                self.cluster.api.disconnect(Process::Attacher);
+                self.cluster.storage.calls.free_hung_locks();
             }
             Program::Kubelet(node) => {
-                let cx = &mut kubelet::Context {
-                    env,
-                    api,
-                    storage,
-                    machine: &mut machines[node],
-                };
-                kubelets[node]
-                    .take()
-                    .into_iter()
-                    .for_each(|kubelet| kubelet.stop(cx));
+                self.with_kubelet(node, |kubelet, cx| kubelet.stop(cx));
+                self.cluster.kubelets[node] = None;
+                self.cluster.api.disconnect(Process::Kubelet(node));
+                self.cluster.machines[node].leave_kubelet();
             }
             Program::CsiNode(node) => self.set_plugin_running(node, false),
         }
         true
     }
 
-    pub(super) fn start_controller(&mut self, record: Option<RecordId>) {
-        if self
+    /// `started` is the record of a restart, and None at time 0. So it is for the other processes.
+    pub(super) fn start_controller(&mut self, started: Option<RecordId>) {
+        let mut owners = self
             .plan
             .nodes
             .values()
-            .all(|node| node.settings.attach.owner != AttachOwner::Controller)
-            && record.is_none()
-        {
+            .map(|node| node.settings.attach.owner);
+        if started.is_none() && !owners.any(|owner| owner == AttachOwner::Controller) {
             return;
         }
-        let incarnation = self.next_incarnation(record);
-        let Cluster {
-            env,
-            api,
-            storage,
-            settings,
-            controller,
-            ..
-        } = &mut self.cluster;
-        *controller = Some(AttachDetach::start(
-            &mut controllers::Context { env, api, storage },
-            settings.clone(),
-            incarnation,
-            record,
-        ));
-        self.with_controller(None, |_, _| {});
+        self.incarnations.advance(Process::Controller, started);
+        let rules = self.rules(&self.plan.settings);
+        self.in_controller(|slot, cx| {
+            *slot = Some(AttachDetachController::start(cx, rules, started))
+        });
     }
 
-    pub(super) fn start_attacher(&mut self, record: Option<RecordId>) {
-        let incarnation = self.next_incarnation(record);
-        let Cluster {
-            env,
-            api,
-            storage,
-            settings,
-            attacher,
-            ..
-        } = &mut self.cluster;
-        *attacher = Some(Attacher::start(
-            &mut controllers::Context { env, api, storage },
-            settings.clone(),
-            incarnation,
-        ));
-        self.with_attacher(None, |_, _| {});
+    pub(super) fn start_attacher(&mut self, started: Option<RecordId>) {
+        self.incarnations.advance(Process::Attacher, started);
+        self.in_attacher(|slot, cx| *slot = Some(Attacher::start(cx, started)));
     }
 
-    pub(super) fn start_kubelet(&mut self, id: NodeId, record: Option<RecordId>) {
-        let incarnation = self.next_incarnation(record);
-        let (
-            plan,
-            Cluster {
-                env,
-                api,
-                storage,
-                machines,
-                kubelets,
-                ..
-            },
-        ) = (&self.plan.nodes[id], &mut self.cluster);
+    pub(super) fn start_kubelet(&mut self, id: NodeId, started: Option<RecordId>) {
+        self.incarnations.advance(Process::Kubelet(id), started);
+        let plan = &self.plan.nodes[id];
+        let now = self.cluster.env.now();
         let taints = plan
             .taints
             .iter()
             .copied()
-            .chain(plan.cordoned.then_some(CORDON))
-            .map(|taint| (taint, env.now()));
+            .chain(plan.cordoned.then_some(CORDON));
         let node = Node {
-            taints: taints.collect(),
+            taints: taints.map(|taint| (taint, now)).collect(),
             attach_limit: plan.attach_limit,
             ..Node::default()
         };
-        let cx = &mut kubelet::Context {
-            env,
-            api,
-            storage,
-            machine: &mut machines[id],
-        };
-        kubelets[id] = Some(Box::new(Kubelet::start(
-            cx,
-            Start {
-                incarnation,
-                record,
-                node,
-            },
-        )));
-        self.with_kubelet(id, None, |_, _| {});
+        let rules = self.rules(&plan.settings);
+        self.cluster.machines[id].enter_kubelet(&self.cluster.env);
+        self.in_kubelet(id, |slot, cx| {
+            *slot = Some(Box::new(Kubelet::start(cx, rules, node, started)))
+        });
+    }
+
+    fn rules(&self, settings: &Arc<Settings>) -> Rules {
+        Rules {
+            settings: settings.clone(),
+            policies: self.plan.policies.clone(),
+        }
     }
 
     /// It is false if the machine is on.
@@ -273,9 +257,7 @@ impl Simulation {
         if grace.is_zero() || self.cluster.kubelets[node].is_none() {
             return self.halt(node, cause);
         }
-        self.with_kubelet(node, None, |kubelet, cx| {
-            kubelet.begin_shutdown(cx, grace, cause)
-        });
+        self.with_kubelet(node, |kubelet, cx| kubelet.begin_shutdown(cx, grace, cause));
         // A kubelet that dies meanwhile does not keep the machine up.
         self.queue.push(
             now + grace
@@ -301,11 +283,6 @@ impl Simulation {
     fn set_plugin_running(&mut self, node: NodeId, running: bool) {
         self.cluster.machines[node].set_plugin_running(&mut self.cluster.env, running);
         self.touched.push(node);
-    }
-
-    fn next_incarnation(&mut self, started: Option<RecordId>) -> u32 {
-        self.incarnations += u32::from(started.is_some());
-        self.incarnations
     }
 
     fn announce(&mut self, program: Program, what: What, cause: Option<RecordId>) -> RecordId {

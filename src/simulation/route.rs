@@ -3,19 +3,14 @@
 
 use super::timeline::Later;
 use super::{Limit, Simulation};
-use crate::engine::{Purpose, Turn};
 use crate::ids::{NodeId, RecordId};
 use crate::model::api::Delivery;
 use crate::model::cluster::Cluster;
-use crate::model::controllers::{
-    self, AttachDetach, Attacher, AttacherEvent, ControllerEvent, SupervisorEvent,
-};
+use crate::model::controllers::{SupervisorEvent, attach_detach, attacher};
 use crate::model::env::Process;
-use crate::model::kubelet::{self, Kubelet};
+use crate::model::kubelet;
 use crate::model::node::{self, Notice};
 use crate::model::storage::{CallEvent, Change, Reply};
-
-const HALT_TIME: Purpose = Purpose::new("halt time");
 
 /// A number after a node is the incarnation, or the boot, that the event belongs to.
 #[derive(Clone, Copy, Debug)]
@@ -33,8 +28,8 @@ pub enum Event {
     Storage(CallEvent),
     Machine(NodeId, u32, node::Event),
     Kubelet(NodeId, u32, kubelet::Event),
-    Controller(u32, ControllerEvent),
-    Attacher(u32, AttacherEvent),
+    Controller(u32, attach_detach::Event),
+    Attacher(u32, attacher::Event),
     Supervisor(SupervisorEvent),
 }
 
@@ -65,26 +60,33 @@ impl Simulation {
                 }
             }
             Event::Kubelet(node, own, event) => {
-                self.with_kubelet(node, Some(own), |kubelet, cx| kubelet.handle(cx, event))
+                if self.incarnations.is_current(Process::Kubelet(node), own) {
+                    self.with_kubelet(node, |kubelet, cx| kubelet.handle(cx, event));
+                }
             }
             Event::Controller(own, event) => {
-                self.with_controller(Some(own), |controller, cx| controller.handle(cx, event))
+                if self.incarnations.is_current(Process::Controller, own) {
+                    self.with_controller(|controller, cx| controller.handle(cx, event));
+                }
             }
             Event::Attacher(own, event) => {
-                self.with_attacher(Some(own), |attacher, cx| attacher.handle(cx, event))
+                if self.incarnations.is_current(Process::Attacher, own) {
+                    self.with_attacher(|attacher, cx| attacher.handle(cx, event));
+                }
             }
             Event::Delivery(delivery) => {
                 let Some(change) = api.deliver(env.now(), delivery) else {
                     return;
                 };
                 match delivery.to {
-                    Process::Kubelet(node) => self
-                        .with_kubelet(node, None, |kubelet, cx| kubelet.handle_change(cx, change)),
-                    Process::Controller => self.with_controller(None, |controller, cx| {
-                        controller.handle_change(cx, change)
-                    }),
+                    Process::Kubelet(node) => {
+                        self.with_kubelet(node, |kubelet, cx| kubelet.handle_change(cx, change))
+                    }
+                    Process::Controller => {
+                        self.with_controller(|controller, cx| controller.handle_change(cx, change))
+                    }
                     Process::Attacher => {
-                        self.with_attacher(None, |attacher, cx| attacher.handle_change(cx, change))
+                        self.with_attacher(|attacher, cx| attacher.handle_change(cx, change))
                     }
                     Process::Scheduler | Process::Workloads => {
                         supervisors.handle_change(env, api, &change)
@@ -121,113 +123,28 @@ impl Simulation {
             .absorb(&mut supervisors.timers, Event::Supervisor);
     }
 
-    /// Runs `act` on the node's kubelet, if it is up and, where one is given, at this incarnation.
-    pub fn with_kubelet(
-        &mut self,
-        node: NodeId,
-        incarnation: Option<u32>,
-        act: impl FnOnce(&mut Kubelet, &mut kubelet::Context),
-    ) {
-        let Cluster {
-            env,
-            api,
-            storage,
-            machines,
-            kubelets,
-            ..
-        } = &mut self.cluster;
-        let Some(kubelet) = kubelets[node]
-            .as_mut()
-            .filter(|kubelet| incarnation.is_none_or(|own| own == kubelet.incarnation))
-        else {
-            return;
-        };
-        act(
-            kubelet,
-            &mut kubelet::Context {
-                env,
-                api,
-                storage,
-                machine: &mut machines[node],
-            },
-        );
-        let own = kubelet.incarnation;
-        self.queue.absorb(&mut kubelet.timers, |event| {
-            Event::Kubelet(node, own, event)
-        });
-        self.touched.push(node);
-        if let Some(cause) = kubelet.release_shutdown() {
-            let at = env.after(
-                HALT_TIME,
-                env.node_address(node),
-                kubelet.settings.shutdown.halt_time,
-            );
-            self.queue.push(
-                at,
-                Turn::Ordinary,
-                Event::Later(Later::Halt(node), Some(cause)),
-            );
-        }
-    }
-
-    pub fn with_controller(
-        &mut self,
-        incarnation: Option<u32>,
-        act: impl FnOnce(&mut AttachDetach, &mut controllers::Context),
-    ) {
-        let Cluster {
-            env,
-            api,
-            storage,
-            controller,
-            ..
-        } = &mut self.cluster;
-        if let Some(controller) = controller
-            .as_mut()
-            .filter(|controller| incarnation.is_none_or(|own| own == controller.incarnation))
-        {
-            act(controller, &mut controllers::Context { env, api, storage });
-            let own = controller.incarnation;
-            self.queue.absorb(&mut controller.timers, |event| {
-                Event::Controller(own, event)
-            });
-        }
-    }
-
-    pub(super) fn with_attacher(
-        &mut self,
-        incarnation: Option<u32>,
-        act: impl FnOnce(&mut Attacher, &mut controllers::Context),
-    ) {
-        let Cluster {
-            env,
-            api,
-            storage,
-            attacher,
-            ..
-        } = &mut self.cluster;
-        if let Some(attacher) = attacher
-            .as_mut()
-            .filter(|attacher| incarnation.is_none_or(|own| own == attacher.incarnation))
-        {
-            act(attacher, &mut controllers::Context { env, api, storage });
-            let own = attacher.incarnation;
-            self.queue
-                .absorb(&mut attacher.timers, |event| Event::Attacher(own, event));
-        }
-    }
-
     fn answer(&mut self, reply: Reply) {
-        let own = Some(reply.caller.incarnation);
-        match reply.caller.process {
+        let Reply {
+            caller,
+            record,
+            result,
+        } = reply;
+        if !self
+            .incarnations
+            .is_current(caller.process, caller.incarnation)
+        {
+            return;
+        }
+        let token = caller.token;
+        match caller.process {
             Process::Kubelet(node) => {
-                self.with_kubelet(node, own, |kubelet, cx| kubelet.handle_reply(cx, reply))
+                self.with_kubelet(node, |kubelet, cx| kubelet.handle_reply(cx, token, result))
             }
             Process::Controller => {
-                self.with_controller(own, |controller, cx| controller.handle_reply(cx, reply))
+                self.with_controller(|controller, cx| controller.handle_reply(cx, token, result))
             }
             Process::Attacher => {
-                self.with_attacher(own, |attacher, cx| attacher.handle_reply(cx, reply))
+                self.with_attacher(|attacher, cx| attacher.handle_reply(cx, token, result, record))
             }
             Process::Scheduler | Process::Workloads => unreachable!("a supervisor calls no driver"),
         }
@@ -281,7 +198,7 @@ impl Simulation {
         );
         for notice in notices {
             self.checks.observe_notice(&self.cluster, node, notice);
-            self.with_kubelet(node, None, |kubelet, cx| kubelet.handle_notice(cx, notice));
+            self.with_kubelet(node, |kubelet, cx| kubelet.handle_notice(cx, notice));
         }
         for reply in replies {
             self.answer(reply);

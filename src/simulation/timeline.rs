@@ -140,7 +140,7 @@ impl Simulation {
         let hits_claims = matches!(&choice.action, Action::Fault(fault) if fault.call == Call::GetPersistentVolumeClaim);
         if hits_claims || self.cluster.api.data_writes() != data_writes {
             for node in self.cluster.kubelets.ids() {
-                self.with_kubelet(node, None, |kubelet, cx| kubelet.rouse_all(cx.env));
+                self.with_kubelet(node, |kubelet, cx| kubelet.rouse_all(cx));
             }
         }
         if let Err(why) = result {

@@ -3,8 +3,9 @@
 use super::{Finding, Ledger};
 use crate::ids::Pair;
 use crate::model::cluster::Cluster;
+use crate::model::controllers::attach_detach::Decision;
 use crate::model::env::Process;
-use crate::model::kubelet::VolumeKey;
+use crate::model::operations::WaitReason;
 use crate::model::record::FindingKind;
 use crate::model::settings::AttachOwner;
 use crate::model::storage::Change;
@@ -37,44 +38,36 @@ pub fn check(cluster: &Cluster, ledger: &Ledger, findings: &mut Vec<Finding>) {
 }
 
 fn is_tended(cluster: &Cluster, pair: Pair) -> bool {
-    let (kubelet, key) = (cluster.kubelet(pair.node), VolumeKey::Shared(pair.volume));
-    // A hold without a timer ends when a kubelet that can be heard lets go of the volume.
-    let can_be_released = kubelet.is_some()
-        && cluster.api.is_reachable(Process::Kubelet(pair.node))
-        && cluster.api.node(pair.node).is_some();
-    let by_controller = cluster.controller.as_ref().is_some_and(|controller| {
-        controller.desired.contains(pair)
-            || controller
-                .actual
-                .get(pair)
-                .is_some_and(|believed| believed.held != Some(None) || can_be_released)
-    });
-    let by_kubelet = kubelet
-        .filter(|kubelet| kubelet.settings.attach.owner != AttachOwner::Controller)
-        .is_some_and(|kubelet| {
-            let mut volumes = kubelet
-                .workers
-                .values()
-                .filter(|_| !kubelet.has_volume_manager())
-                .flat_map(|worker| worker.volumes.iter().flatten());
-            kubelet.actual.get(key).is_some()
-                || kubelet
-                    .operations
-                    .values()
-                    .any(|operation| operation.task.key == key)
-                || volumes.any(|volume| volume.id == Some(pair.volume))
-        });
-    by_controller
-        || by_kubelet
-        || (cluster.attacher.is_some()
-            && cluster
-                .api
-                .attachments()
-                .get(pair)
-                .is_some_and(|attachment| attachment.deleting))
-        || cluster
-            .storage
-            .calls
-            .pending_work()
-            .any(|(_, work)| *work == (Change::Detach, pair))
+    let attachment = cluster.api.attachments().get(pair);
+    let by_attacher =
+        cluster.attacher.is_some() && attachment.is_some_and(|attachment| attachment.deleting);
+    let mut calls = cluster.storage.calls.pending_work();
+    is_tended_by_controller(cluster, pair)
+        || is_tended_by_kubelet(cluster, pair)
+        || by_attacher
+        || calls.any(|(_, work)| *work == (Change::Detach, pair))
+}
+
+fn is_tended_by_controller(cluster: &Cluster, pair: Pair) -> bool {
+    let Some(controller) = &cluster.controller else {
+        return false;
+    };
+    match controller.decide(&cluster.env, pair) {
+        // A wait without a timer ends only when a kubelet that can be heard lets go of the volume.
+        Decision::Wait(WaitReason::InUse { until: None }) => {
+            cluster.kubelet(pair.node).is_some()
+                && cluster.api.is_reachable(Process::Kubelet(pair.node))
+                && cluster.api.node(pair.node).is_some()
+        }
+        Decision::Nothing => controller.desired().volume_exists(pair),
+        Decision::Attach | Decision::Detach { .. } | Decision::Wait(_) => true,
+    }
+}
+
+fn is_tended_by_kubelet(cluster: &Cluster, pair: Pair) -> bool {
+    let detaches = cluster.machines[pair.node].settings.attach.owner != AttachOwner::Controller;
+    detaches
+        && cluster
+            .kubelet(pair.node)
+            .is_some_and(|kubelet| kubelet.volumes().knows_of(pair.volume))
 }

@@ -2,11 +2,11 @@
 
 use super::ledger::Moment;
 use super::{Finding, Ledger, has_lasted};
-use crate::ids::{Name, NodeId, Pair, PodId};
+use crate::ids::{Name, NodeId, Pair, PodId, VolumeId};
 use crate::model::cluster::Cluster;
 use crate::model::kubelet::{Kubelet, VolumeKey};
 use crate::model::node::{Machine, Maker, Origin};
-use crate::model::record::{FindingKind, Subject};
+use crate::model::record::{FindingKind, Subject, VolumeRef};
 
 pub fn check(cluster: &Cluster, ledger: &Ledger, findings: &mut Vec<Finding>) {
     for machine in cluster
@@ -56,7 +56,7 @@ fn leak(
             let is_tended = cluster.is_wanted(pair)
                 || cluster
                     .kubelet(node)
-                    .is_some_and(|kubelet| tends_device(kubelet, pair));
+                    .is_some_and(|kubelet| tends_device(kubelet, volume));
             (!is_tended).then(|| {
                 (
                     cluster.env.pair_subject(pair),
@@ -87,41 +87,42 @@ fn leak(
 
 /// Whether a pod is live, or its kubelet knows of its volume, or of any of its volumes.
 pub(super) fn is_tended(cluster: &Cluster, node: NodeId, pod: PodId, volume: Option<Name>) -> bool {
-    let is_it = |name| volume.is_none_or(|volume| volume == name);
-    cluster.is_live(pod, node)
-        || cluster.kubelet(node).is_some_and(|kubelet| {
-            let mut tasks = kubelet.operations.values().map(|operation| &operation.task);
-            (!kubelet.has_volume_manager() && kubelet.has_pods)
-                || kubelet
-                    .actual
-                    .of_pod(pod)
-                    .any(|(_, mount)| is_it(mount.volume.name))
-                || kubelet
-                    .desired
-                    .of_pod(pod)
-                    .any(|(_, wanted)| is_it(wanted.volume.name))
-                || tasks.any(|task| task.pod == Some(pod) && is_it(task.volume.name))
-        })
+    if cluster.is_live(pod, node) {
+        return true;
+    }
+    let Some(kubelet) = cluster.kubelet(node) else {
+        return false;
+    };
+    let is_it = |own: VolumeRef| volume.is_none_or(|name| name == own.name);
+    let is_known = match kubelet.volumes().manager() {
+        // Housekeeping finds it on the disk.
+        None => kubelet.workers().has_synced(),
+        Some(manager) => {
+            manager
+                .actual()
+                .mounts_of_pod(pod)
+                .any(|(_, mount)| is_it(mount.volume))
+                || manager
+                    .desired()
+                    .volumes_of_pod(pod)
+                    .any(|(_, wanted)| is_it(wanted.volume))
+        }
+    };
+    let mut operations = kubelet
+        .volumes()
+        .executor()
+        .running()
+        .map(|running| &running.operation);
+    is_known || operations.any(|operation| operation.pod == Some(pod) && is_it(operation.volume))
 }
 
-fn tends_device(kubelet: &Kubelet, pair: Pair) -> bool {
-    let key = VolumeKey::Shared(pair.volume);
-    let is_synced = |worker: &crate::model::kubelet::Worker| {
-        worker
-            .volumes
-            .iter()
-            .flatten()
-            .any(|volume| volume.id == Some(pair.volume))
+/// Whether a kubelet has the device mount in hand, or still wants it.
+fn tends_device(kubelet: &Kubelet, volume: VolumeId) -> bool {
+    let Some(manager) = kubelet.volumes().manager() else {
+        return kubelet.volumes().knows_of(volume);
     };
-    kubelet.desired.get(key).is_some()
-        || kubelet
-            .actual
-            .get(key)
-            .is_some_and(|volume| volume.device.is_some())
-        || kubelet
-            .operations
-            .values()
-            .any(|operation| operation.task.key == key)
-        || (!kubelet.has_volume_manager()
-            && kubelet.workers.values().any(|worker| is_synced(worker)))
+    let key = VolumeKey::Shared(volume);
+    manager.desired().volume(key).is_some()
+        || manager.actual().device_state(key).may_be_mounted()
+        || manager.executor().is_running_on(key)
 }

@@ -1,9 +1,10 @@
 //! `RetryLoop`: an operation is still wanted, and has failed throughout.
 
 use super::{Finding, Ledger, has_lasted};
-use crate::ids::Pair;
+use crate::ids::{Pair, PodId};
 use crate::model::cluster::Cluster;
-use crate::model::kubelet::{Belief, VolumeKey};
+use crate::model::controllers::attach_detach;
+use crate::model::kubelet::{Decision, VolumeKey};
 use crate::model::record::{FindingKind, Record, Source, What};
 
 pub fn check(cluster: &Cluster, ledger: &Ledger, findings: &mut Vec<Finding>) {
@@ -33,55 +34,44 @@ pub fn check(cluster: &Cluster, ledger: &Ledger, findings: &mut Vec<Finding>) {
     }
 }
 
-/// Whether the component that ran this operation would run it again.
+/// Whether the component that ran this operation still has that work to do, by its own decisions.
 fn is_wanted(cluster: &Cluster, record: &Record) -> Option<bool> {
     let node = record.subject.node?;
     if record.what == What::NodeStatusUpdate {
         return Some(cluster.controller.as_ref()?.is_status_due(node));
     }
     let volume = record.subject.volume?;
+    let tears_down = record.what.is_teardown();
     if record.source == Source::Controller {
-        let (controller, pair) = (
-            cluster.controller.as_ref()?,
-            Pair {
-                volume: volume.id?,
-                node,
-            },
+        let pair = Pair {
+            volume: volume.id?,
+            node,
+        };
+        let decision = cluster.controller.as_ref()?.decide(&cluster.env, pair);
+        return Some(
+            decision != attach_detach::Decision::Nothing && decision.is_teardown() == tears_down,
         );
-        let believed = controller.actual.get(pair);
-        return Some(match record.what {
-            What::AttachVolume => {
-                controller.desired.contains(pair)
-                    && believed.is_none_or(|believed| believed.is_uncertain)
-            }
-            _ => !controller.desired.contains(pair) && believed.is_some(),
-        });
     }
     let kubelet = cluster.kubelet(node)?;
-    if !kubelet.has_volume_manager() {
-        let is_syncing = kubelet
-            .workers
-            .get(&record.subject.pod?)
-            .is_some_and(|worker| !worker.must_stop());
-        return Some(is_syncing || record.what == What::UnmountVolume);
+    if kubelet.volumes().manager().is_none() {
+        // Every sync of a live pod sets up again, and every round of housekeeping tears down again.
+        let worker = kubelet.workers().get(record.subject.pod?);
+        return Some(
+            record.what == What::UnmountVolume || worker.is_some_and(|worker| !worker.must_stop()),
+        );
     }
     let key = match record.subject.pod {
         Some(pod) => VolumeKey::new(&cluster.env.catalog.names, pod, volume),
         None => VolumeKey::Shared(volume.id?),
     };
-    let (desired, actual) = (kubelet.desired.get(key), kubelet.actual.get(key));
-    Some(match (record.what, record.subject.pod) {
-        (What::MountVolume, Some(pod)) => {
-            let is_mounted = kubelet
-                .actual
-                .mount(key, pod)
-                .is_some_and(|mount| mount.belief == Belief::Mounted && !mount.remount_required);
-            kubelet.desired.wanted(key, pod).is_some() && !is_mounted
+    let is_it = |(pod, decision): (Option<PodId>, Decision)| match record.what {
+        What::MountVolume | What::UnmountVolume => {
+            pod == record.subject.pod && decision.is_teardown() == tears_down
         }
-        (What::UnmountVolume, Some(pod)) => {
-            kubelet.desired.wanted(key, pod).is_none() && kubelet.actual.mount(key, pod).is_some()
+        // The others serve all of the node's pods, so a mount shows that they are behind it.
+        _ => {
+            decision.is_teardown() == tears_down && decision.operation() != Some(What::MountVolume)
         }
-        (What::UnmountDevice | What::DetachVolume, _) => desired.is_none() && actual.is_some(),
-        _ => desired.is_some() && actual.is_none(),
-    })
+    };
+    Some(kubelet.decisions(cluster.env.now(), key).any(is_it))
 }

@@ -51,7 +51,7 @@ pub fn check(cluster: &Cluster, ledger: &Ledger, findings: &mut Vec<Finding>) {
             .find(|streak| streak.last.subject.pod == Some(pod.id) && holds_it(streak.last.what));
         let failure = cluster
             .kubelet(node)
-            .and_then(|kubelet| kubelet.workers.get(&pod.id)?.failure.as_ref());
+            .and_then(|kubelet| kubelet.workers().get(pod.id)?.failure());
         if let Some(error) = streak.and_then(|streak| streak.last.error_text(catalog)) {
             message += &format!(": {error}");
         }

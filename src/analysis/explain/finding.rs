@@ -214,16 +214,11 @@ impl<'a> Case<'a> {
     }
 
     fn hang(self) -> Option<String> {
-        let (since, error, _) = self
-            .cluster
-            .kubelet(self.node)?
-            .main_loop
-            .blocked
-            .as_ref()?;
+        let hang = self.cluster.kubelet(self.node)?.hang()?;
         Some(format!(
             "Since {} housekeeping has hung on {}. It runs in the loop that serves every pod of the node.",
-            time(*since),
-            error.errno()?.0.display(&self.catalog.names)
+            time(hang.since),
+            hang.error.errno()?.0.display(&self.catalog.names)
         ))
     }
 
@@ -376,7 +371,7 @@ impl<'a> Case<'a> {
 
     fn controller_restart(self) -> Option<String> {
         let controller = self.cluster.controller.as_ref()?;
-        let is_forgotten = !controller.actual.contains(Pair {
+        let is_forgotten = !controller.actual().volumes().contains(Pair {
             volume: self.volume()?,
             node: self.node,
         });

@@ -21,7 +21,7 @@ pub use nodes::{Node, Readiness};
 pub use pods::{
     Containers, Deletion, Ending, NewPod, Owner, Phase, Pod, PodHistory, PodStatus, Trouble,
 };
-pub use requests::{Fate, Request};
+pub use requests::{Request, Response};
 use rustc_hash::FxHashMap;
 pub use spec::*;
 pub use watch::{Change, Delivery, Topic};

@@ -142,6 +142,12 @@ impl Pod {
         })
     }
 
+    pub fn claim_keys(&self) -> impl Iterator<Item = ObjectKey> {
+        self.claims
+            .iter()
+            .map(|&(_, name)| ObjectKey { name, ..self.key })
+    }
+
     pub fn subject(&self) -> Subject {
         Subject {
             node: self.node,

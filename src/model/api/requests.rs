@@ -41,14 +41,14 @@ impl Request {
 
 /// How a request ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fate {
+pub struct Response {
     /// What the caller is told, if not success.
     pub problem: Option<ApiProblem>,
     /// Whether a write is made, whatever the caller is told.
     pub applies: bool,
 }
 
-impl Fate {
+impl Response {
     pub const SERVED: Self = Self {
         problem: None,
         applies: true,
@@ -62,22 +62,22 @@ impl Fate {
 
 impl Api {
     /// Queues a request behind its client's rate limit, and says when and how it will end.
-    pub fn send(&mut self, env: &mut Env, request: Request) -> (Time, Fate) {
+    pub fn send(&mut self, env: &mut Env, request: Request) -> (Time, Response) {
         // A kubelet's heartbeats have a client of their own.
         let granted = match request.call {
             Call::UpdateNodeStatus => env.now(),
             _ => self.clients[request.from.index()].limiter.take(env.now()),
         };
-        let (effect, fate) = self.judge(env, request);
+        let (effect, response) = self.judge(env, request);
         let purpose = Purpose::new(request.call.name());
-        let took = match (effect, fate.problem) {
+        let took = match (effect, response.problem) {
             (_, Some(ApiProblem::Unreachable | ApiProblem::Timeout)) => self.settings.api.timeout,
             (Some(Effect::Slow { delay }), _) => delay,
             _ => env
                 .random
                 .latency(purpose, request.address, self.settings.api.latency),
         };
-        (granted + took, fate)
+        (granted + took, response)
     }
 
     /// A read that the model gives no time. It can fail, but a slow one is only counted.
@@ -99,7 +99,7 @@ impl Api {
         !self.clients[from.index()].cut
     }
 
-    fn judge(&mut self, env: &mut Env, request: Request) -> (Option<Effect>, Fate) {
+    fn judge(&mut self, env: &mut Env, request: Request) -> (Option<Effect>, Response) {
         let Request {
             from,
             call,
@@ -110,7 +110,7 @@ impl Api {
         if !self.is_reachable(from) {
             return (
                 None,
-                Fate {
+                Response {
                     problem: Some(ApiProblem::Unreachable),
                     applies: false,
                 },
@@ -125,17 +125,17 @@ impl Api {
             .faults
             .hit(env.now(), call, node, volume)
             .map(|(effect, _)| effect);
-        let fate = match effect {
-            None | Some(Effect::Slow { .. }) => Fate::SERVED,
-            Some(Effect::Error { code, takes_effect }) => Fate {
+        let response = match effect {
+            None | Some(Effect::Slow { .. }) => Response::SERVED,
+            Some(Effect::Error { code, takes_effect }) => Response {
                 problem: Some(ApiProblem::Refused { code }),
                 applies: takes_effect,
             },
-            Some(Effect::Timeout { takes_effect } | Effect::Hang { takes_effect }) => Fate {
+            Some(Effect::Timeout { takes_effect } | Effect::Hang { takes_effect }) => Response {
                 problem: Some(ApiProblem::Timeout),
                 applies: takes_effect,
             },
         };
-        (effect, fate)
+        (effect, response)
     }
 }

@@ -2,33 +2,30 @@
 //! a schedule of its own, whether or not the controller still waits.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
-use super::Context;
-use crate::engine::{Address, Purpose, Span, Time, Timers};
+use crate::engine::{Address, Purpose, Span, Time};
 use crate::ids::{NodeId, Pair, PairMap, RecordId, VolumeId};
-use crate::model::api::{Change, Fate, Request, Topic, VolumeAttachment};
-use crate::model::env::{Call, Caller, Process};
-use crate::model::record::{Error, Source};
-use crate::model::settings::{AttacherSettings, Settings};
-use crate::model::storage::{self, Asker, Reply};
+use crate::model::api::{Change, Response, VolumeAttachment};
+use crate::model::clients::{self, About, CallOptions};
+use crate::model::env::Call;
+use crate::model::record::Error;
 
 /// How often VolumeAttachments are compared with what a driver can list.
 const RECONCILE_PERIOD: Span = Span::from_secs(60);
 
+/// What the attacher may touch.
+pub type Context<'a> = clients::Context<'a, Event>;
+
 #[derive(Clone, Copy, Debug)]
-pub enum AttacherEvent {
+pub enum Event {
     Retry(Pair),
-    Written(Pair, Fate),
+    Written(Pair, Response),
     Resync,
     Reconcile,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Attacher {
-    pub incarnation: u32,
-    pub timers: Timers<AttacherEvent>,
-    settings: Arc<Settings>,
     items: PairMap<Item>,
     queue: VecDeque<Pair>,
     busy_workers: u64,
@@ -51,45 +48,34 @@ struct Item {
 #[derive(Clone, Debug)]
 enum Job {
     AddingFinalizer,
-    Calling(storage::Change),
-    Writing(storage::Change, Result<(), Error>, Option<RecordId>),
+    Calling(Goal),
+    /// It writes the call's result. The record is the one that closed the call.
+    Writing(Goal, Result<(), Error>, Option<RecordId>),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Goal {
+    Attach,
+    Detach,
 }
 
 impl Attacher {
-    pub fn start(cx: &mut Context, settings: Arc<Settings>, incarnation: u32) -> Self {
-        cx.api.watch(Process::Attacher, Topic::Attachments);
-        let mut timers = Timers::default();
-        let phase = cx.env.grid(
+    /// `started` is the record of a restart, and None at time 0.
+    pub fn start(cx: &mut Context, started: Option<RecordId>) -> Self {
+        let resync = cx.env.grid(
             Purpose::new("attacher resync"),
             Address(0),
-            settings.attacher.resync_period,
+            cx.settings.attacher.resync_period,
         );
-        timers.at(
-            if incarnation == 0 {
-                phase.first
-            } else {
-                cx.env.now() + phase.period
-            },
-            AttacherEvent::Resync,
-        );
-        let (items, queue) = (PairMap::default(), VecDeque::new());
-        let mut attacher = Self {
-            incarnation,
-            timers,
-            settings,
-            items,
-            queue,
-            busy_workers: 0,
-            is_reconciling: false,
+        let first = if started.is_some() {
+            cx.env.now() + resync.period
+        } else {
+            resync.first
         };
-        for (pair, attachment) in cx
-            .api
-            .attachments()
-            .iter()
-            .map(|(pair, seen)| (pair, seen.clone()))
-            .collect::<Vec<_>>()
-        {
-            attacher.handle_change(cx, Change::Attachment(pair, Some(attachment)));
+        cx.timers.at(first, Event::Resync);
+        let mut attacher = Self::default();
+        for (pair, attachment) in cx.api().watch_attachments().iter() {
+            attacher.handle_change(cx, Change::Attachment(pair, Some(attachment.clone())));
         }
         attacher
     }
@@ -99,88 +85,94 @@ impl Attacher {
         self.items.get(pair)?.retry_at
     }
 
-    pub fn handle(&mut self, cx: &mut Context, event: AttacherEvent) {
-        let now = cx.env.now();
+    pub fn handle(&mut self, cx: &mut Context, event: Event) {
         match event {
-            AttacherEvent::Retry(pair) => {
-                if self
-                    .items
-                    .get_mut(pair)
-                    .is_some_and(|item| item.retry_at.take_if(|at| *at == now).is_some())
-                {
+            Event::Retry(pair) => {
+                if self.retry_at(pair) == Some(cx.env.now()) {
+                    self.item(pair).retry_at = None;
                     self.enqueue(pair);
                 }
             }
-            AttacherEvent::Written(pair, fate) => self.written(cx, pair, fate),
-            AttacherEvent::Resync => {
-                let unsettled = cx
-                    .api
-                    .attachments()
-                    .iter()
-                    .filter(|(_, seen)| seen.deleting || !seen.attached);
-                unsettled.for_each(|(pair, _)| self.enqueue(pair));
-                self.timers
-                    .at(now + self.limits().resync_period, AttacherEvent::Resync);
-            }
-            AttacherEvent::Reconcile => {
-                cx.env.costs.cloud_calls += 1;
-                for (pair, seen) in cx.api.attachments().iter() {
-                    if cx.env.volumes[pair.volume].storage.lists_attachments
-                        && seen.attached != cx.storage.is_attached(pair)
-                    {
-                        self.enqueue(pair);
-                        self.items.get_or_insert_with(pair, Item::default).is_forced = true;
-                    }
-                }
-                self.timers
-                    .at(now + RECONCILE_PERIOD, AttacherEvent::Reconcile);
-            }
+            Event::Written(pair, response) => self.written(cx, pair, response),
+            Event::Resync => self.resync(cx),
+            Event::Reconcile => self.reconcile_with_driver(cx),
         }
         self.work(cx);
     }
 
-    /// Any change but one of the error fields queues the object, whatever delay it is in.
+    /// Upstream's `shouldEnqueueVAChange`: any change but one of the error fields queues the object,
+    /// whatever delay it is in.
     pub fn handle_change(&mut self, cx: &mut Context, change: Change) {
         let Change::Attachment(pair, attachment) = change else {
             return;
         };
-        let seen = attachment.map(
-            |VolumeAttachment {
-                 attached,
-                 finalizer,
-                 deleting,
-                 ..
-             }| [attached, finalizer, deleting],
-        );
-        if std::mem::replace(
-            &mut self.items.get_or_insert_with(pair, Item::default).seen,
-            seen,
-        ) != seen
-            || seen.is_none()
-        {
+        let seen = attachment.map(|seen| [seen.attached, seen.finalizer, seen.deleting]);
+        let before = std::mem::replace(&mut self.item(pair).seen, seen);
+        if seen != before || seen.is_none() {
             self.enqueue(pair);
             self.work(cx);
         }
-        if cx.env.volumes[pair.volume].storage.lists_attachments
-            && !std::mem::replace(&mut self.is_reconciling, true)
-        {
-            self.timers
-                .after(&cx.env.clock, RECONCILE_PERIOD, AttacherEvent::Reconcile);
+        if !self.is_reconciling && cx.cloud().lists_published_nodes(pair.volume) {
+            self.is_reconciling = true;
+            cx.timers
+                .after(&cx.env.clock, RECONCILE_PERIOD, Event::Reconcile);
         }
     }
 
-    pub fn handle_reply(&mut self, cx: &mut Context, reply: Reply) {
+    pub fn handle_reply(
+        &mut self,
+        cx: &mut Context,
+        token: u64,
+        result: Result<(), Error>,
+        record: Option<RecordId>,
+    ) {
         let pair = Pair {
-            volume: VolumeId((reply.caller.token >> 32) as u32),
-            node: NodeId(reply.caller.token as u32),
+            volume: VolumeId((token >> 32) as u32),
+            node: NodeId(token as u32),
         };
-        if let Some(Job::Calling(change)) = self.item(pair).job {
-            self.write(cx, pair, Job::Writing(change, reply.result, reply.record));
+        if let Some(Job::Calling(goal)) = self.item(pair).job {
+            self.write(cx, pair, Job::Writing(goal, result, record));
         }
     }
 
-    fn limits(&self) -> &AttacherSettings {
-        &self.settings.attacher
+    fn resync(&mut self, cx: &mut Context) {
+        for (pair, seen) in self.attachments(cx) {
+            if seen.deleting || !seen.attached {
+                self.enqueue(pair);
+            }
+        }
+        cx.timers.after(
+            &cx.env.clock,
+            cx.settings.attacher.resync_period,
+            Event::Resync,
+        );
+    }
+
+    /// Upstream's `ReconcileVA`, for drivers that can list where their volumes are.
+    fn reconcile_with_driver(&mut self, cx: &mut Context) {
+        let published = cx.cloud().list_published_nodes();
+        for (pair, seen) in self.attachments(cx) {
+            let is_published = published.binary_search(&pair).is_ok();
+            if cx.cloud().lists_published_nodes(pair.volume) && seen.attached != is_published {
+                self.enqueue(pair);
+                self.item(pair).is_forced = true;
+            }
+        }
+        cx.timers
+            .after(&cx.env.clock, RECONCILE_PERIOD, Event::Reconcile);
+    }
+
+    fn attachments(&self, cx: &mut Context) -> Vec<(Pair, VolumeAttachment)> {
+        cx.api()
+            .peek()
+            .attachments()
+            .iter()
+            .map(|(pair, seen)| (pair, seen.clone()))
+            .collect()
+    }
+
+    fn attachment(&self, cx: &mut Context, pair: Pair) -> Option<VolumeAttachment> {
+        cx.api().peek().attachments().get(pair).cloned()
     }
 
     fn item(&mut self, pair: Pair) -> &mut Item {
@@ -190,110 +182,121 @@ impl Attacher {
     /// A name that a worker has is queued again when the worker is done.
     fn enqueue(&mut self, pair: Pair) {
         let item = self.item(pair);
-        if !std::mem::replace(&mut item.is_queued, true) && item.job.is_none() {
+        let is_taken = item.is_queued || item.job.is_some();
+        item.is_queued = true;
+        if !is_taken {
             self.queue.push_back(pair);
         }
     }
 
     fn work(&mut self, cx: &mut Context) {
-        while self.busy_workers < self.limits().workers
+        while self.busy_workers < cx.settings.attacher.workers
             && let Some(pair) = self.queue.pop_front()
         {
-            let item = self.item(pair);
-            item.is_queued = false;
-            let is_forced = std::mem::take(&mut item.is_forced);
-            match cx.api.attachments().get(pair) {
-                None => drop(self.items.remove(pair)),
-                Some(seen) if seen.attached && !seen.deleting && !is_forced => {}
-                Some(seen) => {
-                    self.busy_workers += 1;
-                    if seen.finalizer {
-                        self.call(cx, pair)
-                    } else {
-                        self.write(cx, pair, Job::AddingFinalizer)
-                    }
-                }
-            }
+            self.sync_attachment(cx, pair);
         }
     }
 
-    fn call(&mut self, cx: &mut Context, pair: Pair) {
-        let Some(seen) = cx.api.attachments().get(pair) else {
-            return self.done(cx, pair, true);
+    /// Upstream's `syncVA`.
+    fn sync_attachment(&mut self, cx: &mut Context, pair: Pair) {
+        let item = self.item(pair);
+        item.is_queued = false;
+        let is_forced = std::mem::take(&mut item.is_forced);
+        let Some(seen) = self.attachment(cx, pair) else {
+            self.items.remove(pair);
+            return;
         };
-        let change = if seen.deleting {
-            storage::Change::Detach
+        if seen.attached && !seen.deleting && !is_forced {
+            return;
+        }
+        self.busy_workers += 1;
+        if seen.finalizer {
+            self.call(cx, pair, &seen);
         } else {
-            storage::Change::Attach
-        };
+            self.write(cx, pair, Job::AddingFinalizer);
+        }
+    }
+
+    fn call(&mut self, cx: &mut Context, pair: Pair, seen: &VolumeAttachment) {
         let token = u64::from(pair.volume.0) << 32 | u64::from(pair.node.0);
-        let caller = Caller {
-            process: Process::Attacher,
-            incarnation: self.incarnation,
+        let options = CallOptions {
             token,
-        };
-        let asker = Asker {
-            caller,
-            source: Source::Attacher,
-            deadline: self.limits().timeout,
+            timeout: cx.settings.attacher.timeout,
             cause: seen.requested,
         };
-        self.item(pair).job = Some(Job::Calling(change));
-        cx.storage.call(cx.env, change, pair, asker);
+        if seen.deleting {
+            self.item(pair).job = Some(Job::Calling(Goal::Detach));
+            cx.cloud().controller_unpublish_volume(pair, options);
+        } else {
+            self.item(pair).job = Some(Job::Calling(Goal::Attach));
+            cx.cloud().controller_publish_volume(pair, options);
+        }
     }
 
     fn write(&mut self, cx: &mut Context, pair: Pair, job: Job) {
         self.item(pair).job = Some(job);
-        let request = Request::about_pair(
-            cx.env,
-            Process::Attacher,
-            Call::UpdateVolumeAttachment,
-            pair,
-        );
-        let (at, fate) = cx.api.send(cx.env, request);
-        self.timers.at(at, AttacherEvent::Written(pair, fate));
+        let (at, response) = cx
+            .api()
+            .send(Call::UpdateVolumeAttachment, About::Volume(pair));
+        cx.timers.at(at, Event::Written(pair, response));
     }
 
-    fn written(&mut self, cx: &mut Context, pair: Pair, fate: Fate) {
-        let Some(Job::Writing(change, result, record)) = self.item(pair).job.take() else {
-            if fate.applies {
-                cx.api.update_attachment(cx.env, pair, None, |attachment| {
-                    attachment.finalizer = true
-                });
+    fn written(&mut self, cx: &mut Context, pair: Pair, response: Response) {
+        match self.item(pair).job.take() {
+            Some(Job::AddingFinalizer) => {
+                let patched = cx
+                    .api()
+                    .patch_attachment(response, pair, None, |stored| stored.finalizer = true);
+                match patched.map(Option::<&_>::cloned) {
+                    Ok(Some(seen)) => self.call(cx, pair, &seen),
+                    Ok(None) => self.done(cx, pair, true),
+                    Err(_) => self.done(cx, pair, false),
+                }
             }
-            return if fate.problem.is_none() {
-                self.call(cx, pair)
-            } else {
-                self.done(cx, pair, false)
-            };
-        };
-        let has_succeeded = result.is_ok() && fate.problem.is_none();
-        if fate.applies {
-            cx.api
-                .update_attachment(cx.env, pair, record, |attachment| match (change, result) {
-                    (storage::Change::Attach, Ok(())) => {
-                        (attachment.attached, attachment.attach_error) = (true, None)
-                    }
-                    (storage::Change::Attach, Err(error)) => attachment.attach_error = Some(error),
-                    (_, Ok(())) => attachment.finalizer = false,
-                    (_, Err(error)) => attachment.detach_error = Some(error),
+            Some(Job::Writing(goal, result, record)) => {
+                let has_succeeded = result.is_ok();
+                let patched = cx.api().patch_attachment(response, pair, record, |stored| {
+                    save_result(stored, goal, result)
                 });
+                let is_saved = patched.is_ok();
+                self.done(cx, pair, has_succeeded && is_saved);
+            }
+            Some(Job::Calling(_)) | None => unreachable!("no write was sent"),
         }
-        self.done(cx, pair, has_succeeded);
     }
 
-    fn done(&mut self, cx: &Context, pair: Pair, has_succeeded: bool) {
+    fn done(&mut self, cx: &mut Context, pair: Pair, has_succeeded: bool) {
         self.busy_workers -= 1;
-        let (initial, cap) = (self.limits().retry_initial, self.limits().retry_cap);
+        let settings = &cx.settings.attacher;
         let item = self.items.get_or_insert_with(pair, Item::default);
-        let at = cx.env.now() + (initial * (1 << item.failures.min(40))).min(cap);
-        (item.job, item.failures) = (None, if has_succeeded { 0 } else { item.failures + 1 });
-        if !has_succeeded && item.retry_at.is_none_or(|earlier| at < earlier) {
-            item.retry_at = Some(at);
-            self.timers.at(at, AttacherEvent::Retry(pair));
+        item.job = None;
+        if has_succeeded {
+            item.failures = 0;
+        } else {
+            let delay =
+                (settings.retry_initial * (1 << item.failures.min(40))).min(settings.retry_cap);
+            let at = cx.env.now() + delay;
+            item.failures += 1;
+            // The queue keeps the earlier of two times for one name.
+            if item.retry_at.is_none_or(|earlier| at < earlier) {
+                item.retry_at = Some(at);
+                cx.timers.at(at, Event::Retry(pair));
+            }
         }
         if item.is_queued {
             self.queue.push_back(pair);
         }
+    }
+}
+
+fn save_result(attachment: &mut VolumeAttachment, goal: Goal, result: Result<(), Error>) {
+    match (goal, result) {
+        (Goal::Attach, Ok(())) => {
+            attachment.attached = true;
+            attachment.attach_error = None;
+        }
+        (Goal::Attach, Err(error)) => attachment.attach_error = Some(error),
+        (Goal::Detach, Ok(())) => attachment.finalizer = false,
+        (Goal::Detach, Err(error)) => attachment.detach_error = Some(error),
     }
 }

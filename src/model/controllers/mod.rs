@@ -4,8 +4,8 @@
 //! caches that lag. The [`Supervisors`] are only there to move pods about: they hear of changes late,
 //! but then read the API directly.
 
-mod attach_detach;
-mod attacher;
+pub mod attach_detach;
+pub mod attacher;
 mod lifecycle;
 mod pod_gc;
 mod scheduler;
@@ -13,22 +13,14 @@ mod workloads;
 
 use std::sync::Arc;
 
-pub use attach_detach::{AttachDetach, Attachment, ControllerEvent, ControllerOperation, Demand};
-pub use attacher::{Attacher, AttacherEvent};
+pub use attach_detach::AttachDetachController;
+pub use attacher::Attacher;
 
 use crate::engine::Timers;
 use crate::ids::{NodeId, PodId, WorkloadId};
 use crate::model::api::{Api, Change, Topic};
 use crate::model::env::{Env, Process};
 use crate::model::settings::Settings;
-use crate::model::storage::Backend;
-
-/// What a controller may touch.
-pub struct Context<'a> {
-    pub env: &'a mut Env,
-    pub api: &'a mut Api,
-    pub storage: &'a mut Backend,
-}
 
 #[derive(Clone, Copy, Debug)]
 pub enum SupervisorEvent {

@@ -1,10 +1,11 @@
 //! What every component has at hand: the clock, the seed, names, the recorder, and the scenario's
-//! faults and policies. None of it is a component's belief, and all of it outlives a restart.
+//!  faults. None of it is a component's belief, and all of it outlives a restart.
 
 mod costs;
 mod faults;
 mod limiter;
 mod process;
+mod sleeping_loop;
 mod volume;
 
 use std::num::NonZeroU32;
@@ -13,12 +14,13 @@ pub use costs::{Costs, LoopMeter};
 pub use faults::{Call, Effect, Fault, Faults};
 pub use limiter::Limiter;
 pub use process::{Caller, LoopKind, Process};
+pub use sleeping_loop::SleepingLoop;
 pub use volume::{Access, Volume};
 
-use crate::engine::{Address, Clock, Grid, Latency, Purpose, Random, Span, Time};
-use crate::ids::{IdVec, NodeId, Pair, RecordId, VolumeId};
-use crate::model::policy::Policies;
-use crate::model::record::{Attempt, Catalog, Outcome, Record, Subject};
+use crate::engine::{Address, Clock, Grid, Latency, Purpose, Random, Span, Ticker, Time, Timers};
+use crate::ids::{IdVec, NodeId, Pair, PodId, RecordId, VolumeId};
+
+use crate::model::record::{Attempt, Catalog, Outcome, Record, Subject, VolumeRef};
 
 #[derive(Clone)]
 pub struct Env {
@@ -27,25 +29,27 @@ pub struct Env {
     pub catalog: Catalog,
     pub volumes: IdVec<VolumeId, Volume>,
     pub faults: Faults,
-    pub policies: Policies,
+
     pub costs: Costs,
     /// Records that the simulation has not yet taken.
     pub records: Vec<Record>,
     emitted: u32,
+    status_rounds: IdVec<NodeId, u32>,
 }
 
 impl Env {
-    pub fn new(clock: Clock, seed: u64, catalog: Catalog, policies: Policies) -> Self {
+    pub fn new(clock: Clock, seed: u64, catalog: Catalog) -> Self {
         Self {
             clock,
             random: Random::new(seed),
             catalog,
             volumes: IdVec::default(),
             faults: Faults::default(),
-            policies,
+
             costs: Costs::default(),
             records: Vec::new(),
             emitted: 0,
+            status_rounds: IdVec::default(),
         }
     }
 
@@ -94,12 +98,42 @@ impl Env {
         self.now() + self.random.latency(purpose, address, latency)
     }
 
+    /// The end of a period of a node's status loop. That is the most frequent draw in a large
+    /// cluster, so its count is kept by node and not by address.
+    pub fn after_status_period(&mut self, node: NodeId, period: Latency) -> Time {
+        const PURPOSE: Purpose = Purpose::new("node status period");
+        let address = self.node_address(node);
+        let count = self.status_rounds.slot(node);
+        self.clock.now() + self.random.counted_latency(PURPOSE, address, count, period)
+    }
+
     /// The ticks of a loop that starts now, with a phase drawn from the seed.
     pub fn grid(&mut self, purpose: Purpose, address: Address, period: Span) -> Grid {
         Grid {
             first: self.now() + self.random.phase(purpose, address, period),
             period,
         }
+    }
+
+    /// The ticker of a loop that starts now. With no period, the loop is event-driven.
+    pub fn ticker<E: Copy>(
+        &mut self,
+        timers: &mut Timers<E>,
+        process: Process,
+        kind: LoopKind,
+        event: E,
+        period: Option<Span>,
+    ) -> Ticker<E> {
+        let rank = kind.rank(process, 0);
+        let Some(period) = period else {
+            return Ticker::on_demand(&self.clock, event, rank);
+        };
+        let address = match process {
+            Process::Kubelet(node) => self.node_address(node),
+            _ => Address(0),
+        };
+        let first = self.grid(kind.phase(), address, period).first;
+        Ticker::new(&self.clock, timers, event, rank, first, period)
     }
 
     pub fn add_volume(&mut self, volume: Volume) -> VolumeId {
@@ -109,8 +143,16 @@ impl Env {
         self.volumes.push(volume)
     }
 
+    pub fn is_attachable(&self, volume: VolumeRef) -> bool {
+        volume.id.is_some_and(|id| self.volumes[id].is_attachable())
+    }
+
     pub fn node_address(&self, node: NodeId) -> Address {
         self.catalog.nodes[node].address
+    }
+
+    pub fn pod_address(&self, pod: PodId) -> Address {
+        self.catalog.pods[pod].address
     }
 
     pub fn pair_address(&self, pair: Pair) -> Address {

@@ -1,6 +1,6 @@
 //! The processes of a cluster.
 
-use crate::engine::Rank;
+use crate::engine::{Purpose, Rank};
 use crate::ids::NodeId;
 
 /// A client of the API server, with a rate limit and watches of its own.
@@ -50,6 +50,19 @@ pub enum LoopKind {
 }
 
 impl LoopKind {
+    /// The draw that places the loop's first tick.
+    pub fn phase(self) -> Purpose {
+        Purpose::new(match self {
+            Self::Resync => "sync tick",
+            Self::Populator => "populator",
+            Self::Reconciler => "reconciler",
+            Self::VolumeWait => "volume wait",
+            Self::Housekeeping => "housekeeping",
+            Self::StatusBatch => "status batch",
+            Self::AttachDetach => "controller reconciler",
+        })
+    }
+
     pub fn rank(self, process: Process, item: u32) -> Rank {
         Rank::new(self as u8, process.index() as u32, item)
     }

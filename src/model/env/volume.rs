@@ -54,6 +54,11 @@ impl Volume {
         }
     }
 
+    /// Its CSIDriver's `requiresRepublish`.
+    pub fn requires_republish(&self) -> bool {
+        self.plugin() == Plugin::Csi && self.storage.republishes
+    }
+
     /// Whether the controller keeps it to one node: upstream's `!IsMultiAttachAllowed`.
     pub fn is_single_attach(&self) -> bool {
         self.access <= Access::Once || matches!(self.plugin(), Plugin::AzureDisk | Plugin::Cinder)

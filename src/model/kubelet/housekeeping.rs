@@ -1,199 +1,209 @@
-//! Housekeeping: what is left of pods that are over. It never unmounts and has no backoff, so its
-//! errors repeat at every round.
+//! Upstream's `HandlePodCleanups`: what is left of pods that are over. With a volume manager it never
+//! unmounts. It has no backoff, so its errors repeat at every round.
 
-use super::{Activity, Context, Kubelet, Life};
+use super::pod_volumes::volume_paths_on_disk;
+use super::pods::announce_killing;
+use super::{Context, Life, PodWorkers, Services, Volumes};
 use crate::engine::Span;
-use crate::ids::{Name, PodId};
+use crate::ids::{Name, Path, PodId, RecordId};
+use crate::model::clients::Host;
 use crate::model::record::{Detail, Error, OrphanProblem, Record, Source, Subject, What};
 use crate::model::settings::OrphanVolumes;
 
-/// What `HandlePodCleanups` gives the containers of a pod that it has never seen, whatever their own grace.
+/// What the containers of a pod that the kubelet has never seen get, whatever their own grace.
 const ORPHAN_GRACE: Span = Span::from_secs(1);
 
-impl Kubelet {
-    pub(super) fn wake_housekeeping(&mut self, cx: &Context) {
-        self.housekeeping.wake(&cx.env.clock, &mut self.timers);
-    }
-
-    pub(super) fn housekeeping_tick(&mut self, cx: &mut Context) {
-        if self.has_pods
-            && self.main_loop.blocked.is_none()
-            && let Err(error) = self.housekeeping_pass(cx)
-        {
-            self.note_blocked(cx, Subject::node(self.node), &error, None);
-            self.rouse_all(cx.env);
-            self.main_loop.blocked = Some((cx.env.now(), error, cx.env.last_record()));
+/// One round. An error is a call that hangs. `started` is the record of the kubelet's start.
+pub fn handle_pod_cleanups(
+    cx: &mut Context,
+    workers: &mut PodWorkers,
+    services: &mut Services,
+    started: Option<RecordId>,
+) -> Result<(), Error> {
+    workers.forget_finished(cx, services);
+    stop_unknown_containers(cx, workers, started);
+    let mut is_any_left = false;
+    for uid in cx.host().pod_directories() {
+        let pod = cx.pod_id(uid);
+        if !workers.is_known(pod) && !cx.runtime().is_pod_running(pod) {
+            let cause = workers
+                .get(pod)
+                .and_then(|worker| worker.pod().cause)
+                .or(started);
+            is_any_left |= !clean_up_orphaned_pod(cx, services.volumes, pod, cause)?;
         }
     }
-
-    /// Goes on with a pass that hung on a mount, if that mount answers now.
-    pub(super) fn resume_housekeeping(&mut self, cx: &mut Context) {
-        if self.main_loop.blocked.is_some() && self.housekeeping_pass(cx).is_ok() {
-            self.main_loop.blocked = None;
-            self.housekeeping.restart(&cx.env.clock, &mut self.timers);
-            self.unblock_main_loop(cx);
-        }
-        self.wake_housekeeping(cx);
+    is_any_left |= !clean_up_orphaned_cgroups(cx, workers, services.volumes)?;
+    if is_any_left {
+        services.loops.wake_housekeeping(cx);
     }
+    Ok(())
+}
 
-    /// An error is a call that hangs.
-    fn housekeeping_pass(&mut self, cx: &mut Context) -> Result<(), Error> {
-        self.forget_finished_workers(cx);
-        self.stop_unknown_containers(cx);
-        let mut is_any_left = false;
-        for uid in cx.host().pod_directories() {
-            let pod = cx.api.pod_of_directory(cx.env, uid);
-            if !self.is_known(pod) && !cx.machine.is_pod_running(pod) {
-                is_any_left |= self.sweep(cx, pod)?;
-            }
-        }
-        let is_over = |pod: &PodId| {
-            !cx.machine.is_pod_running(*pod)
-                && self.workers.get(pod).is_none_or(|worker| {
-                    match self.settings.pod.worker_owns_termination {
-                        true => worker.life >= Life::Terminated,
-                        false => !worker.is_known || worker.is_terminated(),
-                    }
-                })
+/// The containers of pods that went while the kubelet was down.
+fn stop_unknown_containers(cx: &mut Context, workers: &PodWorkers, started: Option<RecordId>) {
+    let unknown = cx
+        .runtime()
+        .sandboxes()
+        .filter(|(pod, _)| workers.get(*pod).is_none());
+    let unknown: Vec<_> = unknown
+        .map(|(pod, sandbox)| (pod, sandbox.is_undisturbed(), sandbox.spec.grace))
+        .collect();
+    for (pod, is_undisturbed, own_grace) in unknown {
+        let (true, Some(cause)) = (is_undisturbed, started) else {
+            cx.runtime_mut().remove_sandbox(pod);
+            continue;
         };
-        for pod in cx
-            .machine
-            .cgroups
-            .iter()
-            .copied()
-            .filter(is_over)
-            .collect::<Vec<_>>()
-        {
-            if !self.settings.populator.keeps_terminated && self.volumes_exist(cx, pod)? {
-                is_any_left |= self.complain(cx, pod, OrphanProblem::Cgroup);
-            } else {
-                cx.machine.cgroups.remove(&pod);
-            }
+        if cx.settings.events.on_orphan_killed {
+            announce_killing(cx, pod, cause);
         }
-        if is_any_left {
-            self.wake_housekeeping(cx);
-        }
-        Ok(())
-    }
-
-    fn is_known(&self, pod: PodId) -> bool {
-        self.workers.get(&pod).is_some_and(|worker| worker.is_known)
-    }
-
-    fn forget_finished_workers(&mut self, cx: &mut Context) {
-        let (desired, owns_termination) =
-            (&self.desired, self.settings.pod.worker_owns_termination);
-        self.workers.retain(|&pod, worker| {
-            worker.is_known
-                || !matches!(worker.activity, Activity::Idle)
-                || (owns_termination && worker.life != Life::Finished)
-                || cx.machine.is_pod_running(pod)
-                || desired.of_pod(pod).next().is_some()
-        });
-    }
-
-    /// The containers of pods that went while the kubelet was down.
-    fn stop_unknown_containers(&mut self, cx: &mut Context) {
-        let unknown = cx
-            .machine
-            .sandboxes()
-            .filter(|(pod, _)| !self.workers.contains_key(pod));
-        for (pod, grace) in unknown
-            .map(|(pod, sandbox)| (pod, sandbox.is_undisturbed().then_some(sandbox.spec.grace)))
-            .collect::<Vec<_>>()
-        {
-            let Some((grace, cause)) = grace.zip(self.started) else {
-                cx.machine.remove_sandbox(pod);
-                continue;
-            };
-            if self.settings.events.on_orphan_killed {
-                self.announce_killing(cx, pod, cause);
-            }
-            let grace = if self.settings.pod.worker_owns_termination {
-                ORPHAN_GRACE
-            } else {
-                grace
-            };
-            cx.machine.stop_containers(cx.env, pod, grace, cause);
-        }
-    }
-
-    /// Removes an orphan's directory. It is true if the directory stays.
-    fn sweep(&mut self, cx: &mut Context, pod: PodId) -> Result<bool, Error> {
-        if !self.has_volume_manager() {
-            if self.tear_down_orphan(cx, pod) {
-                return Ok(true);
-            }
-        } else if self.volumes_exist(cx, pod)? {
-            return Ok(self.complain(cx, pod, OrphanProblem::Mounted));
-        }
-        let (settings, directory) = (self.settings.clone(), cx.host().pod_dir(pod));
-        let sub_paths = cx.host().sub_paths_dir(pod);
-        let cleared = match settings.orphans.volume_dirs {
-            OrphanVolumes::Block if !cx.host().volume_directories(pod).is_empty() => {
-                return Ok(self.complain(cx, pod, OrphanProblem::VolumePaths));
-            }
-            OrphanVolumes::Block
-                if settings.orphans.checks_sub_paths && cx.host().exists(&sub_paths)? =>
-            {
-                return Ok(self.complain(cx, pod, OrphanProblem::SubPaths));
-            }
-            OrphanVolumes::Remove => self.remove_volume_directories(cx, pod),
-            _ => Ok(()),
+        let grace = if cx.settings.pod.worker_owns_termination {
+            ORPHAN_GRACE
+        } else {
+            own_grace
         };
-        match cleared.and_then(|()| {
-            cx.host()
-                .remove_all(pod, &directory, settings.orphans.stops_at_mounts)
-        }) {
-            Err(error) if error.is_blocked() => Err(error),
-            Err(error) => Ok(self.complain(cx, pod, OrphanProblem::Failed { error })),
-            Ok(()) => {
-                cx.env.emit(Record::new(
-                    Source::Kubelet,
-                    What::PodDirectoryRemoved,
-                    self.subject(pod),
-                ));
-                cx.env.random.forget(cx.env.catalog.pods[pod].address);
-                Ok(false)
-            }
+        cx.runtime_mut().stop_containers(pod, grace, cause);
+    }
+}
+
+/// Upstream's `cleanupOrphanedPodCgroups`. It is true if all of them went.
+fn clean_up_orphaned_cgroups(
+    cx: &mut Context,
+    workers: &PodWorkers,
+    volumes: &Volumes,
+) -> Result<bool, Error> {
+    let is_over = |&pod: &PodId| match workers.get(pod) {
+        None => true,
+        Some(worker) if cx.settings.pod.worker_owns_termination => {
+            worker.life() >= Life::Terminated
+        }
+        Some(worker) => !worker.is_known() || worker.is_terminated(),
+    };
+    let runtime = cx.runtime();
+    let over = runtime.cgroups().filter(is_over);
+    let orphans: Vec<_> = over.filter(|&pod| !runtime.is_pod_running(pod)).collect();
+    let mut are_all_gone = true;
+    for pod in orphans {
+        if !cx.settings.populator.keeps_terminated && volumes.pod_volumes_exist(cx, pod)? {
+            complain(cx, pod, OrphanProblem::Cgroup);
+            are_all_gone = false;
+        } else {
+            cx.runtime_mut().destroy_cgroup(pod);
         }
     }
+    Ok(are_all_gone)
+}
 
-    /// Removes directories only, on purpose: a file that is left, such as `vol_data.json`, stops it.
-    fn remove_volume_directories(&self, cx: &mut Context, pod: PodId) -> Result<(), Error> {
-        let mut errors = Vec::new();
-        for path in self.volume_paths(cx, pod) {
-            errors.extend(cx.host().rmdir(&path).err());
+/// Upstream's `cleanupOrphanedPodDirs`, for one pod. It is true if the directory went.
+fn clean_up_orphaned_pod(
+    cx: &mut Context,
+    volumes: &mut Volumes,
+    pod: PodId,
+    cause: Option<RecordId>,
+) -> Result<bool, Error> {
+    if let Volumes::PodSync(mounter) = volumes
+        && mounter.clean_up_orphaned_volumes(cx, pod, cause.or(cx.env.last_record()))
+    {
+        return Ok(false);
+    }
+    if let Some(problem) = reason_to_keep(cx, volumes, pod)? {
+        complain(cx, pod, problem);
+        return Ok(false);
+    }
+    match remove_pod_directory(cx, pod) {
+        Err(error) if error.is_blocked() => Err(error),
+        Err(error) => {
+            complain(cx, pod, OrphanProblem::Failed { error });
+            Ok(false)
         }
-        let mut host = cx.host();
-        let below = |host: &super::Host, paths: Vec<crate::ids::Path>| {
-            paths
-                .iter()
-                .flat_map(|path| host.names_in(path).into_iter().map(|name| path.join(name)))
+        Ok(()) => {
+            let subject = Subject::node(cx.node()).pod(pod);
+            cx.env.emit(Record::new(
+                Source::Kubelet,
+                What::PodDirectoryRemoved,
+                subject,
+            ));
+            let address = cx.env.pod_address(pod);
+            cx.env.random.forget(address);
+            Ok(true)
+        }
+    }
+}
+
+fn reason_to_keep(
+    cx: &mut Context,
+    volumes: &Volumes,
+    pod: PodId,
+) -> Result<Option<OrphanProblem>, Error> {
+    if volumes.pod_volumes_exist(cx, pod)? {
+        return Ok(Some(OrphanProblem::Mounted));
+    }
+    let settings = &cx.settings.orphans;
+    let host = cx.host();
+    if settings.volume_dirs == OrphanVolumes::Block {
+        if !host.volume_directories(pod).is_empty() {
+            return Ok(Some(OrphanProblem::VolumePaths));
+        }
+        if settings.checks_sub_paths && host.exists(&host.sub_paths_dir(pod))? {
+            return Ok(Some(OrphanProblem::SubPaths));
+        }
+    }
+    Ok(None)
+}
+
+fn remove_pod_directory(cx: &mut Context, pod: PodId) -> Result<(), Error> {
+    let settings = &cx.settings.orphans;
+    if settings.volume_dirs == OrphanVolumes::Remove {
+        remove_volume_directories(cx, pod)?;
+    }
+    let directory = cx.host().pod_dir(pod);
+    cx.host()
+        .remove_all(pod, &directory, settings.stops_at_mounts)
+}
+
+/// Upstream's `removeOrphanedPodVolumeDirs`. It removes directories only, on purpose: a file that is
+/// left, such as `vol_data.json`, stops it. It goes on after an error, and returns the first.
+fn remove_volume_directories(cx: &mut Context, pod: PodId) -> Result<(), Error> {
+    let mut errors = Vec::new();
+    let paths = volume_paths_on_disk(cx, pod);
+    let mut host = cx.host();
+    for path in paths {
+        errors.extend(host.rmdir(&path).err());
+    }
+    if host.settings.orphans.checks_sub_paths {
+        // By volume, container and index.
+        let [.., binds] = three_levels(&host, host.sub_paths_dir(pod));
+        for path in binds {
+            errors.extend(host.remove(&path).err());
+        }
+    }
+    let levels = three_levels(&host, host.pod_dir(pod).join(Name::VOLUMES));
+    for path in levels.iter().rev().flatten() {
+        errors.extend(host.rmdir(path).err());
+    }
+    errors.into_iter().next().map_or(Ok(()), Err)
+}
+
+/// A directory, and the paths one, two and three levels below it.
+fn three_levels(host: &Host, top: Path) -> [Vec<Path>; 4] {
+    let mut levels = [vec![top], Vec::new(), Vec::new(), Vec::new()];
+    for depth in 0..3 {
+        let children = |path: &Path| {
+            host.names_in(path)
+                .into_iter()
+                .map(|name| path.join(name))
                 .collect::<Vec<_>>()
         };
-        if self.settings.orphans.checks_sub_paths {
-            for path in (0..3).fold(vec![host.sub_paths_dir(pod)], |paths, _| {
-                below(&host, paths)
-            }) {
-                errors.extend(host.remove(&path).err());
-            }
-        }
-        let mut levels = vec![vec![host.pod_dir(pod).join(Name::VOLUMES)]];
-        for depth in 0..3 {
-            levels.push(below(&host, levels[depth].clone()));
-        }
-        for path in levels.iter().rev().flatten() {
-            errors.extend(host.rmdir(path).err());
-        }
-        errors.into_iter().next().map_or(Ok(()), Err)
+        levels[depth + 1] = levels[depth].iter().flat_map(children).collect();
     }
+    levels
+}
 
-    fn complain(&self, cx: &mut Context, pod: PodId, problem: OrphanProblem) -> bool {
-        cx.env.emit(
-            Record::new(Source::Kubelet, What::OrphanedPod, self.subject(pod))
-                .detail(Detail::Orphan { problem }),
-        );
-        true
-    }
+fn complain(cx: &mut Context, pod: PodId, problem: OrphanProblem) {
+    let record = Record::new(
+        Source::Kubelet,
+        What::OrphanedPod,
+        Subject::node(cx.node()).pod(pod),
+    );
+    cx.env.emit(record.detail(Detail::Orphan { problem }));
 }

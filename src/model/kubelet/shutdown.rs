@@ -3,108 +3,122 @@
 //! At best a group waits for its pods' own mounts. Nothing waits for an unstage, or for the status
 //! round that would withdraw a volume from `volumesInUse`.
 
-use super::{Belief, Context, Event, Kubelet, Life};
+use super::{Context, Event, Life, PodWorkers, Services, Volumes};
 use crate::engine::Span;
 use crate::ids::{PodId, RecordId};
-use crate::model::settings::GroupEnd;
+use crate::model::settings::{GroupEnd, Settings};
 
+/// Upstream's `nodeshutdown` manager, from the moment that the system asks to stop.
 #[derive(Clone, Debug)]
 pub struct Shutdown {
     grace: Span,
     cause: RecordId,
-    /// Whether it is the critical pods' turn, and whose turn it is. None once all have had theirs.
-    group: Option<(bool, Vec<PodId>)>,
-    is_released: bool,
+    turn: Turn,
+    /// The pods of the group whose turn it is.
+    pods: Vec<PodId>,
 }
 
-impl Kubelet {
-    pub fn begin_shutdown(&mut self, cx: &mut Context, grace: Span, cause: RecordId) {
-        if self.shutdown.is_none() {
-            self.shutdown = Some(Shutdown {
-                grace,
-                cause,
-                group: None,
-                is_released: false,
-            });
-            self.set_not_ready(cx, Some(cause));
-            self.begin_group(cx, false);
-            self.continue_shutdown(cx);
-        }
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turn {
+    OrdinaryPods,
+    CriticalPods,
+    /// The kubelet lets go of its inhibitor lock.
+    System,
+    /// The system has heard of that.
+    Over,
+}
 
-    /// Gives the record that began a shutdown, once, when the kubelet no longer holds that up.
-    pub fn release_shutdown(&mut self) -> Option<RecordId> {
-        let shutdown = self
-            .shutdown
-            .as_mut()
-            .filter(|shutdown| shutdown.group.is_none())?;
-        (!std::mem::replace(&mut shutdown.is_released, true)).then_some(shutdown.cause)
-    }
-
-    pub(super) fn continue_shutdown(&mut self, cx: &mut Context) {
-        let is_done = |pod: &PodId| {
-            let has_stopped = self
-                .workers
-                .get(pod)
-                .is_none_or(|worker| worker.life >= Life::Terminated);
-            match self.settings.shutdown.group_ends {
-                GroupEnd::Time => false,
-                GroupEnd::Containers => has_stopped,
-                GroupEnd::Unmounts => {
-                    has_stopped
-                        && self
-                            .actual
-                            .of_pod(*pod)
-                            .all(|(_, mount)| mount.belief != Belief::Mounted)
-                }
-            }
+impl Shutdown {
+    pub fn begin(
+        cx: &mut Context,
+        workers: &mut PodWorkers,
+        services: &mut Services,
+        grace: Span,
+        cause: RecordId,
+    ) -> Self {
+        let mut shutdown = Self {
+            grace,
+            cause,
+            turn: Turn::OrdinaryPods,
+            pods: Vec::new(),
         };
-        if let Some((critical, pods)) = self
-            .shutdown
-            .as_ref()
-            .and_then(|shutdown| shutdown.group.as_ref())
-            && pods.iter().all(is_done)
+        shutdown.begin_group(cx, workers, services);
+        shutdown
+    }
+
+    /// Gives the record that began the shutdown, once, when the kubelet no longer holds that up.
+    pub fn release(&mut self) -> Option<RecordId> {
+        if self.turn != Turn::System {
+            return None;
+        }
+        self.turn = Turn::Over;
+        Some(self.cause)
+    }
+
+    /// Ends each group whose pods are all done.
+    pub fn go_on(&mut self, cx: &mut Context, workers: &mut PodWorkers, services: &mut Services) {
+        while matches!(self.turn, Turn::OrdinaryPods | Turn::CriticalPods)
+            && self
+                .pods
+                .iter()
+                .all(|&pod| is_done(pod, workers, services.volumes, cx.settings))
         {
-            self.end_shutdown_group(cx, *critical);
+            self.end_group(cx, workers, services, self.turn);
         }
     }
 
-    pub(super) fn end_shutdown_group(&mut self, cx: &mut Context, critical: bool) {
-        let ended = self
-            .shutdown
-            .as_mut()
-            .and_then(|shutdown| shutdown.group.take_if(|group| group.0 == critical));
-        if ended.is_some() && !critical {
-            self.begin_group(cx, true);
-            self.continue_shutdown(cx);
-        }
-    }
-
-    fn begin_group(&mut self, cx: &mut Context, critical: bool) {
-        let Some(shutdown) = &mut self.shutdown else {
+    /// Ends this group's turn, unless it has ended.
+    pub fn end_group(
+        &mut self,
+        cx: &mut Context,
+        workers: &mut PodWorkers,
+        services: &mut Services,
+        group: Turn,
+    ) {
+        if group != self.turn {
             return;
-        };
-        let reserved = shutdown
-            .grace
-            .percent(self.settings.shutdown.critical_percent);
+        }
+        if group == Turn::OrdinaryPods {
+            self.turn = Turn::CriticalPods;
+            self.begin_group(cx, workers, services);
+        } else {
+            self.turn = Turn::System;
+        }
+    }
+
+    fn begin_group(&mut self, cx: &mut Context, workers: &mut PodWorkers, services: &mut Services) {
+        let critical = self.turn == Turn::CriticalPods;
+        let reserved = self.grace.percent(cx.settings.shutdown.critical_percent);
         let share = if critical {
             reserved
         } else {
-            shutdown.grace - reserved
+            self.grace - reserved
         };
-        let members = self.workers.values_mut().filter(|worker| {
-            worker.life < Life::Terminated && worker.pod.spec.critical == critical
-        });
-        let mut pods = Vec::new();
-        for worker in members {
-            (worker.eviction, worker.cause) = (Some(share), Some(shutdown.cause));
-            pods.push(worker.pod.id);
+        cx.timers
+            .after(&cx.env.clock, share, Event::ShutdownGroupOver(self.turn));
+        self.pods.clear();
+        for worker in workers.iter_mut() {
+            if worker.life() < Life::Terminated && worker.pod().spec.critical == critical {
+                self.pods.push(worker.pod().id);
+                worker.evict(cx, services, share, self.cause);
+            }
         }
-        shutdown.group = Some((critical, pods.clone()));
-        self.timers
-            .after(&cx.env.clock, share, Event::ShutdownGroupOver { critical });
-        for pod in pods {
-            self.request_sync(cx, pod);
+    }
+}
+
+/// Whether a pod no longer holds its group up.
+fn is_done(pod: PodId, workers: &PodWorkers, volumes: &Volumes, settings: &Settings) -> bool {
+    let has_stopped = workers
+        .get(pod)
+        .is_none_or(|worker| worker.life() >= Life::Terminated);
+    match settings.shutdown.group_ends {
+        GroupEnd::Time => false,
+        GroupEnd::Containers => has_stopped,
+        GroupEnd::Unmounts => {
+            has_stopped
+                && volumes
+                    .manager()
+                    .is_none_or(|manager| manager.mounted_volumes(pod).next().is_none())
         }
     }
 }

@@ -117,7 +117,7 @@ impl Machine {
     }
 
     /// Unmounts once in the host's namespace, as `umount` does.
-    pub fn unmount(&mut self, env: &Env, path: &[Name]) -> Result<(), Error> {
+    pub fn unmount(&mut self, path: &[Name]) -> Result<(), Error> {
         let host = self.linux.host();
         let mount = self.linux.mount_at(host, path);
         let mut result = self.linux.umount(host, path, false);
@@ -133,7 +133,7 @@ impl Machine {
                     BusyUnmountDecision::Fail
                 },
             };
-            if env.policies.decide_busy_unmount(&question) == BusyUnmountDecision::Lazy {
+            if self.policies.decide_busy_unmount(&question) == BusyUnmountDecision::Lazy {
                 result = self.linux.umount(host, path, true);
             }
         }
@@ -248,7 +248,7 @@ impl Machine {
             }
             NodeCall::Unpublish { pod } => {
                 if mounted.is_some() {
-                    self.unmount(env, target)?;
+                    self.unmount(target)?;
                     self.notices.push(Notice::TornDown {
                         pod: *pod,
                         volume: work.volume,
@@ -268,7 +268,7 @@ impl Machine {
             }
             NodeCall::Unstage => {
                 if mounted.is_some() {
-                    self.unmount(env, target)?;
+                    self.unmount(target)?;
                 }
                 if settings.releases_device && self.holds(env, work.id) {
                     return Err(Failure::DeviceBusy { volume: work.id }.into());

@@ -21,6 +21,7 @@ use crate::linux::{
     Propagation, Session,
 };
 use crate::model::env::Env;
+use crate::model::policy::Policies;
 use crate::model::record::VolumeRef;
 use crate::model::settings::{Containerized, Settings};
 use crate::model::storage::{Backend, CallEvent, Calls};
@@ -87,6 +88,7 @@ pub struct Layout {
 pub struct Machine {
     pub id: NodeId,
     pub settings: Arc<Settings>,
+    policies: Policies,
     pub linux: Linux,
     /// The kubelet's root directory as it is configured, which may lead through a symlink.
     pub root_dir: Path,
@@ -97,8 +99,6 @@ pub struct Machine {
     pub foreign_writes: u64,
     /// Grows at each power-off, which voids the machine's timers.
     pub boots: u32,
-    /// The count of the draws for its kubelets' status rounds, which outlives them.
-    pub status_draws: u32,
     /// The pods that have a cgroup.
     pub cgroups: BTreeSet<PodId>,
     powered: bool,
@@ -120,7 +120,13 @@ pub struct Machine {
 
 impl Machine {
     /// A machine that is powered on, with its node plugin up unless that is a pod.
-    pub fn new(id: NodeId, settings: Arc<Settings>, layout: Layout, plugin_is_pod: bool) -> Self {
+    pub fn new(
+        id: NodeId,
+        settings: Arc<Settings>,
+        policies: Policies,
+        layout: Layout,
+        plugin_is_pod: bool,
+    ) -> Self {
         let rule = if settings.kernel.busy_in_any_namespace {
             BusyRule::AnyNamespace
         } else {
@@ -137,12 +143,12 @@ impl Machine {
         let mut machine = Self {
             id,
             settings,
+            policies,
             root_dir: layout.root_dir,
             timers: Timers::default(),
             calls: Calls::default(),
             notices: Vec::new(),
             foreign_writes: 0,
-            status_draws: 0,
             boots: 0,
             cgroups: BTreeSet::new(),
             powered: true,

@@ -1,10 +1,10 @@
 //! Exponential backoff, as in upstream's `exponentialbackoff` package.
 
+use super::Rules;
 use crate::engine::{Address, Latency, Purpose, Span, Time};
 use crate::model::env::Env;
 use crate::model::policy::RetryQuestion;
 use crate::model::record::{Error, What};
-use crate::model::settings::BackoffSettings;
 
 const JITTER: Purpose = Purpose::new("backoff jitter");
 
@@ -17,6 +17,8 @@ pub struct Backoff {
     /// The first instant at which the operation may run again.
     pub retry_at: Time,
     pub failures: u32,
+    /// The operation that failed last, and its error.
+    pub operation: What,
     pub error: Error,
     /// The delay before jitter, which the next failure doubles.
     base: Span,
@@ -27,15 +29,19 @@ impl Backoff {
     pub fn after(
         previous: Option<&Self>,
         env: &mut Env,
-        settings: &BackoffSettings,
-        (operation, address): (What, Address),
+        rules: &Rules,
+        operation: What,
+        address: Address,
         error: Error,
     ) -> Self {
+        let settings = &rules.settings.backoff;
         let cause_changed = previous.is_some_and(|previous| !previous.error.is_like(&error));
-        let kept = previous.filter(|_| !(cause_changed && settings.reset_on_new_cause));
-        let base = kept
-            .map_or(settings.initial, |previous| previous.base * 2)
-            .min(settings.cap);
+        let starts_over = cause_changed && settings.reset_on_new_cause;
+        let base = match previous {
+            Some(previous) if !starts_over => previous.base * 2,
+            _ => settings.initial,
+        }
+        .min(settings.cap);
         let upstream = env.random.latency(
             JITTER,
             address,
@@ -49,12 +55,13 @@ impl Backoff {
             cause_changed,
             upstream: upstream.into(),
         };
-        let delay = Span::from(env.policies.retry_delay(&question)).max(Span::from_millis(1));
+        let delay = Span::from(rules.policies.retry_delay(&question)).max(Span::from_millis(1));
         // A retry needs strictly more than the delay to have passed.
         Self {
             delay,
             retry_at: env.now() + delay + Span::INSTANT,
             failures,
+            operation,
             error,
             base,
         }

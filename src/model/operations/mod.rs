@@ -1,10 +1,24 @@
-//! What both reconcilers use: the pending-operations table, backoff, and the wait for an attach or
-//! a detach.
+//! What both reconcilers use: their rules, their reasons to wait, the pending-operations table with
+//! its backoff, and the wait for an attach or a detach.
 
 mod backoff;
 mod table;
 mod transfer;
+mod waits;
+
+use std::sync::Arc;
 
 pub use backoff::Backoff;
-pub use table::{Admission, Entry, Key, OperationTable};
-pub use transfer::{Goal, Link, Next, Transfer, Wake};
+pub use table::{Key, OperationTable};
+pub use transfer::{Goal, Next, Transfer, Wake};
+pub use waits::WaitReason;
+
+use crate::model::policy::Policies;
+use crate::model::settings::Settings;
+
+/// What a process decides by. Each start of a process gets a copy of its own.
+#[derive(Clone, Debug)]
+pub struct Rules {
+    pub settings: Arc<Settings>,
+    pub policies: Policies,
+}

@@ -8,12 +8,11 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Backoff;
+use super::{Backoff, Rules, WaitReason};
 use crate::engine::{Address, Span, Time};
 use crate::ids::{NodeId, PodId};
 use crate::model::env::Env;
 use crate::model::record::{Error, What};
-use crate::model::settings::{BackoffSettings, Settings};
 
 /// A part that is None is a wildcard in both directions, so matching is not transitive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,18 +25,10 @@ pub struct Key<V> {
 #[derive(Clone, Debug)]
 pub struct Entry<V> {
     pub key: Key<V>,
+    /// The name that backoff goes by, which may be that of an earlier operation.
     pub name: What,
-    pub running: bool,
+    pub running: Option<What>,
     pub backoff: Option<Backoff>,
-}
-
-/// Whether an operation may start.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Admission {
-    Free,
-    Running,
-    /// Not before this instant.
-    Backoff(Time),
 }
 
 #[derive(Clone, Debug)]
@@ -45,8 +36,7 @@ pub struct OperationTable<V> {
     entries: Vec<Entry<V>>,
     /// The positions of each volume's entries, in order.
     positions: FxHashMap<V, SmallVec<[u32; 2]>>,
-    backoff: BackoffSettings,
-    running_first: bool,
+    rules: Rules,
 }
 
 impl<V: Copy + Eq> Key<V> {
@@ -68,53 +58,53 @@ impl<V: Copy + Eq> Key<V> {
 }
 
 impl<V: Copy + Eq + Hash> OperationTable<V> {
-    pub fn new(settings: &Settings) -> Self {
-        let (backoff, running_first) =
-            (settings.backoff.clone(), settings.operations.running_first);
+    pub fn new(rules: Rules) -> Self {
         Self {
             entries: Vec::new(),
             positions: FxHashMap::default(),
-            backoff,
-            running_first,
+            rules,
         }
     }
 
-    pub fn admission(&self, now: Time, key: Key<V>, name: What) -> Admission {
-        match self.lookup(key) {
-            Some(entry) if entry.running => Admission::Running,
-            Some(Entry {
-                name: stored,
-                backoff: Some(backoff),
-                ..
-            }) if now < backoff.retry_at
-                && (*stored == name || !self.backoff.reset_on_new_operation) =>
-            {
-                Admission::Backoff(backoff.retry_at)
-            }
-            _ => Admission::Free,
+    /// Why an operation may not start now, if it may not: upstream's `IsOperationSafeToRetry`.
+    pub fn wait_reason(&self, now: Time, key: Key<V>, operation: What) -> Option<WaitReason> {
+        let entry = self.lookup(key)?;
+        if let Some(running) = entry.running {
+            return Some(WaitReason::OperationPending { operation, running });
         }
+        let backoff = entry.backoff.as_ref()?;
+        let applies =
+            entry.name == operation || !self.rules.settings.backoff.reset_on_new_operation;
+        (applies && now < backoff.retry_at).then_some(WaitReason::Backoff {
+            operation,
+            failed: backoff.operation,
+            until: backoff.retry_at,
+        })
     }
 
-    pub fn is_pending(&self, key: Key<V>) -> bool {
-        self.lookup(key).is_some_and(|entry| entry.running)
+    /// The operation that runs on this key, if one does: upstream's `IsOperationPending`.
+    pub fn running(&self, key: Key<V>) -> Option<What> {
+        self.lookup(key)?.running
     }
 
-    /// Starts an operation whose admission is free.
+    /// Starts an operation that has no reason to wait.
     pub fn start(&mut self, now: Time, key: Key<V>, name: What) {
-        debug_assert_eq!(self.admission(now, key, name), Admission::Free);
+        debug_assert_eq!(self.wait_reason(now, key, name), None);
         let Some(position) = self.position(key, self.of_volume(key.volume)) else {
             self.positions
                 .entry(key.volume)
                 .or_default()
                 .push(self.entries.len() as u32);
-            return self.entries.push(Entry {
+            self.entries.push(Entry {
                 key,
                 name,
-                running: true,
+                running: Some(name),
                 backoff: None,
             });
+            return;
         };
         let entry = &mut self.entries[position];
+        assert!(entry.running.is_none(), "two operations run on one key");
         // Once the delay is over, another operation inherits both the delay and the old name.
         if entry
             .backoff
@@ -123,7 +113,8 @@ impl<V: Copy + Eq + Hash> OperationTable<V> {
         {
             entry.name = name;
         }
-        (entry.key, entry.running) = (key, true);
+        entry.key = key;
+        entry.running = Some(name);
     }
 
     /// Deletes the entry. The last of the list moves into its place, and its volume is returned,
@@ -143,34 +134,41 @@ impl<V: Copy + Eq + Hash> OperationTable<V> {
         (others.len() > 1).then_some(moved)
     }
 
-    /// Makes the entry idle, and returns its new delay.
+    /// Makes the entry idle, and returns its new delay. `address` places the draw of its jitter.
     pub fn fail(
         &mut self,
         env: &mut Env,
         key: Key<V>,
-        attempt: (What, Address),
+        operation: What,
+        address: Address,
         error: Error,
     ) -> Option<Span> {
         let position = self.exact(key)?;
         let entry = &mut self.entries[position];
-        let backoff = Backoff::after(entry.backoff.as_ref(), env, &self.backoff, attempt, error);
-        entry.running = false;
+        let backoff = Backoff::after(
+            entry.backoff.as_ref(),
+            env,
+            &self.rules,
+            operation,
+            address,
+            error,
+        );
+        entry.running = None;
         Some(entry.backoff.insert(backoff).delay)
     }
 
     /// Clears a volume's delays because what it waits for has changed, if the settings ask for that.
     /// It is true if there was one.
     pub fn expedite(&mut self, volume: V) -> bool {
+        if !self.rules.settings.backoff.reset_on_new_cause {
+            return false;
+        }
         let mut cleared = false;
-        for &position in self
-            .positions
-            .get(&volume)
-            .filter(|_| self.backoff.reset_on_new_cause)
-            .into_iter()
-            .flatten()
-        {
+        for &position in self.positions.get(&volume).into_iter().flatten() {
             let entry = &mut self.entries[position as usize];
-            cleared |= entry.backoff.take_if(|_| !entry.running).is_some();
+            if entry.running.is_none() {
+                cleared |= entry.backoff.take().is_some();
+            }
         }
         cleared
     }
@@ -202,7 +200,7 @@ impl<V: Copy + Eq + Hash> OperationTable<V> {
         let mut found = None;
         for position in candidates.filter(|&position| self.entries[position].key.matches(&key)) {
             let entry = &self.entries[position];
-            if entry.running || !self.running_first {
+            if entry.running.is_some() || !self.rules.settings.operations.running_first {
                 return Some(position);
             }
             if found.is_none() || entry.key == key {

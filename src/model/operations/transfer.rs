@@ -5,10 +5,10 @@
 
 use crate::engine::{Latency, Purpose, Span, Time};
 use crate::ids::{Pair, RecordId};
-use crate::model::api::{Api, Fate, Request, VolumeAttachment};
-use crate::model::env::{Call, Caller, Env};
-use crate::model::record::{Error, Failure, Plugin, Source};
-use crate::model::storage::{Asker, Backend, Change};
+use crate::model::api::{Response, VolumeAttachment};
+use crate::model::clients::{About, CallOptions, Context};
+use crate::model::env::{Call, Env, Process};
+use crate::model::record::{Error, Failure, Plugin};
 
 const POLL: Purpose = Purpose::new("VolumeAttachment poll");
 const POLL_FIRST: Span = Span::from_millis(500);
@@ -29,8 +29,8 @@ pub enum Goal {
 /// What a transfer asked to be woken for.
 #[derive(Clone, Copy, Debug)]
 pub enum Wake {
-    Written(Fate),
-    Read(Fate),
+    Written(Response),
+    Read(Response),
     Poll,
     Deadline,
 }
@@ -39,158 +39,137 @@ pub enum Wake {
 #[derive(Debug)]
 pub enum Next {
     Wake(Time, Wake),
-    /// Wait for a reply of the backend, a change, or a wake that was asked for earlier.
+    /// Wait for a reply of the cloud, a change, or a wake that was asked for earlier.
     Wait,
     Done(Result<(), Error>),
 }
 
-/// What a transfer may touch.
-pub struct Link<'a> {
-    pub env: &'a mut Env,
-    pub api: &'a mut Api,
-    pub storage: &'a mut Backend,
-    /// The VolumeAttachment as the owner's cache has it.
-    pub cached: Option<&'a VolumeAttachment>,
-}
-
 #[derive(Clone, Debug)]
 pub struct Transfer {
-    pub pair: Pair,
-    pub goal: Goal,
-    pub caller: Caller,
-    pub source: Source,
-    pub cause: RecordId,
-    pub timeout: Span,
-    /// Whether it polls the owner's cache, and does not watch.
-    pub polls: bool,
+    pair: Pair,
+    goal: Goal,
+    options: CallOptions,
+    /// Whether it polls its owner's cache of VolumeAttachments, and does not watch.
+    polls: bool,
     /// When it gives up, once it has begun to wait.
     deadline: Option<Time>,
     interval: Span,
 }
 
 impl Transfer {
-    pub fn new(pair: Pair, goal: Goal, asker: Asker, polls: bool) -> Self {
-        let Asker {
-            caller,
-            source,
-            deadline: timeout,
-            cause,
-        } = asker;
-        let cause = cause.expect("a transfer is part of an operation that has a record");
+    pub fn new(pair: Pair, goal: Goal, options: CallOptions, polls: bool) -> Self {
         Self {
             pair,
             goal,
-            caller,
-            source,
-            cause,
-            timeout,
+            options,
             polls,
             deadline: None,
             interval: POLL_FIRST,
         }
     }
 
-    pub fn begin(&mut self, link: &mut Link) -> Next {
-        if link.env.volumes[self.pair.volume].plugin() != Plugin::Csi {
-            let change = if self.goal == Goal::Detach {
-                Change::Detach
+    pub fn pair(&self) -> Pair {
+        self.pair
+    }
+
+    /// `cached` is the VolumeAttachment as the owner's cache has it.
+    pub fn begin<E, M>(
+        &mut self,
+        cx: &mut Context<E, M>,
+        cached: Option<&VolumeAttachment>,
+    ) -> Next {
+        if cx.env.volumes[self.pair.volume].plugin() != Plugin::Csi {
+            if self.goal == Goal::Detach {
+                cx.cloud()
+                    .controller_unpublish_volume(self.pair, self.options);
             } else {
-                Change::Attach
-            };
-            let asker = Asker {
-                caller: self.caller,
-                source: self.source,
-                deadline: self.timeout,
-                cause: Some(self.cause),
-            };
-            link.storage.call(link.env, change, self.pair, asker);
+                cx.cloud()
+                    .controller_publish_volume(self.pair, self.options);
+            }
             return Next::Wait;
         }
         match self.goal {
-            Goal::Attach if self.polls && link.cached.is_some() => self.start_waiting(link),
-            Goal::Attach => self.send(link, Call::CreateVolumeAttachment, Wake::Written),
-            Goal::Detach => self.send(link, Call::DeleteVolumeAttachment, Wake::Written),
-            Goal::Confirm { .. } => self.send(link, Call::GetVolumeAttachment, Wake::Read),
+            Goal::Attach if self.polls && cached.is_some() => self.start_waiting(cx.env),
+            Goal::Attach => self.send(cx, Call::CreateVolumeAttachment, Wake::Written),
+            Goal::Detach => self.send(cx, Call::DeleteVolumeAttachment, Wake::Written),
+            Goal::Confirm { .. } => self.send(cx, Call::GetVolumeAttachment, Wake::Read),
         }
     }
 
-    pub fn wake(&mut self, link: &mut Link, wake: Wake) -> Next {
-        match wake {
-            Wake::Written(fate) => self.written(link, fate),
-            Wake::Read(fate) => self.read(link, fate),
-            Wake::Poll => self
-                .judge(link.cached)
-                .map_or_else(|| self.next_poll(link.env), Next::Done),
-            Wake::Deadline => {
-                let volume = self.pair.volume;
-                let is_detach = self.goal == Goal::Detach;
-                Next::Done(Err(if is_detach {
-                    Failure::DetachTimeout { volume }
-                } else {
-                    Failure::AttachTimeout { volume }
-                }
-                .into()))
+    pub fn wake<E, M>(
+        &mut self,
+        cx: &mut Context<E, M>,
+        cached: Option<&VolumeAttachment>,
+        wake: Wake,
+    ) -> Next {
+        let volume = self.pair.volume;
+        let next = match wake {
+            Wake::Written(response) => self.written(cx, response),
+            Wake::Read(response) => self.read(cx, response),
+            Wake::Poll => match self.judge(cached) {
+                Some(result) => Ok(Next::Done(result)),
+                None => Ok(self.next_poll(cx.env)),
+            },
+            Wake::Deadline if self.goal == Goal::Detach => {
+                Err(Failure::DetachTimeout { volume }.into())
             }
-        }
+            Wake::Deadline => Err(Failure::AttachTimeout { volume }.into()),
+        };
+        next.unwrap_or_else(|error| Next::Done(Err(error)))
     }
 
-    /// Takes a change that the owner's watch brought.
+    /// Takes a change that the owner's watch brought, and gives the result if that ends the wait.
     pub fn observe(&self, seen: Option<&VolumeAttachment>) -> Option<Result<(), Error>> {
         if self.polls || self.deadline.is_none() {
             return None;
         }
-        self.judge(seen).or_else(|| {
-            seen.is_none()
-                .then(|| Err(Failure::AttachmentDeleting.into()))
-        })
-    }
-
-    /// When the wait for the external attacher will time out.
-    pub fn deadline(&self) -> Option<Time> {
-        self.deadline
-    }
-
-    fn written(&mut self, link: &mut Link, fate: Fate) -> Next {
-        let was_missing = !link.api.attachments().contains(self.pair);
-        match self.goal {
-            _ if !fate.applies => {}
-            Goal::Detach => link
-                .api
-                .delete_attachment(link.env, self.pair, Some(self.cause)),
-            _ => link
-                .api
-                .create_attachment(link.env, self.pair, Some(self.cause)),
+        if seen.is_none() && self.goal != Goal::Detach {
+            return Some(Err(Failure::AttachmentDeleting.into()));
         }
-        if fate.problem.is_some() || (self.goal == Goal::Detach && was_missing) {
-            Next::Done(fate.result())
-        } else if self.polls {
-            self.start_waiting(link)
+        self.judge(seen)
+    }
+
+    fn written<E, M>(&mut self, cx: &mut Context<E, M>, response: Response) -> Result<Next, Error> {
+        if self.goal == Goal::Detach {
+            let was_found = cx
+                .api()
+                .delete_attachment(response, self.pair, self.cause())?;
+            if !was_found {
+                return Ok(Next::Done(Ok(())));
+            }
         } else {
-            self.send(link, Call::GetVolumeAttachment, Wake::Read)
+            cx.api()
+                .create_attachment(response, self.pair, self.cause())?;
         }
-    }
-
-    fn read(&mut self, link: &mut Link, fate: Fate) -> Next {
-        let seen = link.api.attachments().get(self.pair);
-        let Pair { volume, node } = self.pair;
-        match (fate.result(), self.judge(seen)) {
-            (Err(error), _) => Next::Done(Err(error)),
-            (_, Some(result)) => Next::Done(result),
-            // The node authorizer hides that the object is missing.
-            _ if seen.is_none() && self.source == Source::Kubelet => {
-                Next::Done(Err(Failure::AttachmentForbidden { volume, node }.into()))
-            }
-            _ if self.goal == (Goal::Confirm { once: true }) => {
-                Next::Done(Err(Failure::NotAttached.into()))
-            }
-            _ => self.start_waiting(link),
-        }
-    }
-
-    fn start_waiting(&mut self, link: &mut Link) -> Next {
-        let deadline = *self.deadline.insert(link.env.now() + self.timeout);
         if self.polls {
-            self.next_poll(link.env)
+            Ok(self.start_waiting(cx.env))
+        } else {
+            Ok(self.send(cx, Call::GetVolumeAttachment, Wake::Read))
+        }
+    }
+
+    fn read<E, M>(&mut self, cx: &mut Context<E, M>, response: Response) -> Result<Next, Error> {
+        let is_kubelet = matches!(cx.process(), Process::Kubelet(_));
+        let seen = cx.api().get_attachment(response, self.pair)?;
+        if let Some(result) = self.judge(seen) {
+            return Ok(Next::Done(result));
+        }
+        // The node authorizer hides that the object is missing.
+        if seen.is_none() && is_kubelet {
+            let Pair { volume, node } = self.pair;
+            return Err(Failure::AttachmentForbidden { volume, node }.into());
+        }
+        if self.goal == (Goal::Confirm { once: true }) {
+            return Err(Failure::NotAttached.into());
+        }
+        Ok(self.start_waiting(cx.env))
+    }
+
+    fn start_waiting(&mut self, env: &mut Env) -> Next {
+        let deadline = env.now() + self.options.timeout;
+        self.deadline = Some(deadline);
+        if self.polls {
+            self.next_poll(env)
         } else {
             Next::Wake(deadline, Wake::Deadline)
         }
@@ -210,7 +189,8 @@ impl Transfer {
         }
     }
 
-    /// An error in the object ends the wait at once, however old the error is.
+    /// Upstream's `verifyAttachmentStatus` and `verifyDetachmentStatus`. An error in the object ends
+    /// the wait at once, however old the error is.
     fn judge(&self, seen: Option<&VolumeAttachment>) -> Option<Result<(), Error>> {
         match (self.goal, seen) {
             (Goal::Detach, None) => Some(Ok(())),
@@ -222,9 +202,14 @@ impl Transfer {
         }
     }
 
-    fn send(&self, link: &mut Link, call: Call, wake: fn(Fate) -> Wake) -> Next {
-        let request = Request::about_pair(link.env, self.caller.process, call, self.pair);
-        let (at, fate) = link.api.send(link.env, request);
-        Next::Wake(at, wake(fate))
+    fn send<E, M>(&self, cx: &mut Context<E, M>, call: Call, wake: fn(Response) -> Wake) -> Next {
+        let (at, response) = cx.api().send(call, About::Volume(self.pair));
+        Next::Wake(at, wake(response))
+    }
+
+    fn cause(&self) -> RecordId {
+        self.options
+            .cause
+            .expect("a transfer is part of an operation that has a record")
     }
 }

@@ -22,6 +22,12 @@ impl What {
         self.operation().is_some()
     }
 
+    /// Whether this is an operation that takes a volume away.
+    pub fn is_teardown(self) -> bool {
+        self.operation()
+            .is_some_and(|facts| facts.direction == Direction::TearDown)
+    }
+
     pub fn operation(self) -> Option<&'static OperationFacts> {
         Some(match self {
             Self::AttachVolume => &OperationFacts {

@@ -6,7 +6,8 @@ use crate::analysis::explain::words::counted;
 use crate::ids::{Pair, PodId};
 use crate::linux::NamespaceId;
 use crate::model::cluster::Cluster;
-use crate::model::kubelet::Belief;
+use crate::model::controllers::attach_detach::AttachState;
+use crate::model::kubelet::MountState;
 use crate::model::node::{Machine, Maker};
 use crate::model::record::{Plugin, VolumeRef};
 
@@ -39,7 +40,7 @@ pub(super) fn find(cluster: &Cluster, place: &Place) -> Vec<Disagreement> {
     }
     if cluster
         .kubelet(place.node)
-        .is_some_and(|kubelet| kubelet.has_volume_manager())
+        .is_some_and(|kubelet| kubelet.volumes().manager().is_some())
     {
         about_kubelet(cluster, place, &mut found);
     }
@@ -59,7 +60,7 @@ fn about_attachment(cluster: &Cluster, place: &Place, pair: Pair, found: &mut Ve
         .controller
         .as_ref()
         .filter(|controller| controller.is_synced());
-    let believed = controller.and_then(|controller| controller.actual.get(pair));
+    let believed = controller.and_then(|controller| controller.actual().get(pair));
     let object = cluster.api.attachments().get(pair);
     let is_mounted = place
         .host_mounts(&cluster.machines[pair.node])
@@ -67,7 +68,8 @@ fn about_attachment(cluster: &Cluster, place: &Place, pair: Pair, found: &mut Ve
         .is_some();
     let rules = [
         (
-            !is_attached && believed.is_some_and(|believed| !believed.is_uncertain),
+            !is_attached
+                && believed.is_some_and(|believed| believed.state == AttachState::Attached),
             ControllerBelievesAttached,
         ),
         (
@@ -106,11 +108,13 @@ fn about_attachment(cluster: &Cluster, place: &Place, pair: Pair, found: &mut Ve
 /// Reconstruction enters a volume so that it can be unmounted, without claiming that it is attached.
 fn is_only_rebuilt(place: &Place) -> bool {
     let mut beliefs = place
-        .device
-        .into_iter()
-        .chain(place.believed.iter().map(|entry| entry.2))
+        .believed
+        .iter()
+        .map(|entry| entry.2)
+        .chain([place.device])
+        .filter(|state| state.may_be_mounted())
         .peekable();
-    beliefs.peek().is_some() && beliefs.all(|belief| belief == Belief::Reconstructed)
+    beliefs.peek().is_some() && beliefs.all(|belief| belief == MountState::Reconstructed)
 }
 
 fn about_kubelet(cluster: &Cluster, place: &Place, found: &mut Vec<Disagreement>) {
@@ -122,12 +126,12 @@ fn about_kubelet(cluster: &Cluster, place: &Place, found: &mut Vec<Disagreement>
         .host_mounts(machine)
         .any(|(_, maker)| matches!(maker, Maker::Device { .. }));
     match (place.device, is_staged) {
-        (Some(Belief::Mounted), false) if stages => found.push(Disagreement::KubeletBelievesStaged),
-        (None, true) => found.push(Disagreement::KubeletMissesStaging),
+        (MountState::Mounted, false) if stages => found.push(Disagreement::KubeletBelievesStaged),
+        (MountState::NotMounted, true) => found.push(Disagreement::KubeletMissesStaging),
         _ => {}
     }
     for &(pod, volume, belief) in &place.believed {
-        if belief == Belief::Mounted && !is_set_up(cluster, machine, pod, volume) {
+        if belief == MountState::Mounted && !is_set_up(cluster, machine, pod, volume) {
             found.push(Disagreement::KubeletBelievesMounted(pod));
         }
     }

@@ -11,7 +11,7 @@ use crate::ids::{Name, NodeId, Pair, Path, PodId, VolumeId};
 use crate::linux::{Errno, MountId};
 use crate::model::api::Pod;
 use crate::model::cluster::Cluster;
-use crate::model::kubelet::{Belief, Kubelet, VolumeKey};
+use crate::model::kubelet::{Kubelet, MountState, VolumeKey, VolumeManager};
 use crate::model::node::{Given, Machine, Maker};
 use crate::model::record::{Error, Failure, Plugin, Source, Subject, VolumeRef, What};
 
@@ -29,8 +29,8 @@ pub(super) struct Place<'a> {
     pub desired: Vec<PodId>,
     /// Whether the kubelet's actual state has it.
     pub is_known: bool,
-    pub device: Option<Belief>,
-    pub believed: Vec<(PodId, VolumeRef, Belief)>,
+    pub device: MountState,
+    pub believed: Vec<(PodId, VolumeRef, MountState)>,
     pub work: Vec<Work<'a>>,
     /// In every namespace.
     pub mounts: BTreeSet<MountId>,
@@ -69,11 +69,9 @@ pub(super) fn places<'a>(cluster: &'a Cluster, ledger: &'a Ledger) -> Vec<Place<
         places: BTreeMap::new(),
     };
     gatherer.add_control_plane();
-    cluster
-        .kubelets
-        .values()
-        .flatten()
-        .for_each(|kubelet| gatherer.add_kubelet(kubelet));
+    for (node, kubelet) in cluster.running_kubelets() {
+        gatherer.add_kubelet(node, kubelet);
+    }
     cluster
         .machines
         .values()
@@ -103,9 +101,9 @@ impl<'a> Gatherer<'a> {
             pairs.extend(listed.map(|&volume| Pair { volume, node }));
         }
         if let Some(controller) = controller {
-            pairs.extend(controller.desired.iter().map(|(pair, _)| pair));
-            pairs.extend(controller.actual.iter().map(|(pair, _)| pair));
-            for operation in controller.operations.values() {
+            pairs.extend(controller.desired().volumes().iter().map(|(pair, _)| pair));
+            pairs.extend(controller.actual().volumes().iter().map(|(pair, _)| pair));
+            for operation in controller.operations() {
                 let work = Work::running(
                     Source::Controller,
                     operation.attempt.what,
@@ -123,14 +121,17 @@ impl<'a> Gatherer<'a> {
         }
     }
 
-    fn add_kubelet(&mut self, kubelet: &'a Kubelet) {
-        let node = kubelet.node;
-        for wanted in kubelet.desired.iter().flat_map(|(_, volume)| &volume.pods) {
+    fn add_beliefs(&mut self, node: NodeId, manager: &VolumeManager) {
+        for wanted in manager
+            .desired()
+            .volumes()
+            .flat_map(|(_, volume)| &volume.pods)
+        {
             self.of_pod(node, wanted.pod, wanted.volume)
                 .desired
                 .push(wanted.pod);
         }
-        for (key, actual) in kubelet.actual.iter() {
+        for (key, actual) in manager.actual().volumes() {
             let pod = match key {
                 VolumeKey::Pod { pod, .. } => Some(pod),
                 VolumeKey::Shared(_) => None,
@@ -139,16 +140,25 @@ impl<'a> Gatherer<'a> {
                 pod,
                 ..Subject::node(node).volume(actual.volume)
             }) {
-                (place.is_known, place.device) = (true, place.device.or(actual.device));
+                place.is_known = true;
+                if !place.device.may_be_mounted() {
+                    place.device = actual.device;
+                }
                 place.believed.extend(
                     actual
                         .pods
                         .iter()
-                        .map(|mount| (mount.pod, mount.volume, mount.belief)),
+                        .map(|mount| (mount.pod, mount.volume, mount.state)),
                 );
             }
         }
-        for operation in kubelet.operations.values() {
+    }
+
+    fn add_kubelet(&mut self, node: NodeId, kubelet: &'a Kubelet) {
+        if let Some(manager) = kubelet.volumes().manager() {
+            self.add_beliefs(node, manager);
+        }
+        for operation in kubelet.volumes().executor().running() {
             let attempt = &operation.attempt;
             let work = Work {
                 pod: attempt.subject.pod,
@@ -201,18 +211,19 @@ impl<'a> Gatherer<'a> {
     fn add_failures(&mut self, ledger: &'a Ledger) {
         let (cluster, now) = (self.cluster, self.cluster.env.now());
         let mut waits = BTreeSet::new();
-        for kubelet in cluster.kubelets.values().flatten() {
+        for (node, kubelet) in cluster.running_kubelets() {
             let backoffs = kubelet
-                .table
-                .entries()
-                .iter()
+                .volumes()
+                .manager()
+                .into_iter()
+                .flat_map(|manager| manager.pending().entries())
                 .filter_map(|entry| entry.backoff.as_ref());
-            waits.extend(backoffs.map(|backoff| (Some(kubelet.node), backoff.retry_at)));
+            waits.extend(backoffs.map(|backoff| (Some(node), backoff.retry_at)));
         }
         let entries = cluster
             .controller
             .iter()
-            .flat_map(|controller| controller.table.entries());
+            .flat_map(|controller| controller.pending().entries());
         waits.extend(entries.filter_map(|entry| Some((None, entry.backoff.as_ref()?.retry_at))));
 
         for streak in ledger.streaks() {
@@ -289,7 +300,7 @@ impl<'a> Gatherer<'a> {
                 .collect(),
             desired: Vec::new(),
             is_known: false,
-            device: None,
+            device: MountState::NotMounted,
             believed: Vec::new(),
             work: Vec::new(),
             mounts: BTreeSet::new(),
@@ -387,16 +398,14 @@ impl Place<'_> {
     fn judge(&self, cluster: &Cluster) -> Standing {
         let is_under_way = self.work.iter().any(|work| !work.is_failing());
         let is_mounted_as_desired = self.desired.len() == self.believed.len()
-            && self
-                .believed
-                .iter()
-                .all(|(pod, _, belief)| *belief == Belief::Mounted && self.desired.contains(pod));
+            && self.believed.iter().all(|(pod, _, belief)| {
+                *belief == MountState::Mounted && self.desired.contains(pod)
+            });
         let is_attached_as_desired = self.attachable(cluster).is_none_or(|pair| {
             cluster.storage.is_attached(pair) != self.pods.is_empty()
-                && cluster
-                    .controller
-                    .as_ref()
-                    .is_none_or(|c| c.desired.contains(pair) == c.actual.contains(pair))
+                && cluster.controller.as_ref().is_none_or(|own| {
+                    own.desired().volume_exists(pair) == own.actual().get(pair).is_some()
+                })
         });
         if self
             .disagreements

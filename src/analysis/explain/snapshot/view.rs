@@ -4,14 +4,15 @@ use serde::Serialize;
 
 use super::gather::{Place, Work};
 use super::{Seconds, Standing};
-use crate::engine::Time;
 use crate::ids::{NodeId, Pair, PodId};
 use crate::linux::{Health, MountId, NamespaceId};
 use crate::model::api::Readiness;
 use crate::model::cluster::Cluster;
+use crate::model::controllers::attach_detach::{AttachState, Decision};
 use crate::model::env::Process;
-use crate::model::kubelet::Belief;
+use crate::model::kubelet::MountState;
 use crate::model::node::Maker;
+use crate::model::operations::WaitReason;
 use crate::model::record::Source;
 
 /// Mounts that double come in tens of thousands.
@@ -172,8 +173,8 @@ impl VolumeView {
         let name = |pod: &PodId| catalog.pod_name(*pod).to_owned();
         let has_manager = cluster
             .kubelet(place.node)
-            .is_some_and(|kubelet| kubelet.has_volume_manager());
-        let mount = |(pod, _, belief): &(_, _, Belief)| PodState {
+            .is_some_and(|kubelet| kubelet.volumes().manager().is_some());
+        let mount = |(pod, _, belief): &(_, _, MountState)| PodState {
             pod: name(pod),
             state: word(*belief),
         };
@@ -194,7 +195,7 @@ impl VolumeView {
             kubelet: has_manager.then(|| KubeletView {
                 desired: place.desired.iter().map(name).collect(),
                 attached: pair.map(|_| place.is_known),
-                device: place.device.map(word),
+                device: place.device.may_be_mounted().then(|| word(place.device)),
                 mounts: place.believed.iter().map(mount).collect(),
             }),
             operations: place
@@ -210,28 +211,25 @@ impl VolumeView {
 impl ControllerView {
     fn new(cluster: &Cluster, pair: Pair) -> Option<Self> {
         let controller = cluster.controller.as_ref()?;
-        let (demand, actual) = (controller.desired.get(pair), controller.actual.get(pair));
+        let pods = controller.desired().pods(pair);
+        let actual = controller.actual().get(pair);
         let is_managed = cluster.api.node(pair.node).is_some_and(|node| node.managed);
-        let pods = demand.iter().flat_map(|demand| &demand.pods);
-        let is_waiting = demand.is_none() && controller.operation(pair).is_none();
-        let is_ahead = |until: &Option<Time>| until.is_none_or(|until| until >= cluster.env.now());
-        let held = actual
-            .and_then(|actual| actual.held)
-            .filter(|until| is_waiting && is_ahead(until));
-        (is_managed || demand.is_some() || actual.is_some()).then(|| Self {
+        let (is_held, force_at) = match controller.decide(&cluster.env, pair) {
+            Decision::Wait(WaitReason::InUse { until }) => (true, until),
+            _ => (false, None),
+        };
+        (is_managed || !pods.is_empty() || actual.is_some()).then(|| Self {
             desired: pods
+                .iter()
                 .map(|&pod| cluster.env.catalog.pod_name(pod).into())
                 .collect(),
-            actual: actual.map(|actual| {
-                if actual.is_uncertain {
-                    "uncertain"
-                } else {
-                    "attached"
-                }
+            actual: actual.map(|actual| match actual.state {
+                AttachState::Uncertain => "uncertain",
+                AttachState::Attached => "attached",
             }),
             mounted_by_node: actual.is_some_and(|actual| actual.mounted_by_node),
-            detach_held: held.is_some(),
-            force_detach_at: held.flatten().map(Seconds),
+            detach_held: is_held,
+            force_detach_at: force_at.map(Seconds),
         })
     }
 }
@@ -401,10 +399,11 @@ pub fn short_path(cluster: &Cluster, path: &str) -> String {
     parts.join("/")
 }
 
-fn word(belief: Belief) -> &'static str {
+fn word(belief: MountState) -> &'static str {
     match belief {
-        Belief::Mounted => "mounted",
-        Belief::Uncertain => "uncertain",
-        Belief::Reconstructed => "reconstructed",
+        MountState::NotMounted => "not mounted",
+        MountState::Mounted => "mounted",
+        MountState::Uncertain => "uncertain",
+        MountState::Reconstructed => "reconstructed",
     }
 }

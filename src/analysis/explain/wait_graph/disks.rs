@@ -4,10 +4,11 @@ use super::errors::Site;
 use super::{Answer, CONTROLLER, Need, OPERATOR, View, Work};
 use crate::analysis::explain::{Due, words};
 use crate::ids::{NodeId, Pair};
-use crate::model::controllers::AttachDetach;
+use crate::model::controllers::attach_detach::{AttachDetachController, Decision};
 use crate::model::env::Call;
 use crate::model::kubelet::VolumeKey;
 use crate::model::node::Maker;
+use crate::model::operations::WaitReason;
 use crate::model::record::{Failure, Plugin, Source, Subject, What};
 use crate::model::settings::AttachOwner;
 
@@ -28,7 +29,8 @@ impl View<'_> {
                 pod: None,
             })
         };
-        if kubelet.settings.attach.owner != AttachOwner::Controller {
+        let mut decisions = kubelet.decisions(self.now, key);
+        if decisions.any(|(_, decision)| decision.operation() == Some(What::AttachVolume)) {
             return own(What::AttachVolume);
         }
         let (disk, place) = self.names(pair);
@@ -41,18 +43,15 @@ impl View<'_> {
             );
         };
         if listed.reports_attached(volume) {
-            let is_reported = kubelet
-                .desired
-                .get(key)
-                .is_none_or(|own| own.reported_in_use);
-            return match is_reported || !kubelet.settings.handshake.waits_for_reported {
-                true => own(What::VerifyControllerAttachedVolume),
-                false => self.status_report(
+            let manager = kubelet.volumes().manager();
+            if manager.is_some_and(|manager| manager.awaits_report(key)) {
+                return self.status_report(
                     node,
                     &format!("that lists {disk} in use"),
                     Due::Listed(pair),
-                ),
-            };
+                );
+            }
+            return own(What::VerifyControllerAttachedVolume);
         }
         let controller = match self.controller() {
             Ok(controller) => controller,
@@ -61,46 +60,33 @@ impl View<'_> {
         if let Some(running) = controller.operation(pair) {
             return self.transfer(controller, pair, running.attempt.what);
         }
-        if self.is_settled() && !controller.desired.contains(pair) {
+        if self.is_settled() && !controller.desired().volume_exists(pair) {
             let missed =
                 "the controller to learn that a pod wants it there, which its desired state lacks";
             return Answer::stuck()
                 .behind(missed, OPERATOR, None)
                 .behind(waits_for, CONTROLLER, None);
         }
-        let is_single = self.cluster.env.volumes[volume].is_single_attach()
-            && controller.settings.controller.multi_attach_check;
-        let mut believed = controller.actual.of_volume(volume);
-        let holder = believed.find(|&(other, own)| {
-            let is_busy = controller
-                .operation(Pair {
-                    volume,
-                    node: other,
-                })
-                .is_some();
-            other != node && is_single && (!own.is_uncertain || is_busy)
-        });
-        match holder {
-            _ if controller
-                .actual
-                .get(pair)
-                .is_some_and(|own| !own.is_uncertain) =>
-            {
-                let answer = self.fault(&[Call::PatchNodeStatus], node, None);
-                let waits_for = format!("{disk} to be listed in the volumesAttached of {place}");
-                answer
-                    .unwrap_or_else(|| self.lost_listing(controller, node))
-                    .behind(waits_for, CONTROLLER, None)
-            }
-            Some((other, _)) => {
-                let waits_for = format!("{waits_for}; only one node may have it (Multi-Attach)");
-                Answer::need(Need::Detach(Pair {
-                    volume,
-                    node: other,
-                }))
+        let holder = match controller.decide(&self.cluster.env, pair) {
+            Decision::Wait(WaitReason::MultiAttach { node }) => Some(Pair { volume, node }),
+            // A node that is giving the volume up, or may have it, holds the key meanwhile.
+            Decision::Wait(WaitReason::OperationPending { .. }) => controller
+                .operations()
+                .map(|running| running.pair)
+                .find(|&other| other.volume == volume && controller.actual().get(other).is_some()),
+            _ => None,
+        };
+        if controller.actual().is_attached(pair) {
+            let answer = self.fault(&[Call::PatchNodeStatus], node, None);
+            let waits_for = format!("{disk} to be listed in the volumesAttached of {place}");
+            answer
+                .unwrap_or_else(|| self.lost_listing(controller, node))
                 .behind(waits_for, CONTROLLER, None)
-            }
-            None => self.transfer(controller, pair, What::AttachVolume),
+        } else if let Some(holder) = holder {
+            let waits_for = format!("{waits_for}; only one node may have it (Multi-Attach)");
+            Answer::need(Need::Detach(holder)).behind(waits_for, CONTROLLER, None)
+        } else {
+            self.transfer(controller, pair, What::AttachVolume)
         }
     }
 
@@ -118,40 +104,41 @@ impl View<'_> {
             Ok(controller) => controller,
             Err(answer) => return answer.behind(waits_for, CONTROLLER, None),
         };
-        let users = controller
-            .desired
-            .get(pair)
-            .into_iter()
-            .flat_map(|demand| &demand.pods);
+        let users = controller.desired().pods(pair).iter();
         if let Some(answer) = Answer::needs(users.map(|&pod| Need::Leave(pod))) {
             return answer.behind(waits_for, CONTROLLER, None);
         }
-        let name = self.catalog.volumes[pair.volume].name;
-        let has_failed = self
-            .streak(pair.node, What::DetachVolume, name, None)
-            .is_some();
-        match (controller.operation(pair), controller.actual.get(pair)) {
-            (Some(running), _) => self.transfer(controller, pair, running.attempt.what),
-            (_, Some(believed)) if believed.mounted_by_node && !has_failed => {
+        if let Some(running) = controller.operation(pair) {
+            return self.transfer(controller, pair, running.attempt.what);
+        }
+        let force = self.due(Due::ForceDetach(pair));
+        let is_in_use = controller
+            .actual()
+            .get(pair)
+            .is_some_and(|own| own.mounted_by_node);
+        match controller.decide(&self.cluster.env, pair) {
+            Decision::Wait(WaitReason::InUse { .. }) if is_in_use => {
                 let waits_for = format!("{waits_for}, which still lists it in use");
-                Answer::need(Need::Release(pair)).behind(
-                    waits_for,
-                    CONTROLLER,
-                    self.due(Due::ForceDetach(pair)),
-                )
+                Answer::need(Need::Release(pair)).behind(waits_for, CONTROLLER, force)
             }
-            (_, Some(_)) => self.transfer(controller, pair, What::DetachVolume),
-            _ if api.attachments().get(pair).is_some_and(|own| own.deleting) => {
-                self.attacher(pair, What::DetachVolume)
+            Decision::Wait(WaitReason::InUse { .. }) => {
+                let waits_for = format!("{waits_for}, which the detach policy holds back");
+                self.stuck_if_settled().behind(waits_for, CONTROLLER, force)
             }
-            _ if self.is_detaching(pair) => {
-                Answer::moving().behind(waits_for, "the storage backend", None)
+            Decision::Detach { .. } | Decision::Wait(_) => {
+                self.transfer(controller, pair, What::DetachVolume)
             }
-            _ => Answer::stuck().behind(
-                format!("{waits_for}; the controller does not know that it is there"),
-                OPERATOR,
-                None,
-            ),
+            Decision::Attach | Decision::Nothing => {
+                if api.attachments().get(pair).is_some_and(|own| own.deleting) {
+                    self.attacher(pair, What::DetachVolume)
+                } else if self.is_detaching(pair) {
+                    Answer::moving().behind(waits_for, "the storage backend", None)
+                } else {
+                    let waits_for =
+                        format!("{waits_for}; the controller does not know that it is there");
+                    Answer::stuck().behind(waits_for, OPERATOR, None)
+                }
+            }
         }
     }
 
@@ -163,11 +150,10 @@ impl View<'_> {
         let users = api
             .pods_on(pair.node)
             .filter(|pod| api.volumes_of(pod).any(|volume| volume == pair.volume));
-        let key = VolumeKey::Shared(pair.volume);
-        let knows_it = self.cluster.kubelet(pair.node).is_some_and(|kubelet| {
-            kubelet.actual.get(key).is_some()
-                || kubelet.operations.values().any(|own| own.task.key == key)
-        });
+        let knows_it = self
+            .cluster
+            .kubelet(pair.node)
+            .is_some_and(|kubelet| kubelet.volumes().knows_of(pair.volume));
         Answer::needs(users.map(|pod| Need::Leave(pod.id))).unwrap_or_else(|| match knows_it {
             true => Answer::need(Need::Release(pair)),
             false if self.is_detaching(pair) => Answer::moving(),
@@ -197,7 +183,8 @@ impl View<'_> {
             None if self
                 .cluster
                 .kubelet(node)
-                .is_some_and(|own| own.has_volume_manager() && !own.reconstruction.is_done) =>
+                .and_then(|own| own.volumes().manager())
+                .is_some_and(|manager| !manager.reconstruction().is_done()) =>
             {
                 Answer::moving()
             }
@@ -210,7 +197,7 @@ impl View<'_> {
     }
 
     /// The controller's own attach or detach, which runs, backs off or is about to start.
-    fn transfer(&self, controller: &AttachDetach, pair: Pair, what: What) -> Answer {
+    fn transfer(&self, controller: &AttachDetachController, pair: Pair, what: What) -> Answer {
         let (volume, running) = (
             &self.cluster.env.volumes[pair.volume],
             controller.operation(pair),
@@ -293,7 +280,7 @@ impl View<'_> {
     }
 
     /// The controller believes the disk attached, and the Node does not list it.
-    fn lost_listing(&self, controller: &AttachDetach, node: NodeId) -> Answer {
+    fn lost_listing(&self, controller: &AttachDetachController, node: NodeId) -> Answer {
         if controller.is_status_due(node) {
             return self.failing_patch().unwrap_or_else(Answer::moving);
         }
@@ -308,7 +295,7 @@ impl View<'_> {
     }
 
     /// An operation that never starts, while one for the same disk keeps failing on another node.
-    fn rival(&self, controller: &AttachDetach, pair: Pair) -> Option<Answer> {
+    fn rival(&self, controller: &AttachDetachController, pair: Pair) -> Option<Answer> {
         let name = self.catalog.volumes[pair.volume].name;
         let is_failing = |node, what| {
             self.streak(node, what, name, None)
@@ -362,7 +349,7 @@ impl View<'_> {
         })
     }
 
-    fn controller(&self) -> Result<&AttachDetach, Answer> {
+    fn controller(&self) -> Result<&AttachDetachController, Answer> {
         match &self.cluster.controller {
             None => Err(self.comeback(
                 "the stopped controller to start".to_owned(),

@@ -282,8 +282,10 @@ impl View<'_> {
         let believed = self
             .cluster
             .kubelet(site.node)?
-            .actual
-            .get(crate::model::kubelet::VolumeKey::Shared(site.volume?))?;
+            .volumes()
+            .manager()?
+            .actual()
+            .volume(crate::model::kubelet::VolumeKey::Shared(site.volume?))?;
         Answer::needs(
             believed
                 .pods

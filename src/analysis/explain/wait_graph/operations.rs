@@ -6,9 +6,9 @@ use crate::analysis::explain::{Due, Timer, words};
 use crate::engine::Time;
 use crate::ids::{Name, NodeId, Pair, PodId};
 use crate::model::env::Call;
-use crate::model::kubelet::{Kubelet, Operation, VolumeKey};
+use crate::model::kubelet::{Decision, Kubelet, Running, VolumeKey};
+use crate::model::operations::WaitReason;
 use crate::model::record::{Failure, What};
-use crate::model::settings::AttachOwner;
 
 impl View<'_> {
     pub(super) fn operation(
@@ -21,12 +21,7 @@ impl View<'_> {
         let Some(kubelet) = self.cluster.kubelet(node) else {
             return Answer::moving();
         };
-        // Whatever runs on the key goes first, except that unmounts for different pods run side by side.
-        let is_in_the_way = |own: &&Operation| {
-            own.task.key == key
-                && (own.task.pod == pod || [own.attempt.what, what] != [What::UnmountVolume; 2])
-        };
-        let running = kubelet.operations.values().find(is_in_the_way);
+        let running = self.running_for(kubelet, what, key, pod);
         let is_behind_another = running.is_some_and(|running| {
             running.attempt.what != what
                 && matches!(
@@ -35,29 +30,24 @@ impl View<'_> {
                 )
         });
         let (what, pod) = running.map_or((what, pod), |running| {
-            (running.attempt.what, running.task.pod)
+            (running.attempt.what, running.operation.pod)
         });
         // Pods that share a volume share its mount's key, and so its failures.
-        let sharers = kubelet
-            .desired
-            .get(key)
-            .filter(|_| what == What::MountVolume);
-        let mut pods = std::iter::once(pod).chain(
-            sharers
-                .into_iter()
-                .flat_map(|own| &own.pods)
-                .map(|own| Some(own.pod)),
-        );
+        let sharers = match kubelet.volumes().manager() {
+            Some(manager) if what == What::MountVolume => manager.desired().pods(key),
+            _ => &[],
+        };
+        let mut pods = std::iter::once(pod).chain(sharers.iter().map(|own| Some(own.pod)));
         let streak = pods.find_map(|pod| self.streak(node, what, name, pod));
         let error = running
-            .and_then(|own| own.last_try.as_ref())
+            .and_then(|own| own.operation.last_error())
             .or(streak.and_then(|streak| streak.last.error()));
         // The tries are those of the pod whose turn it is.
         let tried_for = streak.map_or(pod, |streak| streak.last.subject.pod);
         let work = Work::new(what, node, Some(name), tried_for);
         let (state, retry) = self.progress(work, running.map(|own| own.attempt.since));
         let volume = running
-            .map(|own| own.task.volume)
+            .map(|own| own.operation.volume)
             .or(streak.and_then(|streak| streak.last.subject.volume));
         let site = super::errors::Site {
             node,
@@ -81,7 +71,16 @@ impl View<'_> {
             _ if running.is_some() => self
                 .bad_call(site, &Failure::Deadline)
                 .unwrap_or_else(Answer::moving),
-            _ => self.idle_reconciler(kubelet),
+            _ => {
+                let is_unready = |(_, decision): (_, Decision)| {
+                    matches!(decision, Decision::Wait(WaitReason::NotReadyToUnmount))
+                };
+                if what.is_teardown() && kubelet.decisions(self.now, key).any(is_unready) {
+                    self.not_ready_to_unmount(node)
+                } else {
+                    self.idle_reconciler(kubelet)
+                }
+            }
         };
         let of_pod = pod
             .filter(|_| what == What::UnmountVolume)
@@ -112,28 +111,32 @@ impl View<'_> {
             name,
             pod,
         };
-        let users = kubelet
-            .desired
-            .get(key)
-            .into_iter()
-            .flat_map(|own| &own.pods)
-            .map(|own| Need::Leave(own.pod));
-        let running = kubelet.operations.values().find(|own| own.task.key == key);
-        let actual = kubelet.actual.get(key);
-        let mounts = actual
-            .into_iter()
-            .flat_map(|own| &own.pods)
-            .map(|own| need(What::UnmountVolume, Some(own.pod)));
-        let rest = match actual {
-            Some(actual) if actual.device.is_some() => Some(need(What::UnmountDevice, None)),
-            Some(_) if kubelet.settings.attach.owner == AttachOwner::Kubelet => {
-                Some(need(What::DetachVolume, None))
+        let mut users = Vec::new();
+        if let Some(manager) = kubelet.volumes().manager() {
+            users.extend(
+                manager
+                    .desired()
+                    .pods(key)
+                    .iter()
+                    .map(|own| Need::Leave(own.pod)),
+            );
+        }
+        let mut teardowns = Vec::new();
+        for (pod, decision) in kubelet.decisions(self.now, key) {
+            if users.is_empty() && matches!(decision, Decision::Wait(WaitReason::NotReadyToUnmount))
+            {
+                return self.not_ready_to_unmount(node);
             }
-            _ => running.map(|own| need(own.attempt.what, own.task.pod)),
-        };
+            teardowns.extend(decision.operation().map(|what| need(what, pod)));
+        }
+        let running = kubelet
+            .volumes()
+            .executor()
+            .running()
+            .find(|own| own.operation.key == key);
         Answer::needs(users)
-            .or_else(|| Answer::needs(mounts))
-            .or_else(|| Answer::needs(rest))
+            .or_else(|| Answer::needs(teardowns))
+            .or_else(|| Answer::needs(running.map(|own| need(own.attempt.what, own.operation.pod))))
             .unwrap_or_else(|| match self.cluster.api.node(node) {
                 None => Answer::stuck().behind(
                     "a Node object to report on, and it was deleted",
@@ -204,9 +207,56 @@ impl View<'_> {
             .copied()
     }
 
+    /// The operation itself if it runs, or else the one that the kubelet has it wait for.
+    fn running_for<'a>(
+        &self,
+        kubelet: &'a Kubelet,
+        what: What,
+        key: VolumeKey,
+        pod: Option<PodId>,
+    ) -> Option<&'a Running> {
+        let on_key = || {
+            kubelet
+                .volumes()
+                .executor()
+                .running()
+                .filter(|own| own.operation.key == key)
+        };
+        let is_held = |(own, decision): (Option<PodId>, Decision)| {
+            (pod.is_none() || own == pod)
+                && matches!(
+                    decision,
+                    Decision::Wait(WaitReason::OperationPending { .. })
+                )
+        };
+        let own = on_key().find(|own| (own.attempt.what, own.operation.pod) == (what, pod));
+        // Without a volume manager, any operation on a volume locks it.
+        let waits =
+            kubelet.volumes().manager().is_none() || kubelet.decisions(self.now, key).any(is_held);
+        if own.is_none() && waits {
+            on_key().next()
+        } else {
+            own
+        }
+    }
+
+    fn not_ready_to_unmount(&self, node: NodeId) -> Answer {
+        let fault = self.fault(&[Call::GetNode, Call::GetPersistentVolumeClaim], node, None);
+        let waits_for = "its restarted kubelet to learn what its pods want and what is attached, before which it unmounts nothing";
+        fault.unwrap_or_else(|| self.stuck_if_settled()).behind(
+            waits_for,
+            self.kubelet_name(node),
+            None,
+        )
+    }
+
     /// Nothing runs and nothing has failed.
     fn idle_reconciler(&self, kubelet: &Kubelet) -> Answer {
-        if kubelet.reconstruction.is_blocked {
+        if kubelet
+            .volumes()
+            .manager()
+            .is_some_and(|manager| manager.reconstruction().is_blocked())
+        {
             let waits_for = "a hung mount to answer, on which reconstruction blocks";
             return Answer::stuck().behind(waits_for, super::OPERATOR, None);
         }

@@ -6,10 +6,11 @@ use crate::analysis::explain::{Due, Timer, TimerKind, is_waiting, words};
 use crate::ids::{NodeId, Pair, PodId, WorkloadId};
 use crate::model::api::{Containers, Pod, RestartPolicy, Role, Trouble, Update, WorkloadKind};
 use crate::model::env::Call;
-use crate::model::kubelet::{Activity, Kubelet, VolumeKey, Worker};
+use crate::model::kubelet::{
+    Activity, Kubelet, VolumeKey, VolumeManager, Worker, deletion_waits_for_volumes,
+};
 use crate::model::node::{CODE_START_FAILED, ContainerState, Maker};
 use crate::model::record::{ClaimProblem, Detail, Failure, Record, Source, What};
-use crate::model::settings::DeletionGate;
 
 impl View<'_> {
     pub(super) fn start(&self, id: PodId) -> Answer {
@@ -30,7 +31,9 @@ impl View<'_> {
                 None,
             );
         };
-        if let Some(error) = &worker.unresolved {
+        if let Some(manager) = kubelet.volumes().manager()
+            && let Some(error) = &manager.pod(id).unresolved
+        {
             let answer = match **error {
                 Failure::Claim {
                     problem: ClaimProblem::Unreadable { .. },
@@ -47,8 +50,8 @@ impl View<'_> {
                 None,
             );
         }
-        self.mounts(kubelet, worker)
-            .unwrap_or_else(|| self.containers(kubelet, worker))
+        self.mounts(node, kubelet, worker)
+            .unwrap_or_else(|| self.containers(node, worker))
     }
 
     pub(super) fn gone(&self, id: PodId) -> Answer {
@@ -225,7 +228,7 @@ impl View<'_> {
                     || self
                         .cluster
                         .kubelet(node)
-                        .is_some_and(|kubelet| !kubelet.has_pods)
+                        .is_some_and(|kubelet| !kubelet.workers().has_synced())
             };
             nodes()
                 .find(is_coming)
@@ -278,8 +281,9 @@ impl View<'_> {
     }
 
     /// The volumes that the pod still lacks, if it lacks any.
-    fn mounts(&self, kubelet: &Kubelet, worker: &Worker) -> Option<Answer> {
-        let (names, node, pod) = (&self.catalog.names, kubelet.node, worker.pod.id);
+    fn mounts(&self, node: NodeId, kubelet: &Kubelet, worker: &Worker) -> Option<Answer> {
+        let names = &self.catalog.names;
+        let pod = worker.pod().id;
         let need = |volume: crate::model::record::VolumeRef, what| Need::Operation {
             node,
             what,
@@ -287,13 +291,11 @@ impl View<'_> {
             name: volume.name,
             pod: Some(pod),
         };
-        if !kubelet.has_volume_manager() {
-            let mut volumes = worker.volumes.iter().flatten().copied();
-            if let Activity::SettingUp { position } = worker.activity {
-                return Some(Answer::need(need(
-                    worker.volumes[position]?,
-                    What::MountVolume,
-                )));
+        let resolved = kubelet.volumes().resolved(pod);
+        let Some(manager) = kubelet.volumes().manager() else {
+            let mut volumes = resolved.iter().flatten().copied();
+            if let Activity::SettingUp { position } = *worker.activity() {
+                return Some(Answer::need(need(resolved[position]?, What::MountVolume)));
             }
             let has_failed = |volume: crate::model::record::VolumeRef| {
                 let mut kinds = [What::AttachVolume, What::MountVolume].into_iter();
@@ -302,25 +304,25 @@ impl View<'_> {
                     .map(|what| need(volume, what))
             };
             return volumes.find_map(has_failed).map(Answer::need);
-        }
-        if let Some(position) = kubelet
-            .unmounted(names, worker)
-            .find(|&own| kubelet.is_shadowed(worker, own))
+        };
+        if let Some(position) = manager
+            .unmounted_volumes(names, worker.pod())
+            .find(|&own| manager.is_shadowed(worker.pod(), own))
         {
             let waits_for = format!(
                 "a spec that lists the volume of {} only once, since the kubelet keeps one name for each \
                  (mountWait.seesEveryName is false)",
-                self.catalog.text(worker.pod.spec.volumes[position].name)
+                self.catalog.text(worker.pod().spec.volumes[position].name)
             );
             return Some(Answer::stuck().behind(waits_for, OPERATOR, None));
         }
-        let lacking = kubelet
-            .unmounted(names, worker)
-            .filter_map(|position| worker.volumes[position]);
+        let lacking = manager
+            .unmounted_volumes(names, worker.pod())
+            .filter_map(|position| resolved[position]);
         Answer::needs(lacking.map(|volume| {
-            let is_attached = kubelet
-                .actual
-                .get(VolumeKey::new(names, pod, volume))
+            let is_attached = manager
+                .actual()
+                .volume(VolumeKey::new(names, pod, volume))
                 .is_some();
             match volume
                 .id
@@ -332,8 +334,9 @@ impl View<'_> {
         }))
     }
 
-    fn containers(&self, kubelet: &Kubelet, worker: &Worker) -> Answer {
-        let (node, pod, owner) = (kubelet.node, worker.pod.id, self.kubelet_name(kubelet.node));
+    fn containers(&self, node: NodeId, worker: &Worker) -> Answer {
+        let pod = worker.pod().id;
+        let owner = self.kubelet_name(node);
         let sandbox = self.cluster.machines[node].sandbox(pod);
         let mut containers = sandbox
             .into_iter()
@@ -345,7 +348,7 @@ impl View<'_> {
             let waits_for = format!("init container {} to finish", self.catalog.text(spec.name));
             return Answer::stuck().behind(waits_for, "the container", exit);
         }
-        if let Activity::Starting(starting) = &worker.activity
+        if let Activity::Starting(starting) = worker.activity()
             && let Some(error) = &starting.blocked_by
         {
             return self
@@ -356,9 +359,9 @@ impl View<'_> {
         let has_failed = self
             .present()
             .worker(node, pod)
-            .is_some_and(|(_, own)| own.failure.is_some());
+            .is_some_and(|(_, own)| own.failure().is_some());
         let retry = self.retry(starts, has_failed);
-        match (worker.status.trouble, &worker.failure) {
+        match (worker.status().trouble, worker.failure()) {
             (Some(Trouble::CrashLoopBackOff), _) => self.crash_loop(worker, node, retry),
             (Some(_), Some((error, _))) => {
                 let waits_for = format!(
@@ -373,7 +376,7 @@ impl View<'_> {
                     .unwrap_or_else(|| self.stuck_if_settled())
                     .behind(waits_for, owner, retry)
             }
-            _ if worker.status.ready => {
+            _ if worker.status().ready => {
                 self.status_write(node, pod)
                     .behind("its status to be written", owner, None)
             }
@@ -390,7 +393,7 @@ impl View<'_> {
     }
 
     fn crash_loop(&self, worker: &Worker, node: NodeId, retry: Option<Timer>) -> Answer {
-        let sandbox = self.cluster.machines[node].sandbox(worker.pod.id);
+        let sandbox = self.cluster.machines[node].sandbox(worker.pod().id);
         let mut containers = sandbox.into_iter().flat_map(|own| &own.containers);
         let has_failed_to_start = containers.any(|own| {
             matches!(
@@ -401,13 +404,13 @@ impl View<'_> {
                 }
             )
         });
-        let why = match &worker.failure {
+        let why = match worker.failure() {
             Some((error, _)) if has_failed_to_start => {
                 format!("fails to start ({})", words::error(error, self.catalog))
             }
             _ => "keeps exiting".to_owned(),
         };
-        let starts = Work::new(What::StartContainer, node, None, Some(worker.pod.id));
+        let starts = Work::new(What::StartContainer, node, None, Some(worker.pod().id));
         let tries = self.forecast.tries(starts);
         let restart = match tries.last_start {
             Some(at) if tries.has_succeeded && !self.is_settled() => Some(Timer {
@@ -428,7 +431,7 @@ impl View<'_> {
         let (owner, machine) = (self.kubelet_name(node), &self.cluster.machines[node]);
         let known = self
             .worker(node, pod)
-            .filter(|(_, worker)| worker.pod.deletion.is_some());
+            .filter(|(_, worker)| worker.pod().deletion.is_some());
         let Some((kubelet, worker)) = known else {
             return self.slow_watch(Call::WatchPods, node).behind(
                 "its kubelet to learn of the deletion",
@@ -436,13 +439,10 @@ impl View<'_> {
                 None,
             );
         };
-        let (settings, has_not_stopped) = (
-            &kubelet.settings,
-            worker.status.containers == Containers::Running,
-        );
-        match &worker.activity {
+        let has_not_stopped = worker.status().containers == Containers::Running;
+        match worker.activity() {
             Activity::AwaitingMounts(_)
-                if has_not_stopped || settings.pod.worker_owns_termination =>
+                if has_not_stopped || machine.settings.pod.worker_owns_termination =>
             {
                 let waits_for =
                     "the end of its wait for mounts, which a deletion does not interrupt";
@@ -452,7 +452,7 @@ impl View<'_> {
                     self.due(Due::MountWaitTimeout(pod)),
                 );
             }
-            Activity::SettingUp { .. } if let Some(answer) = self.mounts(kubelet, worker) => {
+            Activity::SettingUp { .. } if let Some(answer) = self.mounts(node, kubelet, worker) => {
                 return answer.behind("the end of the sync that is under way", owner, None);
             }
             Activity::Starting(starting) if let Some(error) = &starting.blocked_by => {
@@ -462,11 +462,11 @@ impl View<'_> {
             }
             Activity::Idle
                 if has_not_stopped
-                    && worker.status.trouble == Some(Trouble::RegistryUnavailable) =>
+                    && worker.status().trouble == Some(Trouble::RegistryUnavailable) =>
             {
                 let waits_for = "its status to show no running container; the failed image pull left one without \
                                  a state, which counts as running (pod.statelessOnRegistryError)";
-                if !machine.is_pod_running(pod) && settings.pod.stateless_on_registry_error {
+                if !machine.is_pod_running(pod) {
                     return Answer::stuck().behind(waits_for, owner, None);
                 }
             }
@@ -479,21 +479,23 @@ impl View<'_> {
                 self.due(Due::Exit(pod)),
             );
         }
-        let unmounts = kubelet
-            .actual
-            .of_pod(pod)
-            .map(|(key, mount)| Need::Operation {
-                node,
-                what: What::UnmountVolume,
-                key,
-                name: mount.volume.name,
-                pod: Some(pod),
-            });
-        let is_gated = settings.deletion.gate != DeletionGate::Containers
-            && !settings.populator.keeps_terminated;
-        let held = is_gated
-            .then(|| Answer::needs(unmounts).or_else(|| self.unknown_mount(kubelet, pod)))
-            .flatten();
+        let held = match kubelet.volumes().manager() {
+            Some(manager) if deletion_waits_for_volumes(&machine.settings) => {
+                let unmounts =
+                    manager
+                        .actual()
+                        .mounts_of_pod(pod)
+                        .map(|(key, mount)| Need::Operation {
+                            node,
+                            what: What::UnmountVolume,
+                            key,
+                            name: mount.volume.name,
+                            pod: Some(pod),
+                        });
+                Answer::needs(unmounts).or_else(|| self.unknown_mount(node, manager, pod))
+            }
+            _ => None,
+        };
         held.unwrap_or_else(|| {
             self.status_write(node, pod)
                 .behind("its final status and delete", owner, None)
@@ -501,26 +503,24 @@ impl View<'_> {
     }
 
     /// A volume's mount that holds the deletion gate, and that the kubelet's actual state lacks.
-    fn unknown_mount(&self, kubelet: &Kubelet, pod: PodId) -> Option<Answer> {
-        let (node, settings) = (kubelet.node, &kubelet.settings);
+    fn unknown_mount(&self, node: NodeId, manager: &VolumeManager, pod: PodId) -> Option<Answer> {
+        if !self.cluster.machines[node].settings.deletion.checks_disk {
+            return None;
+        }
         let (machine, mounts) = (
             &self.cluster.machines[node],
             Mounts::new(self.cluster, node),
         );
         let is_its = |&mount: &_| matches!(machine.origin(mount).map(|own| own.maker), Some(Maker::Pod { pod: own, .. }) if own == pod);
-        let mount = machine
-            .linux
-            .mounts(machine.linux.host())
-            .find(is_its)
-            .filter(|_| settings.deletion.checks_disk)?;
+        let mount = machine.linux.mounts(machine.linux.host()).find(is_its)?;
         let waits_for = format!(
             "the unmount of {}, which the kubelet does not know of",
             mounts.path(mount)
         );
         // A fresh mount that succeeds would tell it.
-        let mounts = kubelet
-            .desired
-            .of_pod(pod)
+        let mounts = manager
+            .desired()
+            .volumes_of_pod(pod)
             .map(|(key, wanted)| Need::Operation {
                 node,
                 what: What::MountVolume,
@@ -547,7 +547,7 @@ impl View<'_> {
     }
 
     fn blocked_loop(&self, node: NodeId) -> Option<Answer> {
-        let (_, error, _) = self.cluster.kubelet(node)?.main_loop.blocked.as_ref()?;
+        let error = &self.cluster.kubelet(node)?.hang()?.error;
         let waits_for = "housekeeping to return, since it runs in the loop that serves every pod";
         Some(
             self.hang(error)
@@ -557,7 +557,7 @@ impl View<'_> {
 
     fn worker(&self, node: NodeId, pod: PodId) -> Option<(&Kubelet, &Worker)> {
         let kubelet = self.cluster.kubelet(node)?;
-        Some((kubelet, kubelet.workers.get(&pod)?))
+        Some((kubelet, kubelet.workers().get(pod)?))
     }
 
     fn has_claims(&self, pod: &Pod) -> bool {

@@ -1,123 +1,136 @@
-//! What the controller makes of the changes that its watches bring.
+//! The controller's caches, and what it makes of the changes that its watches bring.
+
+use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 
-use super::{AttachDetach, Demand};
-use crate::ids::{NodeId, Pair, VolumeId};
+use super::{AttachDetachController, Context};
+use crate::ids::{IdVec, NodeId, Pair, PairMap, PodId, VolumeId};
 use crate::model::api::{Node, ObjectKey, Pod, VolumeAttachment};
-use crate::model::controllers::Context;
 use crate::model::record::{Record, Source, What};
 
-impl AttachDetach {
-    /// A pod counts by its API status, so a Terminating pod on a dead node wants its volumes for ever.
-    pub(super) fn pod_changed(&mut self, cx: &mut Context, pod: Pod, exists: bool) {
-        let Some(node) = pod.node else { return };
-        let had = self.pods.remove(&pod.id).unwrap_or_default();
-        let is_over = !exists
-            || (self.settings.controller.releases_terminated && pod.is_terminated(&pod.status));
-        let mut has = if is_over {
-            SmallVec::new()
-        } else {
-            had.clone()
-        };
-        for volume in cx
-            .api
-            .volumes_of(&pod)
-            .filter(|_| !is_over && self.nodes[node].is_managed)
-        {
-            if cx.env.volumes[volume].is_attachable() && !has.contains(&volume) {
-                has.push(volume);
-            }
-        }
-        let mut emit = |what, volume: VolumeId| {
-            let subject = cx.env.pair_subject(Pair { volume, node }).pod(pod.id);
-            cx.env
-                .emit(Record::new(Source::Controller, what, subject).because(pod.cause))
-        };
-        for &volume in has.iter().filter(|volume| !had.contains(volume)) {
-            let cause = emit(What::VolumeWanted, volume);
-            let new = || Demand {
-                pods: SmallVec::new(),
-                is_conflict_reported: false,
-                cause,
-            };
-            self.desired
-                .get_or_insert_with(Pair { volume, node }, new)
-                .pods
-                .push(pod.id);
-            self.touch(volume);
-        }
-        for &volume in had.iter().filter(|_| is_over) {
-            let (pair, cause) = (Pair { volume, node }, emit(What::VolumeUnwanted, volume));
-            let demand = self
-                .desired
-                .get_mut(pair)
-                .expect("a pod's volumes are entered while it lists them");
-            demand.pods.retain(|other| *other != pod.id);
-            if demand.pods.is_empty() {
-                self.desired.remove(pair);
-                self.actual
-                    .get_mut(pair)
-                    .into_iter()
-                    .for_each(|attachment| attachment.cause = cause);
-                self.touch(volume);
-            }
-        }
-        if !has.is_empty() {
-            self.pods.insert(pod.id, has);
-        }
-        if !is_over
-            && pod
-                .claims
-                .iter()
-                .any(|&(position, _)| cx.api.volume_of(&pod, position as usize).is_none())
-        {
-            self.waiting_for_claims.insert(pod.id, pod);
-        } else {
-            self.waiting_for_claims.remove(&pod.id);
+/// The objects as the watches last showed them.
+#[derive(Clone, Debug, Default)]
+pub struct Caches {
+    nodes: IdVec<NodeId, Option<Node>>,
+    attachments: PairMap<VolumeAttachment>,
+    /// The pods with a claim that is not known to be bound.
+    waiting_for_claims: BTreeMap<PodId, Pod>,
+}
+
+impl Caches {
+    pub fn new(attachments: PairMap<VolumeAttachment>) -> Self {
+        Self {
+            attachments,
+            ..Self::default()
         }
     }
 
-    /// A claim that was not bound is skipped in silence, until this.
+    pub fn node(&self, node: NodeId) -> Option<&Node> {
+        self.nodes.get(node)?.as_ref()
+    }
+
+    pub fn attachments(&self) -> &PairMap<VolumeAttachment> {
+        &self.attachments
+    }
+
+    pub fn set_node(&mut self, id: NodeId, node: Option<Node>) {
+        *self.nodes.slot(id) = node;
+    }
+}
+
+impl AttachDetachController {
+    /// Upstream's `ProcessPodVolumes`. A pod counts by its status in the API, so a Terminating pod on
+    /// a dead node wants its volumes for ever.
+    pub(super) fn pod_changed(&mut self, cx: &mut Context, pod: Pod) {
+        if cx.settings.controller.releases_terminated && pod.is_terminated(&pod.status) {
+            self.pod_deleted(cx, &pod);
+            return;
+        }
+        let Some(node) = pod.node else {
+            return;
+        };
+        let api = cx.api().peek();
+        let volumes: SmallVec<[VolumeId; 2]> = api.volumes_of(&pod).collect();
+        let is_bound = pod
+            .claims
+            .iter()
+            .all(|&(position, _)| api.volume_of(&pod, position as usize).is_some());
+        for volume in volumes {
+            if self.desired.node_exists(node)
+                && cx.env.volumes[volume].is_attachable()
+                && !self.desired.volumes_of_pod(pod.id).contains(&volume)
+            {
+                let pair = Pair { volume, node };
+                let record = Record::new(
+                    Source::Controller,
+                    What::VolumeWanted,
+                    cx.env.pair_subject(pair).pod(pod.id),
+                );
+                self.desired
+                    .add_pod(pod.id, pair, cx.env.emit(record.because(pod.cause)));
+            }
+        }
+        if is_bound {
+            self.caches.waiting_for_claims.remove(&pod.id);
+        } else {
+            self.caches.waiting_for_claims.insert(pod.id, pod);
+        }
+    }
+
+    pub(super) fn pod_deleted(&mut self, cx: &mut Context, pod: &Pod) {
+        let Some(node) = pod.node else {
+            return;
+        };
+        self.caches.waiting_for_claims.remove(&pod.id);
+        for volume in self.desired.delete_pod(pod.id, node) {
+            let pair = Pair { volume, node };
+            let record = Record::new(
+                Source::Controller,
+                What::VolumeUnwanted,
+                cx.env.pair_subject(pair).pod(pod.id),
+            );
+            let record = cx.env.emit(record.because(pod.cause));
+            if !self.desired.volume_exists(pair) {
+                self.actual.set_cause(pair, record);
+            }
+        }
+    }
+
+    /// Upstream's `syncPVCByKey`. A claim that was not bound is skipped in silence, until this.
     pub(super) fn claim_changed(&mut self, cx: &mut Context, key: ObjectKey) {
-        let uses = |pod: &&Pod| {
-            pod.key.namespace == key.namespace && pod.claims.iter().any(|claim| claim.1 == key.name)
-        };
-        for pod in self
-            .waiting_for_claims
-            .values()
-            .filter(uses)
+        let waiting = self.caches.waiting_for_claims.values();
+        let users: Vec<_> = waiting
+            .filter(|pod| pod.claim_keys().any(|own| own == key))
             .cloned()
-            .collect::<Vec<_>>()
-        {
-            self.pod_changed(cx, pod, true);
+            .collect();
+        for pod in users {
+            self.pod_changed(cx, pod);
         }
     }
 
-    /// Every Node event says, for each of the node's attachments, whether it is in use. A deleted
-    /// Node's last word stands.
-    pub(super) fn node_changed(&mut self, id: NodeId, node: Option<Node>) {
-        let view = &mut self.nodes[id];
-        if view.cached.is_none() && !view.reported.is_empty() {
-            self.dirty_nodes.insert(id);
+    /// Upstream's `nodeUpdate` and `processVolumesInUse`: every Node event says, for each of the
+    /// node's attachments, whether it is in use. A deleted Node's last word stands.
+    pub(super) fn node_changed(&mut self, cx: &Context, id: NodeId, node: Option<Node>) {
+        if self.caches.node(id).is_none() {
+            self.actual.note_node_added(id);
         }
-        view.is_managed |= node.as_ref().is_some_and(|node| node.managed);
-        for volume in self.actual.on_node(id).to_vec() {
+        if node.as_ref().is_some_and(|node| node.managed) {
+            self.desired.add_node(id);
+        }
+        for volume in SmallVec::<[VolumeId; 8]>::from_slice(self.actual.volumes().on_node(id)) {
             let pair = Pair { volume, node: id };
-            self.detaches.mark(pair);
-            let Some((attachment, node)) = self.actual.get_mut(pair).zip(node.as_ref()) else {
-                continue;
-            };
-            attachment.was_ever_in_use |= node.uses(volume);
-            let in_use = node.uses(volume)
-                || (self.settings.controller.needs_earlier_in_use && !attachment.was_ever_in_use);
-            if std::mem::replace(&mut attachment.mounted_by_node, in_use) && !in_use {
-                attachment.cause = attachment.cause.max(node.cause.unwrap_or(attachment.cause));
-                self.table.expedite(volume);
-                self.touch(volume);
+            // Whether a detach is forced depends on the Node's readiness and taints too.
+            self.worklist.revisit_detach(pair);
+            if let Some(node) = &node
+                && self
+                    .actual
+                    .set_volume_mounted_by_node(pair, node, &cx.settings.controller)
+            {
+                self.pending.expedite(volume);
             }
         }
-        self.nodes[id].cached = node;
+        self.caches.set_node(id, node);
     }
 
     pub(super) fn attachment_changed(
@@ -126,18 +139,16 @@ impl AttachDetach {
         pair: Pair,
         seen: Option<VolumeAttachment>,
     ) {
-        let was_attached = self
-            .attachments
-            .set(pair, seen.clone())
-            .is_some_and(|old| old.attached);
-        let is_settled = seen
+        let before = self.caches.attachments.set(pair, seen.clone());
+        let was_attached = before.is_some_and(|before| before.attached);
+        let has_settled = seen
             .as_ref()
             .is_none_or(|seen| seen.attached && !was_attached);
-        if is_settled && self.table.expedite(pair.volume) {
-            self.touch(pair.volume);
+        if has_settled && self.pending.expedite(pair.volume) {
+            self.revisit(pair.volume);
         }
-        if !self.settings.csi.polls_attachment {
-            self.observe_attachment(cx, pair, seen.as_ref());
+        if let Some(finished) = self.executor.observe(pair, seen.as_ref()) {
+            self.operation_complete(cx, finished);
         }
     }
 }

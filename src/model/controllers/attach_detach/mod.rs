@@ -1,183 +1,141 @@
 //! The attach/detach controller. A restart loses both its states, all backoff and every force-detach
 //! timer.
+//!
+//! The rules are in [`decisions`], and the pass that follows them in [`reconciler`].
 
+mod actual_state;
+mod decisions;
+mod desired_state;
 mod informers;
-mod operation;
+mod operations;
 mod reconciler;
 mod recovery;
-mod state;
+mod results;
 mod status_updater;
 mod verify;
+mod worklist;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+pub use actual_state::{ActualStateOfWorld, AttachState, DetachHold};
+pub use decisions::Decision;
+pub use desired_state::DesiredStateOfWorld;
+pub use operations::Operation;
 
-pub use operation::ControllerOperation;
-use smallvec::SmallVec;
-pub use state::{Attachment, Demand};
+use crate::engine::{Address, Purpose};
+use crate::ids::{NodeId, Pair, RecordId, VolumeId};
+use crate::model::api::{Change, Response};
+use crate::model::clients::{self, NodePatch};
+use crate::model::env::Env;
+use crate::model::operations::{OperationTable, Rules, Wake};
+use crate::model::record::Error;
+use decisions::Beliefs;
+use informers::Caches;
+use operations::{Input, OperationExecutor, OperationId};
+use reconciler::Withdrawal;
+use status_updater::NodeStatusUpdater;
+use worklist::Worklist;
 
-use super::Context;
-use crate::engine::{Address, Agenda, Purpose, Ticker, Timers};
-use crate::ids::{IdVec, NodeId, Pair, PairMap, PodId, RecordId, VolumeId};
-use crate::model::api::{Change, Fate, Pod, VolumeAttachment};
-use crate::model::env::{Env, LoopKind, LoopMeter, Process};
-use crate::model::operations::{OperationTable, Wake};
-use crate::model::settings::Settings;
-use crate::model::storage::Reply;
+const START_TIME: Purpose = Purpose::new("controller start time");
+
+/// What the controller may touch.
+pub type Context<'a> = clients::Context<'a, Event>;
 
 #[derive(Clone, Copy, Debug)]
-pub enum ControllerEvent {
+pub enum Event {
     /// Its caches are full.
     Synced,
     Tick,
     /// The answer to the patch that the reconciler is waiting for.
-    Patched(Fate),
+    Patched(Response),
     /// The answer to an operation's live read of the Node.
-    NodeRead(u32, Fate),
-    Transfer(u32, Wake),
+    NodeRead(OperationId, Response),
+    Transfer(OperationId, Wake),
     Verify,
     /// The answer to a periodic check's read of a VolumeAttachment.
-    AttachmentRead(u32, Fate),
+    AttachmentRead(u32, Response),
 }
 
 #[derive(Clone)]
-pub struct AttachDetach {
-    pub incarnation: u32,
-    pub timers: Timers<ControllerEvent>,
-    pub settings: Arc<Settings>,
-    pub desired: PairMap<Demand>,
-    pub actual: PairMap<Attachment>,
-    pub table: OperationTable<VolumeId>,
-    pub operations: BTreeMap<u32, ControllerOperation>,
-    /// The latest operation on each pair.
-    running: PairMap<u32>,
-    nodes: IdVec<NodeId, state::NodeView>,
-    /// The volumes that each pod is entered for.
-    pods: BTreeMap<PodId, SmallVec<[VolumeId; 1]>>,
-    waiting_for_claims: BTreeMap<PodId, Pod>,
-    attachments: PairMap<VolumeAttachment>,
-    /// Volumes that are known only from Node status, so that their access modes are not.
-    specless: BTreeSet<VolumeId>,
-    /// The nodes whose `volumesAttached` is to be written.
-    dirty_nodes: BTreeSet<NodeId>,
-    checks: BTreeMap<u32, verify::Check>,
-    tokens: u32,
+pub struct AttachDetachController {
+    rules: Rules,
+    caches: Caches,
+    desired: DesiredStateOfWorld,
+    actual: ActualStateOfWorld,
+    pending: OperationTable<VolumeId>,
+    executor: OperationExecutor,
+    status_updater: NodeStatusUpdater,
+    /// Where the pass is, if it waits in its first loop.
+    withdrawal: Option<Withdrawal>,
+    checks: verify::Checks,
+    worklist: Worklist,
+    /// The record of a restart, and None at time 0.
     started: Option<RecordId>,
     is_synced: bool,
-    ticker: Ticker<ControllerEvent>,
-    detaches: Agenda<Pair>,
-    attaches: Agenda<VolumeId>,
-    pass: reconciler::Pass,
-    reconciler_meter: LoopMeter,
-    populator_meter: LoopMeter,
 }
 
-impl AttachDetach {
-    /// `started` is the record of a restart, and None at time 0.
-    pub fn start(
-        cx: &mut Context,
-        settings: Arc<Settings>,
-        incarnation: u32,
-        started: Option<RecordId>,
-    ) -> Self {
-        let (now, mut timers, rank) = (
-            cx.env.now(),
-            Timers::default(),
-            LoopKind::AttachDetach.rank(Process::Controller, 0),
-        );
-        let ticker = if settings.loops.event_driven {
-            Ticker::on_demand(&cx.env.clock, ControllerEvent::Tick, rank)
-        } else {
-            let grid = cx.env.grid(
-                Purpose::new("controller reconciler"),
-                Address(0),
-                settings.controller.reconciler_period,
-            );
-            Ticker::new(
-                &cx.env.clock,
-                &mut timers,
-                ControllerEvent::Tick,
-                rank,
-                grid.first,
-                grid.period,
-            )
-        };
-        let start_time = Purpose::new("controller start time");
-        let synced_at = started.map_or(now, |_| {
-            cx.env
-                .after(start_time, Address(0), settings.controller.start_time)
-        });
-        timers.at(synced_at, ControllerEvent::Synced);
-        Self {
-            incarnation,
-            timers,
-            desired: PairMap::default(),
-            actual: PairMap::default(),
-            table: OperationTable::new(&settings),
-            operations: BTreeMap::new(),
-            running: PairMap::default(),
-            nodes: cx
+impl AttachDetachController {
+    pub fn start(cx: &mut Context, rules: Rules, started: Option<RecordId>) -> Self {
+        let worklist = Worklist::new(cx);
+        let synced_at = match started {
+            Some(_) => cx
                 .env
-                .catalog
-                .nodes
-                .ids()
-                .map(|_| state::NodeView::default())
-                .collect(),
-            pods: BTreeMap::new(),
-            waiting_for_claims: BTreeMap::new(),
-            attachments: PairMap::default(),
-            specless: BTreeSet::new(),
-            dirty_nodes: BTreeSet::new(),
-            checks: BTreeMap::new(),
-            tokens: 0,
+                .after(START_TIME, Address(0), cx.settings.controller.start_time),
+            None => cx.env.now(),
+        };
+        cx.timers.at(synced_at, Event::Synced);
+        Self {
+            caches: Caches::default(),
+            desired: DesiredStateOfWorld::default(),
+            actual: ActualStateOfWorld::default(),
+            pending: OperationTable::new(rules.clone()),
+            executor: OperationExecutor::default(),
+            status_updater: NodeStatusUpdater::default(),
+            withdrawal: None,
+            checks: verify::Checks::default(),
+            worklist,
             started,
             is_synced: false,
-            reconciler_meter: LoopMeter::new(now, ticker.period()),
-            populator_meter: LoopMeter::new(now, Some(settings.controller.populator_period)),
-            ticker,
-            detaches: Agenda::default(),
-            attaches: Agenda::default(),
-            pass: reconciler::Pass::default(),
-            settings,
+            rules,
         }
     }
 
     /// The process dies. What it asked of the attacher or the cloud goes on.
-    pub fn stop(mut self, cx: &mut Context) {
-        for attempt in self
-            .operations
-            .values()
-            .map(|operation| operation.attempt)
-            .chain(self.pass.attempt())
+    pub fn stop(&mut self, cx: &mut Context) {
+        let operations = self.executor.running().map(|operation| operation.attempt);
+        for attempt in
+            operations.chain(self.status_updater.in_flight().and_then(NodePatch::attempt))
         {
             cx.env.emit(attempt.interrupted());
         }
         self.settle_costs(cx.env);
-        cx.api.disconnect(Process::Controller);
     }
 
-    pub fn handle(&mut self, cx: &mut Context, event: ControllerEvent) {
+    pub fn handle(&mut self, cx: &mut Context, event: Event) {
         match event {
-            ControllerEvent::Synced => self.recover(cx),
-            ControllerEvent::Tick => {
-                if self.ticker.take_tick(&cx.env.clock, &mut self.timers) && self.is_synced {
-                    self.begin_pass(cx);
+            Event::Synced => self.recover(cx),
+            Event::Tick => {
+                if self.worklist.take_tick(cx)
+                    && self.is_synced
+                    && !self.status_updater.is_patching()
+                {
+                    self.run_pass(cx);
                 }
             }
-            ControllerEvent::Patched(fate) => self.patched(cx, fate),
-            ControllerEvent::NodeRead(id, fate) => self.node_read(cx, id, fate),
-            ControllerEvent::Transfer(id, wake) => self.wake_transfer(cx, id, wake),
-            ControllerEvent::Verify => self.verify(cx),
-            ControllerEvent::AttachmentRead(id, fate) => self.attachment_read(cx, id, fate),
+            Event::Patched(response) => self.patched(cx, response),
+            Event::NodeRead(id, response) => {
+                self.advance_operation(cx, id, Input::NodeRead(response))
+            }
+            Event::Transfer(id, wake) => self.advance_operation(cx, id, Input::Transfer(wake)),
+            Event::Verify => self.verify_volumes_are_attached(cx),
+            Event::AttachmentRead(number, response) => self.attachment_read(cx, number, response),
         }
         self.after_input(cx);
     }
 
     pub fn handle_change(&mut self, cx: &mut Context, change: Change) {
         match change {
-            Change::Pod(pod) => self.pod_changed(cx, pod, true),
-            Change::PodGone(pod) => self.pod_changed(cx, pod, false),
-            Change::Node(id, node) => self.node_changed(id, node),
+            Change::Pod(pod) => self.pod_changed(cx, pod),
+            Change::PodGone(pod) => self.pod_deleted(cx, &pod),
+            Change::Node(id, node) => self.node_changed(cx, id, node),
             Change::Attachment(pair, seen) => self.attachment_changed(cx, pair, seen),
             Change::Claim(key) => self.claim_changed(cx, key),
             Change::Data(..) | Change::Workload(_) => {}
@@ -185,32 +143,106 @@ impl AttachDetach {
         self.after_input(cx);
     }
 
-    pub fn handle_reply(&mut self, cx: &mut Context, reply: Reply) {
-        self.call_returned(cx, reply.caller.token as u32, reply.result);
+    pub fn handle_reply(&mut self, cx: &mut Context, token: u64, result: Result<(), Error>) {
+        self.advance_operation(cx, OperationId(token as u32), Input::Reply(result));
         self.after_input(cx);
+    }
+
+    /// Has the next pass look at everything about a volume.
+    pub fn revisit(&mut self, volume: VolumeId) {
+        self.worklist.revisit(volume, &self.actual);
+    }
+
+    pub fn run_pass(&mut self, cx: &mut Context) {
+        self.worklist.begin_pass(cx.env);
+        self.reconcile(cx);
     }
 
     /// Charges the loops' passes up to now.
     pub fn settle_costs(&mut self, env: &mut Env) {
-        let now = env.now();
-        self.reconciler_meter.settle(&mut env.costs, now);
-        self.populator_meter.settle(&mut env.costs, now);
+        self.worklist.settle_costs(env);
     }
 
-    fn next_token(&mut self) -> u32 {
-        self.tokens += 1;
-        self.tokens
+    pub fn is_synced(&self) -> bool {
+        self.is_synced
+    }
+
+    pub fn desired(&self) -> &DesiredStateOfWorld {
+        &self.desired
+    }
+
+    pub fn actual(&self) -> &ActualStateOfWorld {
+        &self.actual
+    }
+
+    pub fn pending(&self) -> &OperationTable<VolumeId> {
+        &self.pending
+    }
+
+    pub fn operations(&self) -> impl Iterator<Item = &Operation> {
+        self.executor.running()
+    }
+
+    /// The operation that is running on this very pair.
+    pub fn operation(&self, pair: Pair) -> Option<&Operation> {
+        self.executor.on_pair(pair)
+    }
+
+    /// Whether the node's `volumesAttached` is still to be written.
+    pub fn is_status_due(&self, node: NodeId) -> bool {
+        let in_flight = self.status_updater.in_flight();
+        self.actual.stale_reports().contains(&node)
+            || in_flight.is_some_and(|patch| patch.node == node)
+    }
+
+    /// What would come of a pass now, for one volume on one node.
+    pub fn decide(&self, env: &Env, pair: Pair) -> Decision {
+        let beliefs = self.beliefs(env);
+        match decisions::detach_volume(pair, &beliefs, &self.rules) {
+            Decision::Nothing => {
+                decisions::attach_desired_volume(pair, &beliefs, &self.rules.settings)
+            }
+            detach @ Decision::Detach { .. } => {
+                let refusal = decisions::detach_wait_reason(pair, &beliefs, &self.rules.settings);
+                refusal.map_or(detach, Decision::Wait)
+            }
+            other => other,
+        }
+    }
+
+    fn beliefs<'a>(&'a self, env: &'a Env) -> Beliefs<'a> {
+        Beliefs {
+            now: env.now(),
+            desired: &self.desired,
+            actual: &self.actual,
+            pending: &self.pending,
+            caches: &self.caches,
+            volumes: &env.volumes,
+        }
+    }
+
+    fn patched(&mut self, cx: &mut Context, response: Response) {
+        self.status_updater
+            .patched(cx, &mut self.actual, &self.caches, response);
+        if !self.status_updater.is_patching() {
+            self.resume_pass(cx);
+        }
+        if !self.status_updater.is_patching() {
+            self.worklist.end_slow_pass(cx);
+        }
+    }
+
+    fn advance_operation(&mut self, cx: &mut Context, id: OperationId, input: Input) {
+        if let Some(finished) = self.executor.advance(cx, &self.caches, id, input) {
+            self.operation_complete(cx, finished);
+        }
     }
 
     fn after_input(&mut self, cx: &mut Context) {
-        self.plan_next_pass(cx);
-        let now = cx.env.now();
-        self.reconciler_meter.resize(
-            &mut cx.env.costs,
-            now,
-            self.desired.len() + self.actual.len(),
-        );
-        self.populator_meter
-            .resize(&mut cx.env.costs, now, self.desired.len());
+        self.worklist
+            .note_changes(cx.env, &mut self.desired, &mut self.actual);
+        if !self.status_updater.is_patching() {
+            self.worklist.plan_next_pass(cx, &self.actual);
+        }
     }
 }

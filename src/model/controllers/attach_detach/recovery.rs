@@ -1,95 +1,91 @@
-//! How a controller that has just started fills its states.
+//! What a controller that has just started believes.
+//!
+//! It takes each Node's `volumesAttached` on trust, and each other VolumeAttachment for uncertain.
+//! An attachment that neither shows is never found.
 
-use super::{AttachDetach, ControllerEvent};
+use super::informers::Caches;
+use super::{AttachDetachController, AttachState, Context, Event};
 use crate::engine::{Address, Purpose};
 use crate::ids::Pair;
 use crate::model::api::Topic;
-use crate::model::controllers::Context;
-use crate::model::env::Process;
 use crate::model::record::{Detail, Record, Source, What};
 use crate::model::settings::Recovery;
 
-impl AttachDetach {
-    /// An attachment that neither Node status nor a VolumeAttachment shows is never found.
+impl AttachDetachController {
+    /// Fills the caches and both states, in the order of upstream's `Run`.
     pub(super) fn recover(&mut self, cx: &mut Context) {
-        Topic::ALL
-            .into_iter()
-            .for_each(|topic| cx.api.watch(Process::Controller, topic));
         self.is_synced = true;
-        self.attachments = cx.api.attachments().clone();
-        let recovery = self.settings.controller.recovery;
-        for (id, node) in cx
-            .api
-            .nodes()
-            .map(|(id, node)| (id, node.clone()))
-            .collect::<Vec<_>>()
-        {
-            for &volume in node
-                .volumes_attached
-                .iter()
-                .filter(|_| recovery >= Recovery::NodeStatus)
-            {
-                self.take_over(cx, Pair { volume, node: id }, false);
-                self.specless.insert(volume);
-            }
-            self.node_changed(id, Some(node));
+        cx.api().watch(Topic::Others);
+        self.caches = Caches::new(cx.api().watch_attachments());
+        self.populate_actual_state_of_world(cx);
+        self.populate_desired_state_of_world(cx);
+        if cx.settings.controller.recovery == Recovery::Attachments {
+            self.process_volume_attachments(cx);
         }
-        for pod in cx
-            .api
-            .pods()
-            .filter(|pod| pod.node.is_some())
-            .cloned()
-            .collect::<Vec<_>>()
-        {
-            self.pod_changed(cx, pod, true);
-        }
-        for (pair, _) in self
-            .desired
-            .iter()
-            .filter(|(pair, _)| self.actual.contains(*pair))
-        {
-            self.specless.remove(&pair.volume);
-        }
-        let is_managed = |pair: &Pair| self.cached_node(pair.node).is_none_or(|node| node.managed);
-        let unknown = self
-            .attachments
-            .iter()
-            .map(|(pair, _)| pair)
-            .filter(|pair| !self.actual.contains(*pair) && is_managed(pair));
-        for pair in unknown
-            .filter(|_| recovery == Recovery::Attachments)
-            .collect::<Vec<_>>()
-        {
-            self.take_over(cx, pair, true);
-            self.specless.remove(&pair.volume);
-        }
-        if let Some(period) = self.settings.controller.verify_period {
+        if let Some(period) = cx.settings.controller.verify_period {
             let phase = cx
                 .env
                 .grid(Purpose::new("attachment check"), Address(0), period)
                 .first;
-            self.timers.at(
-                if self.started.is_some() {
-                    cx.env.now() + period
-                } else {
-                    phase
-                },
-                ControllerEvent::Verify,
-            );
+            let at = if self.started.is_some() {
+                cx.env.now() + period
+            } else {
+                phase
+            };
+            cx.timers.at(at, Event::Verify);
         }
     }
 
-    fn take_over(&mut self, cx: &mut Context, pair: Pair, uncertain: bool) {
+    fn populate_actual_state_of_world(&mut self, cx: &mut Context) {
+        for (id, node) in cx.api().watch_nodes() {
+            if cx.settings.controller.recovery >= Recovery::NodeStatus {
+                for &volume in &node.volumes_attached {
+                    self.take_over(cx, Pair { volume, node: id }, AttachState::Attached);
+                    self.actual.set_has_spec(volume, false);
+                }
+            }
+            self.node_changed(cx, id, Some(node));
+        }
+    }
+
+    /// A pod that wants an attached volume supplies its spec.
+    fn populate_desired_state_of_world(&mut self, cx: &mut Context) {
+        for pod in cx.api().watch_scheduled_pods() {
+            self.pod_changed(cx, pod);
+        }
+        for (pair, _) in self.desired.volumes().iter() {
+            if self.actual.get(pair).is_some() {
+                self.actual.set_has_spec(pair.volume, true);
+            }
+        }
+    }
+
+    fn process_volume_attachments(&mut self, cx: &mut Context) {
+        let pairs: Vec<_> = self
+            .caches
+            .attachments()
+            .iter()
+            .map(|(pair, _)| pair)
+            .collect();
+        for pair in pairs {
+            let is_managed = self.caches.node(pair.node).is_none_or(|node| node.managed);
+            if is_managed && self.actual.get(pair).is_none() {
+                self.take_over(cx, pair, AttachState::Uncertain);
+                self.actual.set_has_spec(pair.volume, true);
+            }
+        }
+    }
+
+    fn take_over(&mut self, cx: &mut Context, pair: Pair, state: AttachState) {
         let record = Record::new(
             Source::Controller,
             What::AttachmentRecovered,
             cx.env.pair_subject(pair),
         );
-        let record = cx.env.emit(
-            record
-                .detail(Detail::Believed { uncertain })
-                .because(self.started),
-        );
-        self.mark_attached(pair, uncertain, record);
+        let detail = Detail::Believed {
+            uncertain: state == AttachState::Uncertain,
+        };
+        let record = cx.env.emit(record.detail(detail).because(self.started));
+        self.add_volume_node(cx, pair, state, record);
     }
 }

@@ -1,92 +1,88 @@
-//! The writes of `volumesAttached`. One that fails is tried again at the next pass, without backoff.
+//! The writes of `volumesAttached`, one at a time. One that fails is tried again at the next pass,
+//! without backoff.
 
-use super::{AttachDetach, ControllerEvent};
-use crate::ids::{NodeId, VolumeId};
-use crate::model::api::{Fate, Request};
-use crate::model::controllers::Context;
-use crate::model::env::{Call, Process};
-use crate::model::record::{Attempt, Detail, Record, Source, Subject, What};
+use std::collections::VecDeque;
 
-#[derive(Clone, Debug)]
-pub(super) struct Patch {
-    node: NodeId,
-    volumes: Vec<VolumeId>,
-    /// None for a patch that changes nothing. It is not recorded, and no watcher hears of it.
-    pub attempt: Option<(Attempt, Detail)>,
+use super::informers::Caches;
+use super::{ActualStateOfWorld, Context, Event};
+use crate::ids::NodeId;
+use crate::model::api::Response;
+use crate::model::clients::NodePatch;
+
+#[derive(Clone, Debug, Default)]
+pub struct NodeStatusUpdater {
+    in_flight: Option<NodePatch>,
+    /// The nodes that are still to be patched before the pass goes on.
+    queue: VecDeque<NodeId>,
+    has_failed: bool,
 }
 
-impl AttachDetach {
-    /// Whether the node's `volumesAttached` is still to be written.
-    pub fn is_status_due(&self, node: NodeId) -> bool {
-        self.dirty_nodes.contains(&node)
-            || self
-                .pass
-                .patch
-                .as_ref()
-                .is_some_and(|patch| patch.node == node)
+impl NodeStatusUpdater {
+    pub fn is_patching(&self) -> bool {
+        self.in_flight.is_some()
     }
 
-    /// Sends the pass's next patch. It is false if there is none left. A missing Node is dropped.
-    pub(super) fn patch_next(&mut self, cx: &mut Context) -> bool {
-        while let Some(node) = self.pass.flush.pop_front() {
-            self.dirty_nodes.remove(&node);
-            let view = &self.nodes[node];
-            let Some((live, cached)) = cx.api.node(node).zip(view.cached.as_ref()) else {
+    pub fn in_flight(&self) -> Option<&NodePatch> {
+        self.in_flight.as_ref()
+    }
+
+    /// Whether any patch of the last update failed.
+    pub fn has_failed(&self) -> bool {
+        self.has_failed
+    }
+
+    /// Upstream's `UpdateNodeStatuses`, or with `only` its `UpdateNodeStatusForNode`.
+    pub fn update_node_statuses(
+        &mut self,
+        cx: &mut Context,
+        actual: &mut ActualStateOfWorld,
+        caches: &Caches,
+        only: Option<NodeId>,
+    ) {
+        assert!(!self.is_patching(), "a pass went on while it waited");
+        match only {
+            Some(node) => self.queue.extend(actual.stale_reports().get(&node)),
+            None => self.queue.extend(actual.stale_reports()),
+        }
+        self.has_failed = false;
+        self.patch_next(cx, actual, caches);
+    }
+
+    pub fn patched(
+        &mut self,
+        cx: &mut Context,
+        actual: &mut ActualStateOfWorld,
+        caches: &Caches,
+        response: Response,
+    ) {
+        let patch = self.in_flight.take().expect("a patch was sent");
+        let node = patch.node;
+        if cx.api().patch_volumes_attached(response, patch).is_err() {
+            actual.set_node_status_update_needed(node);
+            self.has_failed = true;
+        }
+        self.patch_next(cx, actual, caches);
+    }
+
+    fn patch_next(&mut self, cx: &mut Context, actual: &mut ActualStateOfWorld, caches: &Caches) {
+        while let Some(node) = self.queue.pop_front() {
+            let report = actual.take_report(node);
+            // The update of a Node that is gone counts as done.
+            let Some(cached) = caches.node(node) else {
                 continue;
             };
-            // The patch is the difference from the cached Node. If that lags, a change back is an empty
-            // patch, and the list stays wrong until its next change.
-            let change = Detail::node_status(&live.volumes_attached, &view.reported)
-                .filter(|_| cached.volumes_attached != view.reported);
-            let attempt = change.map(|detail| {
-                let record = Record::new(
-                    Source::Controller,
-                    What::NodeStatusUpdate,
-                    Subject::node(node),
-                );
-                (
-                    cx.env
-                        .begin(record.detail(detail.clone()).because(view.cause)),
-                    detail,
-                )
-            });
-            let request =
-                Request::about_node(cx.env, Process::Controller, Call::PatchNodeStatus, node);
-            let (at, fate) = cx.api.send(cx.env, request);
-            self.timers.at(at, ControllerEvent::Patched(fate));
-            self.pass.patch = Some(Patch {
-                node,
-                volumes: view.reported.clone(),
-                attempt,
-            });
-            return true;
-        }
-        false
-    }
-
-    pub(super) fn patched(&mut self, cx: &mut Context, fate: Fate) {
-        let Patch {
-            node,
-            volumes,
-            attempt,
-        } = self.pass.patch.take().expect("a patch was sent");
-        if let Some((attempt, detail)) = attempt {
-            let record = cx.env.emit(fate.result().map_or_else(
-                |error| attempt.failed(error),
-                |()| attempt.ok().detail(detail),
-            ));
-            if fate.applies {
-                cx.api.update_node(cx.env, node, Some(record), |node| {
-                    node.volumes_attached = volumes
-                });
+            if cx.api().peek().node(node).is_none() {
+                continue;
             }
-        }
-        if fate.problem.is_some() {
-            self.dirty_nodes.insert(node);
-            self.pass.has_patch_failed = true;
-        }
-        if !self.patch_next(cx) {
-            self.resume_pass(cx);
+            let (at, response, patch) = cx.api().send_volumes_attached(
+                node,
+                &cached.volumes_attached,
+                report.volumes,
+                report.cause,
+            );
+            cx.timers.at(at, Event::Patched(response));
+            self.in_flight = Some(patch);
+            return;
         }
     }
 }

@@ -1,112 +1,109 @@
-//! The periodic check that attachments still exist.
+//! The periodic check that attachments still exist: upstream's `VerifyVolumesAreAttached`.
 //!
 //! It holds no key, so it can race with an attach or a detach, and it never discovers an attachment.
 //! For CSI it asks the VolumeAttachment, and not the backend.
 
-use super::{AttachDetach, ControllerEvent};
-use crate::ids::Pair;
-use crate::model::api::{Fate, Request};
-use crate::model::controllers::Context;
-use crate::model::env::{Call, Process};
+use std::collections::BTreeMap;
+
+use super::{AttachDetachController, Context, Event};
+use crate::ids::{NodeId, Pair};
+use crate::model::api::Response;
+use crate::model::clients::About;
+use crate::model::env::Call;
 use crate::model::record::{Plugin, Record, Source, What};
 
+/// The checks that wait for a read, by their number.
+#[derive(Clone, Debug, Default)]
+pub struct Checks {
+    waiting: BTreeMap<u32, Check>,
+    reads: u32,
+}
+
 /// One node's live reads, which run one after another.
-#[derive(Clone, Debug)]
-pub(super) struct Check {
+#[derive(Clone, Debug, Default)]
+struct Check {
     /// Last first.
     unread: Vec<Pair>,
     lost: Vec<Pair>,
 }
 
-impl AttachDetach {
+impl AttachDetachController {
     /// A round does not wait for the last one, so rounds that outlast their period pile up.
-    pub(super) fn verify(&mut self, cx: &mut Context) {
-        let settings = self.settings.clone();
-        for node in self.nodes.ids() {
-            let mut check = Check {
-                unread: Vec::new(),
-                lost: Vec::new(),
-            };
-            let pairs = self
-                .actual
-                .on_node(node)
-                .iter()
-                .rev()
-                .map(|&volume| Pair { volume, node });
-            let is_confirmed = |pair: &Pair| {
-                self.actual
-                    .get(*pair)
-                    .is_some_and(|attachment| !attachment.is_uncertain)
-            };
-            for pair in
-                pairs.filter(|pair| is_confirmed(pair) && !self.specless.contains(&pair.volume))
-            {
-                let cached = self
-                    .attachments
-                    .get(pair)
-                    .filter(|_| settings.controller.verify_reads_cache);
-                match (cx.env.volumes[pair.volume].plugin(), cached) {
-                    (Plugin::Csi, None) => check.unread.push(pair),
-                    (Plugin::Csi, Some(seen)) => {
-                        check.lost.extend((!seen.attached).then_some(pair))
-                    }
-                    _ => check
-                        .lost
-                        .extend((cx.storage.describe(cx.env, pair) == Some(false)).then_some(pair)),
+    pub(super) fn verify_volumes_are_attached(&mut self, cx: &mut Context) {
+        for node in cx.env.catalog.nodes.ids() {
+            let check = self.begin_check(cx, node);
+            // One release checked the node's whole list once for each of its volumes.
+            if cx.settings.controller.verify_once_per_volume {
+                for _ in 1..check.unread.len() {
+                    self.continue_check(cx, check.clone());
                 }
-            }
-            for _ in 1..if settings.controller.verify_once_per_volume {
-                check.unread.len()
-            } else {
-                0
-            } {
-                self.continue_check(cx, check.clone());
             }
             self.continue_check(cx, check);
         }
-        if let Some(period) = settings.controller.verify_period {
-            self.timers
-                .after(&cx.env.clock, period, ControllerEvent::Verify);
+        if let Some(period) = cx.settings.controller.verify_period {
+            cx.timers.after(&cx.env.clock, period, Event::Verify);
         }
     }
 
     /// A read that fails counts as "not attached".
-    pub(super) fn attachment_read(&mut self, cx: &mut Context, id: u32, fate: Fate) {
-        let mut check = self.checks.remove(&id).expect("a check waits for its read");
-        let is_attached = |pair: &Pair| {
-            fate.problem.is_none()
-                && cx
-                    .api
-                    .attachments()
-                    .get(*pair)
-                    .is_some_and(|seen| seen.attached)
-        };
-        check
-            .lost
-            .extend(check.unread.pop().filter(|pair| !is_attached(pair)));
+    pub(super) fn attachment_read(&mut self, cx: &mut Context, number: u32, response: Response) {
+        let mut check = self
+            .checks
+            .waiting
+            .remove(&number)
+            .expect("a check waits for its read");
+        let pair = check.unread.pop().expect("it was being read");
+        if !matches!(cx.api().get_attachment(response, pair), Ok(Some(seen)) if seen.attached) {
+            check.lost.push(pair);
+        }
         self.continue_check(cx, check);
+    }
+
+    /// Settles what needs no request to the API server.
+    fn begin_check(&self, cx: &mut Context, node: NodeId) -> Check {
+        let mut check = Check::default();
+        for &volume in self.actual.volumes().on_node(node).iter().rev() {
+            let pair = Pair { volume, node };
+            if !self.actual.is_attached(pair) || !self.actual.has_spec(volume) {
+                continue;
+            }
+            let is_attached = if cx.env.volumes[volume].plugin() != Plugin::Csi {
+                // A request that the cloud throttles says nothing.
+                cx.cloud().is_volume_attached(pair).unwrap_or(true)
+            } else if cx.settings.controller.verify_reads_cache
+                && let Some(cached) = self.caches.attachments().get(pair)
+            {
+                cached.attached
+            } else {
+                check.unread.push(pair);
+                continue;
+            };
+            if !is_attached {
+                check.lost.push(pair);
+            }
+        }
+        check
     }
 
     fn continue_check(&mut self, cx: &mut Context, check: Check) {
         if let Some(&pair) = check.unread.last() {
-            let (id, request) = (
-                self.next_token(),
-                Request::about_pair(cx.env, Process::Controller, Call::GetVolumeAttachment, pair),
-            );
-            let (at, fate) = cx.api.send(cx.env, request);
-            self.timers
-                .at(at, ControllerEvent::AttachmentRead(id, fate));
-            self.checks.insert(id, check);
+            let (at, response) = cx
+                .api()
+                .send(Call::GetVolumeAttachment, About::Volume(pair));
+            self.checks.reads += 1;
+            self.checks.waiting.insert(self.checks.reads, check);
+            cx.timers
+                .at(at, Event::AttachmentRead(self.checks.reads, response));
             return;
         }
         for pair in check.lost {
-            if self.actual.contains(pair) {
-                let record = cx.env.emit(Record::new(
+            if self.actual.get(pair).is_some() {
+                let record = Record::new(
                     Source::Controller,
                     What::AttachmentLost,
                     cx.env.pair_subject(pair),
-                ));
-                self.mark_detached(pair, record);
+                );
+                self.mark_volume_as_detached(pair, cx.env.emit(record));
             }
         }
     }

@@ -1,13 +1,14 @@
 //! Starting and restarting a pod's containers, one by one.
 
-use super::Activity;
 use super::worker::Starting;
-use crate::engine::{Purpose, Time};
-use crate::ids::{Path, PodId, RecordId};
-use crate::model::api::{RestartPolicy, Role, Trouble, VolumeSource};
+use super::{Activity, Worker};
+use crate::engine::{Purpose, Span, Time};
+use crate::ids::RecordId;
+use crate::model::api::{RestartPolicy, Role, Trouble, VolumeMount, VolumeSource};
 use crate::model::env::{Call, Effect};
-use crate::model::kubelet::plugins::SubPath;
-use crate::model::kubelet::{Context, Kubelet};
+use crate::model::kubelet::host::SubPath;
+use crate::model::kubelet::pod_volumes::Resolved;
+use crate::model::kubelet::{Context, Services, note_blocked};
 use crate::model::node::{ContainerState, HostMount};
 use crate::model::record::{
     Code, Detail, Error, Failure, Outcome, Plugin, Reason, Record, Source, What,
@@ -16,121 +17,110 @@ use crate::model::record::{
 const START_TIME: Purpose = Purpose::new("container start time");
 const SECOND_SYNC: Purpose = Purpose::new("second sync");
 
-impl Kubelet {
+/// How long after its exit a container waits to be started again.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct RestartBackoff {
+    delay: Span,
+    set_at: Time,
+}
+
+impl Worker {
     /// Starts the first container from `from` on that needs it, or else ends the sync.
     pub(super) fn sync_containers(
         &mut self,
         cx: &mut Context,
-        pod: PodId,
+        services: &mut Services,
         from: usize,
-        mut has_failed: bool,
+        has_failed: bool,
     ) {
-        let worker = self.worker(pod);
-        if worker.must_stop() {
-            worker.is_pending = true;
-            return self.rest(cx, pod, None);
+        if self.must_stop() {
+            self.sync_again(cx, services);
+            return;
         }
-        let (spec, mut next_restart) = (worker.pod.spec.clone(), None);
-        for (index, container) in spec.containers.iter().enumerate().skip(from) {
-            let state = cx
-                .machine
-                .sandbox(pod)
-                .map(|sandbox| &sandbox.containers[index].state);
-            let exited = match (state, container.role) {
-                (Some(ContainerState::Running { .. }), Role::Init) => break,
-                (Some(ContainerState::Running { .. }), _)
-                | (Some(ContainerState::Exited { code: 0, .. }), Role::Init) => continue,
-                (Some(&ContainerState::Exited { at, code }), role)
-                    if restarts(spec.restart_policy, role, code) =>
+        let mut next_restart: Option<Time> = None;
+        for index in from..self.pod.spec.containers.len() {
+            let (name, role) = (
+                self.pod.spec.containers[index].name,
+                self.pod.spec.containers[index].role,
+            );
+            let sandbox = cx.runtime().sandbox(self.id());
+            let held_until = match sandbox.map(|sandbox| &sandbox.containers[index].state) {
+                None | Some(ContainerState::Unstarted) => None,
+                Some(&ContainerState::Exited { at, code })
+                    if restarts(self.pod.spec.restart_policy, role, code) =>
                 {
-                    Some(at)
+                    self.back_off(cx, index, at)
                 }
-                (Some(ContainerState::Exited { .. }), Role::Init) => break,
-                (Some(ContainerState::Exited { .. }), _) => continue,
-                (None | Some(ContainerState::Unstarted), _) => None,
+                Some(ContainerState::Exited { code: 0, .. }) => continue,
+                // Nothing starts behind an init container that runs or has failed for good.
+                Some(_) if role == Role::Init => break,
+                Some(_) => continue,
             };
-            let Some(until) = exited.and_then(|at| self.back_off(cx, pod, index, at)) else {
-                return self.begin_container_start(cx, pod, index, has_failed);
+            let Some(until) = held_until else {
+                self.begin_container_start(cx, index, has_failed || next_restart.is_some());
+                return;
             };
-            let event = Record::event(Source::Kubelet, Reason::BackOff, self.subject(pod))
-                .because(self.workers[&pod].cause);
-            cx.env.emit(event.detail(Detail::Container {
-                name: container.name,
-            }));
-            self.worker(pod).trouble = Some(Trouble::CrashLoopBackOff);
-            (has_failed, next_restart) =
-                (true, Some(until.min(next_restart.unwrap_or(Time::NEVER))));
-            if container.role == Role::Init {
+            self.raise(cx, Reason::BackOff, Detail::Container { name }, self.cause);
+            self.trouble = Some(Trouble::CrashLoopBackOff);
+            next_restart = Some(next_restart.map_or(until, |sooner| sooner.min(until)));
+            if role == Role::Init {
                 break;
             }
         }
-        let worker = self.worker(pod);
-        let had_trouble = worker.trouble.take_if(|_| !has_failed).is_some();
-        if has_failed || had_trouble {
-            self.refresh_status(cx, pod);
+        let has_failed = has_failed || next_restart.is_some();
+        // Trouble shows in the status, and so does its end.
+        if has_failed || self.trouble.take().is_some() {
+            self.refresh_status(cx, services);
         }
-        match next_restart.filter(|_| self.settings.container.timed_restart) {
-            Some(due) => self.rest(cx, pod, Some(due)),
-            None => self.end_sync(cx, pod, has_failed),
+        if next_restart.is_some() && cx.settings.container.timed_restart {
+            self.rest(cx, services, next_restart);
+        } else {
+            self.end_sync(cx, services, has_failed);
         }
     }
 
-    pub(super) fn finish_container_start(&mut self, cx: &mut Context, pod: PodId) {
-        let Activity::Starting(mut starting) = self.worker(pod).switch(Activity::Idle) else {
-            return;
+    /// When the backoff of a container that exited at `exited` ends, if it has one.
+    pub fn restart_at(&self, index: usize, exited: Time) -> Option<Time> {
+        Some(exited + self.restart_backoffs[index]?.delay)
+    }
+
+    /// Lets a container's start that hung on a mount try again.
+    pub fn resume_container_start(&mut self, cx: &mut Context, services: &mut Services) {
+        if matches!(&self.activity, Activity::Starting(starting) if starting.blocked_by.is_some()) {
+            self.finish_container_start(cx, services);
+        }
+    }
+
+    pub(super) fn finish_container_start(&mut self, cx: &mut Context, services: &mut Services) {
+        let Activity::Starting(mut starting) = self.switch(Activity::Idle) else {
+            unreachable!("no container was being started");
         };
-        let (spec, index, attempt) = (
-            self.worker(pod).pod.spec.clone(),
-            starting.index,
-            starting.attempt,
+        self.dormancy.doubt_files();
+        let Starting {
+            index,
+            attempt,
+            has_failed,
+            ..
+        } = *starting;
+        let containers = &self.pod.spec.containers;
+        let (name, role, end) = (
+            containers[index].name,
+            containers[index].role,
+            containers.len(),
         );
-        let name = spec.containers[index].name;
-        self.worker(pod).files_current = None;
-        let result = match starting.pull_error.take() {
-            Some(error)
-                if *error
-                    == (Failure::ImagePull {
-                        code: Code::Unavailable,
-                    }) =>
-            {
-                Err((Trouble::RegistryUnavailable, error))
-            }
-            Some(error) => Err((Trouble::ErrImagePull, error)),
-            None => match self.make_mounts(cx, pod, index, attempt.started) {
-                Err(error) => Err((Trouble::CreateContainerConfigError, error)),
-                Ok(mounts) => {
-                    let started = cx.machine.start_container(
-                        cx.env,
-                        (pod, &spec),
-                        index,
-                        &mounts,
-                        attempt.started,
-                    );
-                    started.map_err(|error| (Trouble::RunContainerError, error))
-                }
-            },
-        };
-        match result {
+        match self.start_container(cx, services, &starting) {
             Ok(()) => {
-                let record = cx.env.emit(attempt.ok().detail(Detail::Container { name }));
-                cx.env.emit(
-                    Record::event(Source::Kubelet, Reason::Started, attempt.subject)
-                        .detail(Detail::Container { name })
-                        .because(record),
-                );
-                self.worker(pod).cause = Some(record);
-                let next = if spec.containers[index].role == Role::Init {
-                    spec.containers.len()
-                } else {
-                    index + 1
-                };
-                self.sync_containers(cx, pod, next, starting.has_failed);
+                self.cause = cx.env.emit(attempt.ok().detail(Detail::Container { name }));
+                self.raise(cx, Reason::Started, Detail::Container { name }, self.cause);
+                let next = if role == Role::Init { end } else { index + 1 };
+                self.sync_containers(cx, services, next, has_failed);
             }
             Err((_, error)) if error.is_blocked() => {
-                if starting.blocked_by.replace(error.clone()).is_none() {
-                    self.note_blocked(cx, attempt.subject, &error, Some(attempt.started));
+                if starting.blocked_by.is_none() {
+                    note_blocked(cx, attempt.subject, &error, Some(attempt.started));
                 }
-                self.worker(pod).switch(Activity::Starting(starting));
+                starting.blocked_by = Some(error);
+                self.switch(Activity::Starting(starting));
             }
             Err((trouble, error)) => {
                 let detail = Detail::ContainerFailed {
@@ -140,163 +130,157 @@ impl Kubelet {
                 let record = cx
                     .env
                     .emit(attempt.close(Outcome::Failed).detail(detail.clone()));
-                cx.env.emit(
-                    Record::event(Source::Kubelet, Reason::Failed, attempt.subject)
-                        .detail(detail)
-                        .because(record),
-                );
-                let worker = self.worker(pod);
-                (worker.trouble, worker.failure) = (Some(trouble), Some((error, record)));
-                let next = if spec.containers[index].role == Role::Main {
-                    index + 1
-                } else {
-                    spec.containers.len()
-                };
-                self.sync_containers(cx, pod, next, true);
+                self.raise(cx, Reason::Failed, detail, record);
+                self.trouble = Some(trouble);
+                self.failure = Some((error, record));
+                let next = if role == Role::Main { index + 1 } else { end };
+                self.sync_containers(cx, services, next, true);
             }
         }
     }
 
-    pub(in crate::model::kubelet) fn resume_container_start(
-        &mut self,
-        cx: &mut Context,
-        pod: PodId,
-    ) {
-        if matches!(&self.worker(pod).activity, Activity::Starting(starting) if starting.blocked_by.is_some())
-        {
-            self.finish_container_start(cx, pod);
-        }
-    }
-
-    /// When a container that exited at `exited` may restart, if not now. The first restart is at once.
-    fn back_off(&mut self, cx: &Context, pod: PodId, index: usize, exited: Time) -> Option<Time> {
-        let (initial, cap) = (
-            self.settings.container.backoff_initial,
-            self.settings.container.backoff_cap,
-        );
-        let slot = &mut self.worker(pod).restart_waits[index];
-        let wait = slot
-            .filter(|&(_, set)| exited - set <= cap * 2)
-            .map(|(wait, _)| wait);
-        if let Some(until) = wait
-            .map(|wait| exited + wait)
-            .filter(|&until| cx.env.now() < until)
+    /// Upstream's `doBackOff`: when a container that exited at `exited` may restart, if not now. The
+    /// first restart is at once.
+    fn back_off(&mut self, cx: &Context, index: usize, exited: Time) -> Option<Time> {
+        let settings = &cx.settings.container;
+        // One that has run for long enough starts afresh.
+        self.restart_backoffs[index]
+            .take_if(|backoff| exited - backoff.set_at > settings.backoff_cap * 2);
+        if let Some(until) = self.restart_at(index, exited)
+            && cx.env.now() < until
         {
             return Some(until);
         }
-        *slot = Some((
-            wait.map_or(initial, |wait| (wait * 2).min(cap)),
-            cx.env.now(),
-        ));
+        let delay = match self.restart_backoffs[index] {
+            Some(backoff) => (backoff.delay * 2).min(settings.backoff_cap),
+            None => settings.backoff_initial,
+        };
+        self.restart_backoffs[index] = Some(RestartBackoff {
+            delay,
+            set_at: cx.env.now(),
+        });
         None
     }
 
-    fn begin_container_start(
-        &mut self,
-        cx: &mut Context,
-        pod: PodId,
-        index: usize,
-        has_failed: bool,
-    ) {
-        let worker = &self.workers[&pod];
+    fn begin_container_start(&mut self, cx: &mut Context, index: usize, has_failed: bool) {
         let detail = Detail::Container {
-            name: worker.pod.spec.containers[index].name,
+            name: self.pod.spec.containers[index].name,
         };
-        let record =
-            Record::new(Source::Kubelet, What::StartContainer, self.subject(pod)).detail(detail);
-        let attempt = cx.env.begin(record.because(worker.cause));
-        let mut at = cx.env.after(
-            START_TIME,
-            cx.env.catalog.pods[pod].address,
-            self.settings.container.start_time,
-        );
-        let code = match cx
+        let record = Record::new(Source::Kubelet, What::StartContainer, self.subject());
+        let attempt = cx.env.begin(record.detail(detail).because(self.cause));
+        let address = cx.env.pod_address(self.id());
+        let at = cx
             .env
-            .faults
-            .hit(cx.env.now(), Call::PullImage, Some(self.node), None)
+            .after(START_TIME, address, cx.settings.container.start_time);
+        let (delay, pull_error) = pull_image(cx);
+        if cx.runtime().sandbox(self.id()).is_none()
+            && self.happens(cx, SECOND_SYNC, cx.settings.kubelet.second_sync_percent)
         {
-            None => None,
-            Some((Effect::Error { code, .. }, _)) => Some(code),
-            Some((Effect::Slow { delay }, _)) => {
-                at += delay;
-                None
-            }
-            Some((Effect::Timeout { .. } | Effect::Hang { .. }, _)) => {
-                at += self.settings.api.timeout;
-                Some(Code::DeadlineExceeded)
-            }
-        };
-        let pull_error = code.map(|code| Failure::ImagePull { code }.into());
-        let has_sandbox_event = cx.machine.sandbox(pod).is_none()
-            && Self::happens(
-                cx,
-                SECOND_SYNC,
-                pod,
-                self.settings.kubelet.second_sync_percent,
-            );
-        let worker = self.worker(pod);
-        worker.has_sandbox_event |= has_sandbox_event;
-        worker.switch(Activity::Starting(Box::new(Starting {
+            self.has_sandbox_event = true;
+        }
+        self.switch(Activity::Starting(Box::new(Starting {
             index,
             attempt,
             pull_error,
             blocked_by: None,
             has_failed,
         })));
-        let timer = worker.timer();
-        self.timers.at(at, timer);
+        cx.timers.at(at + delay, self.timer());
     }
 
-    /// Upstream's `makeMounts`: the host path behind each of a container's mounts.
-    fn make_mounts(
+    fn start_container(
         &self,
         cx: &mut Context,
-        pod: PodId,
-        index: usize,
-        cause: RecordId,
-    ) -> Result<Vec<HostMount>, Error> {
-        let worker = &self.workers[&pod];
-        let (spec, container) = (&worker.pod.spec, &worker.pod.spec.containers[index]);
-        let make = |(position, mount): (usize, &crate::model::api::VolumeMount)| {
-            let volume = worker.volumes[mount.volume]
-                .expect("containers start after their volumes have resolved");
-            let in_spec = &spec.volumes[mount.volume].source;
-            let host_path = volume
-                .id
-                .and_then(|id| cx.env.volumes[id].host_path.as_deref())
-                .filter(|_| volume.plugin == Plugin::HostPath);
-            let mut source: Path = match (in_spec, host_path) {
-                (VolumeSource::HostPath { path, .. }, _) | (_, Some(path)) => path.clone(),
-                _ => cx.host().mount_dir(pod, volume),
-            };
-            if !mount.sub_path.is_empty() {
-                let sub = SubPath {
-                    pod,
-                    volume,
-                    container: container.name,
-                    index: position,
-                    path: &mount.sub_path,
+        services: &Services,
+        starting: &Starting,
+    ) -> Result<(), (Trouble, Error)> {
+        if let Some(error) = starting.pull_error.clone() {
+            let is_unavailable = *error
+                == Failure::ImagePull {
+                    code: Code::Unavailable,
                 };
-                source = cx
-                    .host()
-                    .prepare_sub_path(&sub, &source, cause)
-                    .map_err(|inner| Failure::SubPathPrepare {
-                        volume: volume.outer,
-                        container: container.name,
-                        inner,
-                    })?;
-            }
-            let read_only = mount.read_only
-                || in_spec.is_read_only()
-                || volume.id.is_some_and(|id| cx.env.volumes[id].read_only)
-                || (volume.plugin.is_projection() && self.settings.api_volumes.read_only);
-            Ok(HostMount {
-                source,
-                volume,
-                read_only,
-            })
+            let trouble = if is_unavailable {
+                Trouble::RegistryUnavailable
+            } else {
+                Trouble::ErrImagePull
+            };
+            return Err((trouble, error));
+        }
+        let (index, cause) = (starting.index, starting.attempt.started);
+        let resolved = services.volumes.resolved(self.id());
+        let mounts = (0..self.pod.spec.containers[index].mounts.len())
+            .map(|position| self.make_mount(cx, resolved, index, position, cause))
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(|error| (Trouble::CreateContainerConfigError, error))?;
+        let started =
+            cx.runtime_mut()
+                .start_container(self.id(), &self.pod.spec, index, &mounts, cause);
+        started.map_err(|error| (Trouble::RunContainerError, error))
+    }
+
+    /// Upstream's `makeMounts`, for one of a container's mounts: the host path behind it.
+    fn make_mount(
+        &self,
+        cx: &mut Context,
+        resolved: &Resolved,
+        index: usize,
+        position: usize,
+        cause: RecordId,
+    ) -> Result<HostMount, Error> {
+        let container = &self.pod.spec.containers[index];
+        let mount: &VolumeMount = &container.mounts[position];
+        let volume =
+            resolved[mount.volume].expect("containers start after their volumes have resolved");
+        let in_spec = &self.pod.spec.volumes[mount.volume].source;
+        let facts = volume.id.map(|id| &cx.env.volumes[id]);
+        let read_only = mount.read_only
+            || in_spec.is_read_only()
+            || facts.is_some_and(|facts| facts.read_only)
+            || (volume.plugin.is_projection() && cx.settings.api_volumes.read_only);
+        let mut source = match (in_spec, facts.and_then(|facts| facts.host_path.as_deref())) {
+            (VolumeSource::HostPath { path, .. }, _) => path.clone(),
+            (_, Some(path)) if volume.plugin == Plugin::HostPath => path.clone(),
+            _ => cx.host().mount_dir(self.id(), volume),
         };
-        container.mounts.iter().enumerate().map(make).collect()
+        if !mount.sub_path.is_empty() {
+            let sub = SubPath {
+                pod: self.id(),
+                volume,
+                container: container.name,
+                index: position,
+                path: &mount.sub_path,
+            };
+            source = cx
+                .host()
+                .prepare_sub_path(&sub, &source, cause)
+                .map_err(|inner| Failure::SubPathPrepare {
+                    volume: volume.outer,
+                    container: container.name,
+                    inner,
+                })?;
+        }
+        Ok(HostMount {
+            source,
+            volume,
+            read_only,
+        })
+    }
+}
+
+/// How much longer than usual the image takes to pull, and why that fails if it does.
+fn pull_image(cx: &mut Context) -> (Span, Option<Error>) {
+    let failure = |code| Some(Failure::ImagePull { code }.into());
+    match cx
+        .env
+        .faults
+        .hit(cx.env.now(), Call::PullImage, Some(cx.node()), None)
+    {
+        None => (Span::ZERO, None),
+        Some((Effect::Slow { delay }, _)) => (delay, None),
+        Some((Effect::Error { code, .. }, _)) => (Span::ZERO, failure(code)),
+        Some((Effect::Timeout { .. } | Effect::Hang { .. }, _)) => {
+            (cx.settings.api.timeout, failure(Code::DeadlineExceeded))
+        }
     }
 }
 

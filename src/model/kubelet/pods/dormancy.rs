@@ -4,117 +4,123 @@
 //! and when something happens that it might notice, it makes up for the syncs that it slept through.
 //! `--poll` runs every sync in full.
 
-use super::Worker;
 use super::worker::RESYNC;
-use crate::engine::{Rank, Time};
-use crate::ids::PodId;
-use crate::model::env::{Call, Env, LoopKind};
-use crate::model::kubelet::{Context, Event, Kubelet};
+use super::{Activity, Worker};
+use crate::engine::Rank;
+use crate::model::clients::Writes;
+use crate::model::env::{Env, LoopKind};
+use crate::model::kubelet::{Context, Event, Loops};
 
-/// The counts of the writes that could outdate a pod's files: to ConfigMaps and Secrets, and to the
-/// machine. While they stand, and the pod's own containers and volumes do not change, a sync finds
-/// what the last one found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Writes(u64, u64);
-
-impl Writes {
-    pub fn now(cx: &Context) -> Self {
-        Self(cx.api.data_writes(), cx.machine.foreign_writes)
-    }
+/// While the counts of [`Writes`] stand, and the pod's own containers and volumes do not change, a
+/// sync finds what the last one found.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Dormancy {
+    settled: Option<Settled>,
+    /// When its projected volumes were last found to need nothing.
+    files_current: Option<Writes>,
+    /// Whether it has no timer for its periodic syncs, so that `next_sync` may lie in the past.
+    is_dormant: bool,
 }
 
 /// A sync found nothing to do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Settled {
-    pub writes: Writes,
-    pub remounts: u32,
+#[derive(Clone, Copy, Debug)]
+struct Settled {
+    writes: Writes,
+    remounts: u32,
 }
 
-impl Kubelet {
-    /// Has every pod's next sync look again. For a change that no single pod is told of: a ConfigMap,
-    /// a claim, the way to the API server, or the machine's files.
-    pub fn rouse_all(&mut self, env: &mut Env) {
-        for pod in self
-            .workers
-            .values()
-            .filter(|worker| worker.is_dormant)
-            .map(|worker| worker.pod.id)
-            .collect::<Vec<_>>()
-        {
-            self.rouse(env, pod);
-        }
-    }
-
-    /// Forgets that a pod's syncs find nothing, because its object, containers or volumes changed.
-    pub(in crate::model::kubelet) fn unsettle(&mut self, env: &mut Env, pod: PodId) {
-        self.rouse(env, pod);
-        if let Some(worker) = self.workers.get_mut(&pod) {
-            worker.settled = None;
-        }
-    }
-
-    /// Lets a pod whose periodic sync is due sleep, if nothing has changed since it settled.
-    pub(super) fn fall_dormant(&mut self, cx: &Context, pod: PodId) -> bool {
-        let (process, periods) = (self.process(), &self.settings.kubelet);
-        let is_undisturbed =
-            self.main_loop.blocked.is_none() && periods.resync_period.min >= periods.relist_period;
-        let worker = self.worker(pod);
-        worker.is_dormant = is_undisturbed
+impl Dormancy {
+    pub fn are_files_current(&self, cx: &Context) -> bool {
+        self.files_current == Some(cx.writes())
+            && cx.is_api_reachable()
             && !cx.env.clock.is_polling()
-            && worker
-                .settled
-                .is_some_and(|settled| settled.writes == Writes::now(cx))
-            && cx.api.is_reachable(process)
-            && (worker.pod.claims.is_empty()
-                || !cx
-                    .env
-                    .faults
-                    .threaten(cx.env.now(), Call::GetPersistentVolumeClaim));
-        worker.is_dormant
     }
 
-    pub(super) fn rouse(&mut self, env: &mut Env, pod: PodId) {
-        let rank = self.resync_rank(pod);
-        let Some(worker) = self
-            .workers
-            .get_mut(&pod)
-            .filter(|worker| worker.is_dormant)
-        else {
-            return;
-        };
-        worker.is_dormant = false;
-        while env.clock.is_past(worker.next_sync, rank) {
-            worker.count_quiet_sync(env);
-            let wait = env.random.latency(
-                RESYNC,
-                env.catalog.pods[pod].address,
-                self.settings.kubelet.resync_period,
-            );
-            (worker.last_sync, worker.next_sync) = (
-                Some(worker.next_sync),
-                self.sync_tick.after(worker.next_sync + wait),
-            );
-        }
-        let at = worker.next_sync;
-        self.plan_resync(pod, at);
+    pub fn note_files_current(&mut self, cx: &Context) {
+        self.files_current = Some(cx.writes());
     }
 
-    /// A rank, and not the order of scheduling, places it among the events of its instant.
-    pub(super) fn plan_resync(&mut self, pod: PodId, at: Time) {
-        self.timers
-            .tick(at, self.resync_rank(pod), Event::Resync(pod));
-    }
-
-    fn resync_rank(&self, pod: PodId) -> Rank {
-        LoopKind::Resync.rank(self.process(), pod.0)
+    /// A mount or a container's start may have changed the pod's files.
+    pub fn doubt_files(&mut self) {
+        self.files_current = None;
     }
 }
 
 impl Worker {
-    fn count_quiet_sync(&self, env: &mut Env) {
-        env.costs.quiet_remounts += self
-            .settled
-            .map_or(0, |settled| u64::from(settled.remounts));
+    /// Notes a sync whose volumes needed nothing, if the rest of it found nothing either.
+    pub(super) fn settle(&mut self, cx: &Context, remounts: u32) {
+        let is_idle = matches!(self.activity, Activity::Idle);
+        if is_idle && self.failure.is_none() && self.trouble.is_none() && self.is_status_sent {
+            self.dormancy.settled = Some(Settled {
+                writes: cx.writes(),
+                remounts,
+            });
+        }
+    }
+
+    /// Forgets that its syncs find nothing, because its object, containers or volumes changed.
+    pub(super) fn unsettle(&mut self, cx: &mut Context, loops: &Loops) {
+        self.rouse(cx, loops);
+        self.dormancy.settled = None;
+    }
+
+    /// Whether the timer of a periodic sync is still the current one.
+    pub fn is_resync_due(&self, cx: &Context) -> bool {
+        self.next_sync == cx.env.now() && !self.dormancy.is_dormant
+    }
+
+    /// Lets a pod whose periodic sync is due sleep, if nothing has changed since it settled.
+    pub fn fall_dormant(&mut self, cx: &Context) -> bool {
+        let periods = &cx.settings.kubelet;
+        // A sync that comes sooner than the next reading of container states would have to wait for it.
+        let never_queues = periods.resync_period.min >= periods.relist_period;
+        self.dormancy.is_dormant = never_queues
+            && !cx.env.clock.is_polling()
+            && self
+                .dormancy
+                .settled
+                .is_some_and(|settled| settled.writes == cx.writes())
+            && cx.is_api_reachable()
+            && (self.pod.claims.is_empty() || cx.are_claims_readable());
+        self.dormancy.is_dormant
+    }
+
+    /// Makes up for the syncs that it slept through, and has the next look again.
+    pub fn rouse(&mut self, cx: &mut Context, loops: &Loops) {
+        if !self.dormancy.is_dormant {
+            return;
+        }
+        self.dormancy.is_dormant = false;
+        let remounts = self.dormancy.settled.map_or(0, |settled| settled.remounts);
+        let address = cx.env.pod_address(self.id());
+        while cx.env.clock.is_past(self.next_sync, self.resync_rank(cx)) {
+            cx.env.costs.quiet_remounts += u64::from(remounts);
+            self.count_claim_reads(cx.env);
+            let wait = cx
+                .env
+                .random
+                .latency(RESYNC, address, cx.settings.kubelet.resync_period);
+            self.last_sync = Some(self.next_sync);
+            self.next_sync = loops.sync_tick.after(self.next_sync + wait);
+        }
+        self.plan_resync(cx);
+    }
+
+    /// Each sync has the populator read each claim and its PersistentVolume.
+    pub(super) fn count_claim_reads(&self, env: &mut Env) {
         env.costs.api_reads += 2 * self.pod.claims.len() as u64;
+    }
+
+    /// A rank, and not the order of scheduling, places it among the events of its instant.
+    pub(super) fn plan_resync(&self, cx: &mut Context) {
+        cx.timers.tick(
+            self.next_sync,
+            self.resync_rank(cx),
+            Event::Resync(self.id()),
+        );
+    }
+
+    fn resync_rank(&self, cx: &Context) -> Rank {
+        LoopKind::Resync.rank(cx.process(), self.id().0)
     }
 }

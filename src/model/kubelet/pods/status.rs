@@ -2,209 +2,125 @@
 
 use super::containers::restarts;
 use super::{Life, Worker};
-use crate::ids::PodId;
-use crate::model::api::{Containers, Ending, Fate, Phase, PodStatus, Request, Role, Trouble};
+use crate::model::api::{Containers, Ending, Phase, PodStatus, Response, Role, Trouble};
+use crate::model::clients::About;
 use crate::model::env::Call;
-use crate::model::kubelet::{Context, Event, Kubelet};
+use crate::model::kubelet::{Context, Event, Services};
 use crate::model::node::{CODE_POWER_LOST, ContainerState, Sandbox};
-use crate::model::settings::DeletionGate;
+use crate::model::settings::{DeletionGate, Settings};
 
-impl Kubelet {
+impl Worker {
     /// Reads the pod's containers, and sends the status if it changed.
-    pub(super) fn refresh_status(&mut self, cx: &mut Context, pod: PodId) {
-        let status = self.generate_status(&self.workers[&pod], cx.machine.sandbox(pod));
-        let worker = self.worker(pod);
-        if std::mem::replace(&mut worker.status, status) == status {
+    pub(super) fn refresh_status(&mut self, cx: &mut Context, services: &mut Services) {
+        let status = self.generate_status(cx.runtime().sandbox(self.id()), cx.settings);
+        if status == self.status {
             return;
         }
-        worker.is_status_sent = false;
-        if worker.must_stop() {
-            self.mark_pod(cx, pod);
-            self.wake_housekeeping(cx);
+        self.status = status;
+        self.is_status_sent = false;
+        if self.must_stop() {
+            services.volumes.pod_changed(cx, self.id());
+            services.loops.wake_housekeeping(cx);
         }
-        self.publish_status(cx, pod);
+        self.publish_status(cx, services);
     }
 
     /// Sends a status that the API lacks, or else the final delete if the gate is open.
-    pub(super) fn publish_status(&mut self, cx: &mut Context, pod: PodId) {
-        let worker = &self.workers[&pod];
-        if !worker.is_known || worker.is_writing {
+    pub(super) fn publish_status(&mut self, cx: &mut Context, services: &Services) {
+        if !self.is_known || self.is_writing {
             return;
         }
-        let (call, event): (_, fn(PodId, Fate) -> Event) = if !worker.is_status_sent {
-            (Call::UpdatePodStatus, Event::PodStatusWritten)
-        } else if worker.pod.deletion.is_some() && self.is_gate_open(cx, pod) {
-            (Call::DeletePod, Event::PodRemoved)
-        } else {
-            return;
-        };
-        let request = Request::about_node(cx.env, self.process(), call, self.node);
-        let (at, fate) = cx.api.send(
-            cx.env,
-            Request {
-                address: cx.env.catalog.pods[pod].address,
-                ..request
-            },
-        );
-        self.timers.at(at, event(pod, fate));
-        self.worker(pod).is_writing = true;
+        let about = About::Pod(cx.node(), self.id());
+        if !self.is_status_sent {
+            let (at, response) = cx.api().send(Call::UpdatePodStatus, about);
+            cx.timers
+                .at(at, Event::PodStatusWritten(self.id(), response));
+            self.is_writing = true;
+        } else if self.pod.deletion.is_some() && self.can_be_deleted(cx, services) {
+            let (at, response) = cx.api().send(Call::DeletePod, about);
+            cx.timers.at(at, Event::PodRemoved(self.id(), response));
+            self.is_writing = true;
+        }
     }
 
-    pub(in crate::model::kubelet) fn pod_status_written(
+    pub fn status_written(
         &mut self,
         cx: &mut Context,
-        pod: PodId,
-        fate: Fate,
+        services: &mut Services,
+        response: Response,
     ) {
-        let Some(worker) = self.workers.get_mut(&pod) else {
-            return;
-        };
-        if fate.applies {
-            cx.api
-                .set_pod_status(cx.env, pod, worker.status, worker.cause);
-        }
-        (worker.is_writing, worker.is_status_sent) = (false, fate.problem.is_none());
-        if worker.is_status_sent {
-            self.publish_status(cx, pod);
+        cx.api()
+            .update_pod_status(response, self.id(), self.status, self.cause);
+        self.is_writing = false;
+        self.is_status_sent = response.problem.is_none();
+        if self.is_status_sent {
+            self.publish_status(cx, services);
         } else {
-            self.status_batch.wake(&cx.env.clock, &mut self.timers);
+            services.loops.wake_status_batch(cx);
         }
     }
 
-    pub(in crate::model::kubelet) fn pod_removed(
-        &mut self,
-        cx: &mut Context,
-        pod: PodId,
-        fate: Fate,
-    ) {
-        let worker = self.workers.get_mut(&pod);
-        if fate.applies {
-            cx.api.remove_pod(
-                cx.env,
-                pod,
-                worker
-                    .as_ref()
-                    .and_then(|worker| worker.cause.max(worker.last_mount)),
-            );
-        }
-        if let Some(worker) = worker {
-            // After a delete that worked there is nothing more to send.
-            worker.is_writing = fate.problem.is_none();
+    pub fn removed(&mut self, cx: &mut Context, services: &Services, response: Response) {
+        let cause = services
+            .volumes
+            .last_progress(self.id())
+            .max(Some(self.cause));
+        cx.api().delete_pod(response, self.id(), cause);
+        // After a delete that worked there is nothing more to send.
+        self.is_writing = response.problem.is_none();
+    }
+
+    /// The pod's part in upstream's `syncBatch`, which tries again what is still owed.
+    pub fn sync_batch(&mut self, cx: &mut Context, services: &mut Services) {
+        if self.is_known && (!self.is_status_sent || self.pod.deletion.is_some()) {
+            services.loops.wake_status_batch(cx);
+            self.publish_status(cx, services);
         }
     }
 
-    pub(in crate::model::kubelet) fn status_batch_pass(&mut self, cx: &mut Context) {
-        let is_open = |worker: &Worker| {
-            worker.is_known && (!worker.is_status_sent || worker.pod.deletion.is_some())
-        };
-        let pods: Vec<_> = self
-            .workers
-            .values()
-            .filter(|worker| is_open(worker))
-            .map(|worker| worker.pod.id)
-            .collect();
-        if !pods.is_empty() {
-            self.status_batch.wake(&cx.env.clock, &mut self.timers);
+    /// The deletion gate: upstream's `canBeDeleted`, which used to ask `PodResourcesAreReclaimed`.
+    fn can_be_deleted(&self, cx: &mut Context, services: &Services) -> bool {
+        let gate = cx.settings.deletion.gate;
+        let owns_termination = cx.settings.pod.worker_owns_termination;
+        if gate == DeletionGate::Worker && owns_termination {
+            return self.life == Life::Finished;
         }
-        for pod in pods {
-            self.publish_status(cx, pod);
+        let is_stopping = owns_termination && self.life < Life::Terminated;
+        if self.status.containers == Containers::Running || self.is_running(cx) || is_stopping {
+            return false;
         }
+        if gate == DeletionGate::Containers {
+            return true;
+        }
+        if deletion_waits_for_volumes(cx.settings)
+            && services.volumes.pod_volumes_exist(cx, self.id()) != Ok(false)
+        {
+            self.note_deletion_held(cx);
+            return false;
+        }
+        !cx.runtime().has_cgroup(self.id())
     }
 
-    fn is_gate_open(&self, cx: &mut Context, pod: PodId) -> bool {
-        let worker = &self.workers[&pod];
-        let has_stopped = worker.status.containers != Containers::Running
-            && !cx.machine.is_pod_running(pod)
-            && (worker.life >= Life::Terminated || !self.settings.pod.worker_owns_termination);
-        match self.settings.deletion.gate {
-            DeletionGate::Worker if self.settings.pod.worker_owns_termination => {
-                worker.life == Life::Finished
-            }
-            _ if !has_stopped => false,
-            DeletionGate::Containers => true,
-            _ if self.settings.populator.keeps_terminated
-                || self.volumes_exist(cx, pod) == Ok(false) =>
-            {
-                !cx.machine.cgroups.contains(&pod)
-            }
-            _ => {
-                self.note_deletion_held(cx, pod);
-                false
-            }
-        }
-    }
-
-    fn generate_status(&self, worker: &Worker, sandbox: Option<&Sandbox>) -> PodStatus {
-        let spec = &worker.pod.spec;
-        let state = |index: usize| {
-            sandbox.map_or(&ContainerState::Unstarted, |sandbox| {
-                &sandbox.containers[index].state
-            })
-        };
-        let states = || {
-            spec.containers
-                .iter()
-                .enumerate()
-                .map(|(index, container)| (container.role, state(index)))
-        };
-        let mains = || {
-            states()
-                .filter(|(role, _)| *role == Role::Main)
-                .map(|(_, state)| state)
-        };
-        let final_code = |role, state: &ContainerState| match *state {
-            ContainerState::Exited { code, .. } if !restarts(spec.restart_policy, role, code) => {
-                Some(code)
-            }
-            _ => None,
-        };
+    /// Upstream's `generateAPIPodStatus`.
+    fn generate_status(&self, sandbox: Option<&Sandbox>, settings: &Settings) -> PodStatus {
+        let phase = self.phase(sandbox, settings);
         let is_running = sandbox.is_some_and(Sandbox::is_running);
-        let has_started = mains().any(|state| !matches!(state, ContainerState::Unstarted));
-        let has_succeeded =
-            mains().all(|state| matches!(state, ContainerState::Exited { code: 0, .. }));
-        // A pod that never started keeps its phase until it is finished.
-        let is_over = worker.life
-            >= if has_started {
-                Life::Terminated
-            } else {
-                Life::Finished
-            };
-        let phase = if worker.status.is_finished() {
-            worker.status.phase
-        } else if worker.eviction.is_some() && worker.life >= Life::Terminated
-            || states().any(|(role, state)| {
-                role == Role::Init && final_code(role, state).is_some_and(|code| code != 0)
-            })
-        {
-            Phase::Failed
-        } else if (is_over && self.settings.deletion.gate == DeletionGate::Worker)
-            || mains().all(|state| final_code(Role::Main, state).is_some())
-        {
-            if has_succeeded {
-                Phase::Succeeded
-            } else {
-                Phase::Failed
-            }
-        } else if has_started {
-            Phase::Running
-        } else {
-            Phase::Pending
-        };
-        let is_stateless = self.settings.pod.stateless_on_registry_error
-            && worker.trouble == Some(Trouble::RegistryUnavailable);
-        let restarts = sandbox
-            .iter()
-            .flat_map(|sandbox| &sandbox.containers)
-            .map(|container| container.starts.saturating_sub(1));
-        let ending = mains().find_map(|state| match *state {
+        let is_stateless = settings.pod.stateless_on_registry_error
+            && self.trouble == Some(Trouble::RegistryUnavailable);
+        let containers = sandbox.iter().flat_map(|sandbox| &sandbox.containers);
+        let restarts: u32 = containers
+            .map(|container| container.starts.saturating_sub(1))
+            .sum();
+        let ending = |state: &ContainerState| match *state {
             ContainerState::Exited { code: 0, .. } => (!is_running).then_some(Ending::Completed),
             ContainerState::Exited {
                 code: CODE_POWER_LOST,
                 ..
             } => Some(Ending::Unknown),
             ContainerState::Exited { .. } => Some(Ending::Error),
-            _ => None,
-        });
+            ContainerState::Unstarted | ContainerState::Running { .. } => None,
+        };
+        let shows_ending = phase == Phase::Running && !self.must_stop();
         PodStatus {
             phase,
             containers: if is_running || is_stateless {
@@ -212,10 +128,82 @@ impl Kubelet {
             } else {
                 Containers::Stopped
             },
-            ready: mains().all(|state| matches!(state, ContainerState::Running { .. })),
-            restarts: restarts.sum::<u32>().max(worker.status.restarts),
-            trouble: worker.trouble,
-            ending: ending.filter(|_| phase == Phase::Running && !worker.must_stop()),
+            ready: self
+                .states(sandbox, Role::Main)
+                .all(|state| matches!(state, ContainerState::Running { .. })),
+            restarts: restarts.max(self.status.restarts),
+            trouble: self.trouble,
+            ending: if shows_ending {
+                self.states(sandbox, Role::Main).find_map(ending)
+            } else {
+                None
+            },
         }
     }
+
+    /// Upstream's `getPhase`.
+    fn phase(&self, sandbox: Option<&Sandbox>, settings: &Settings) -> Phase {
+        if self.status.is_finished() {
+            return self.status.phase;
+        }
+        let final_code = |role, state: &ContainerState| match *state {
+            ContainerState::Exited { code, .. }
+                if !restarts(self.pod.spec.restart_policy, role, code) =>
+            {
+                Some(code)
+            }
+            _ => None,
+        };
+        let was_evicted = self.eviction.is_some() && self.life >= Life::Terminated;
+        let mut init_codes = self
+            .states(sandbox, Role::Init)
+            .filter_map(|state| final_code(Role::Init, state));
+        if was_evicted || init_codes.any(|code| code != 0) {
+            return Phase::Failed;
+        }
+        let mains = || self.states(sandbox, Role::Main);
+        let has_started = mains().any(|state| !matches!(state, ContainerState::Unstarted));
+        // A pod that never started keeps its phase until it is finished.
+        let is_over = self.life
+            >= if has_started {
+                Life::Terminated
+            } else {
+                Life::Finished
+            };
+        let has_ended = (is_over && settings.deletion.gate == DeletionGate::Worker)
+            || mains().all(|state| final_code(Role::Main, state).is_some());
+        if !has_ended {
+            return if has_started {
+                Phase::Running
+            } else {
+                Phase::Pending
+            };
+        }
+        if mains().all(|state| matches!(state, ContainerState::Exited { code: 0, .. })) {
+            Phase::Succeeded
+        } else {
+            Phase::Failed
+        }
+    }
+
+    /// The states of the pod's containers of one role.
+    fn states<'a>(
+        &'a self,
+        sandbox: Option<&'a Sandbox>,
+        role: Role,
+    ) -> impl Iterator<Item = &'a ContainerState> {
+        let containers = self.pod.spec.containers.iter().enumerate();
+        containers
+            .filter(move |(_, spec)| spec.role == role)
+            .map(move |(index, _)| {
+                sandbox.map_or(&ContainerState::Unstarted, |sandbox| {
+                    &sandbox.containers[index].state
+                })
+            })
+    }
+}
+
+/// Whether a deleted pod's object stays for as long as the pod has volumes.
+pub fn deletion_waits_for_volumes(settings: &Settings) -> bool {
+    settings.deletion.gate != DeletionGate::Containers && !settings.populator.keeps_terminated
 }

@@ -3,276 +3,244 @@
 use super::worker::Wait;
 use super::{Activity, Worker};
 use crate::engine::{Span, Ticker, Time};
-use crate::ids::{Name, Names, PodId};
+use crate::ids::Name;
 use crate::model::env::LoopKind;
-use crate::model::kubelet::{Belief, Context, Event, Kubelet, VolumeKey};
+use crate::model::kubelet::pod_volumes::expected_volumes;
+use crate::model::kubelet::{Context, Event, Services, VolumeKey, VolumeManager};
 use crate::model::record::{
     Attempt, Detail, Error, Failure, Outcome, Reason, Record, Source, WaitText, What,
 };
 
-impl Kubelet {
-    /// WaitForAttachAndMount. A remount that is pending or failing does not hold it.
-    pub(super) fn wait_for_mounts(&mut self, cx: &mut Context, pod: PodId) {
-        let worker = &self.workers[&pod];
-        let is_mounted = self
-            .unmounted(&cx.env.catalog.names, worker)
-            .next()
-            .is_none();
-        let has_error =
-            worker.populator_error.is_some() && self.settings.mount_wait.ends_on_populator_error;
-        let is_delayed = !self.settings.mount_wait.immediate
-            && !worker.volumes.is_empty()
-            && !cx.machine.is_pod_running(pod);
-        if is_mounted && !has_error && !is_delayed {
-            return self.sync_containers(cx, pod, 0, false);
+/// How often `SyncTerminatedPod` looks whether the pod's volumes are gone.
+const CLEANUP_POLL: Span = Span::from_millis(100);
+
+impl Worker {
+    /// Upstream's `WaitForAttachAndMount`. A remount that is pending or failing does not hold it.
+    pub(super) fn wait_for_attach_and_mount(&mut self, cx: &mut Context, services: &mut Services) {
+        let settings = &cx.settings.mount_wait;
+        let manager = manager(services);
+        let has_error = settings.ends_on_populator_error && manager.pod(self.id()).error.is_some();
+        let sleeps_first =
+            !settings.immediate && !self.pod.spec.volumes.is_empty() && !self.is_running(cx);
+        if self.are_volumes_mounted(cx, manager) && !has_error && !sleeps_first {
+            self.sync_containers(cx, services, 0, false);
+            return;
         }
-        let record = Record::new(
-            Source::Kubelet,
-            What::WaitForAttachAndMount,
-            self.subject(pod),
-        )
-        .because(worker.cause);
-        let attempt = cx.env.begin(record);
-        self.begin_wait(cx, pod, Activity::AwaitingMounts, Some(attempt));
+        let attempt = self.begin_attempt(cx, What::WaitForAttachAndMount);
+        self.begin_wait(cx, services, Activity::AwaitingMounts, Some(attempt));
+    }
+
+    /// Upstream's `WaitForUnmount`.
+    pub(super) fn wait_for_unmount(&mut self, cx: &mut Context, services: &mut Services) {
+        let attempt = self.begin_attempt(cx, What::WaitForUnmount);
+        self.begin_wait(cx, services, Activity::AwaitingUnmounts, Some(attempt));
+    }
+
+    pub(super) fn wait_for_cleanup(&mut self, cx: &mut Context, services: &mut Services) {
+        self.begin_wait(cx, services, Activity::AwaitingCleanup, None);
+    }
+
+    /// Wakes whatever waits on this pod's volumes.
+    pub fn volumes_changed(&mut self, cx: &mut Context, services: &mut Services) {
+        self.unsettle(cx, services.loops);
+        self.dormancy.doubt_files();
+        if let Some(wait) = self.activity.wait_mut() {
+            wait.ticker.wake(&cx.env.clock, cx.timers);
+        }
+        if self.must_stop() {
+            services.volumes.pod_changed(cx, self.id());
+            services.loops.wake_housekeeping(cx);
+        }
+    }
+
+    pub fn handle_wait_tick(&mut self, cx: &mut Context, services: &mut Services) {
+        if let Some(wait) = self.activity.wait_mut()
+            && wait.ticker.take_tick(&cx.env.clock, cx.timers)
+        {
+            self.look(cx, services);
+        }
+    }
+
+    /// A deletion ends a mount wait where the release allows that. Otherwise it waits its turn.
+    pub(super) fn interrupt(&mut self, cx: &mut Context, services: &mut Services) {
+        let is_killed_outside = !self.is_known && !cx.settings.pod.worker_owns_termination;
+        let may_cancel = cx.settings.mount_wait.cancellable || is_killed_outside;
+        match &self.activity {
+            Activity::AwaitingMounts(wait) if self.must_stop() && may_cancel => {
+                if let Some(attempt) = wait.attempt {
+                    cx.env.emit(attempt.failed(Failure::Cancelled));
+                }
+                self.rest(cx, services, None);
+            }
+            // The grace period has been cut.
+            Activity::Stopping(attempt) if !self.is_known || self.eviction.is_some() => {
+                cx.runtime_mut()
+                    .stop_containers(self.id(), self.grace(), attempt.started);
+            }
+            _ => {}
+        }
+    }
+
+    /// Ends the wait for mounts with the populator's error, or without one at its limit.
+    pub(super) fn fail_mount_wait(
+        &mut self,
+        cx: &mut Context,
+        services: &mut Services,
+        inner: Option<Error>,
+    ) {
+        let outcome = if inner.is_some() {
+            Outcome::Failed
+        } else {
+            Outcome::Timeout
+        };
+        let raises_event = inner.is_some() || cx.settings.events.on_wait_timeout;
+        let error = self.mount_wait_error(cx, manager(services), inner);
+        let detail = Detail::Error {
+            error: error.clone(),
+        };
+        let attempt = self.activity.attempt().expect("a mount wait is an attempt");
+        let record = cx.env.emit(attempt.close(outcome).detail(detail.clone()));
+        if raises_event {
+            self.raise(cx, Reason::FailedMount, detail, record);
+        }
+        self.fail_sync(cx, services, error, record);
+    }
+
+    pub(super) fn fail_unmount_wait(&mut self, cx: &mut Context, services: &mut Services) {
+        let error = Error::new(Failure::UnmountWait {
+            mounted: self.mounted_volumes(services).collect(),
+        });
+        let attempt = self
+            .activity
+            .attempt()
+            .expect("an unmount wait is an attempt");
+        let detail = Detail::Error {
+            error: error.clone(),
+        };
+        let record = cx.env.emit(attempt.close(Outcome::Timeout).detail(detail));
+        self.fail_sync(cx, services, error, record);
+    }
+
+    pub(super) fn begin_attempt(&self, cx: &mut Context, what: What) -> Attempt {
+        cx.env
+            .begin(Record::new(Source::Kubelet, what, self.subject()).because(self.cause))
     }
 
     /// Starts polling. A wait that has no attempt has no limit either.
-    pub(super) fn begin_wait(
+    fn begin_wait(
         &mut self,
         cx: &mut Context,
-        pod: PodId,
+        services: &mut Services,
         activity: fn(Box<Wait>) -> Activity,
         attempt: Option<Attempt>,
     ) {
-        let settings = &self.settings.mount_wait;
-        let period = if attempt.is_some() {
-            settings.period
-        } else {
-            Span::from_millis(100)
+        let settings = &cx.settings.mount_wait;
+        let now = cx.env.now();
+        let (period, until) = match attempt {
+            Some(_) => (settings.period, now + settings.limit),
+            None => (CLEANUP_POLL, Time::NEVER),
         };
-        let until = attempt.map_or(Time::NEVER, |_| cx.env.now() + settings.limit);
-        let (clock, rank) = (
-            &cx.env.clock,
-            LoopKind::VolumeWait.rank(self.process(), pod.0),
-        );
-        let mut ticker = Ticker::new(
-            clock,
-            &mut self.timers,
-            Event::WaitTick(pod),
-            rank,
-            clock.now() + period,
-            period,
-        );
-        let is_immediate = settings.immediate;
-        if !is_immediate {
-            ticker.wake(clock, &mut self.timers);
+        let rank = LoopKind::VolumeWait.rank(cx.process(), self.id().0);
+        let tick = Event::WaitTick(self.id());
+        let mut ticker = Ticker::new(&cx.env.clock, cx.timers, tick, rank, now + period, period);
+        if !settings.immediate {
+            ticker.wake(&cx.env.clock, cx.timers);
         }
-        let worker = self
-            .workers
-            .get_mut(&pod)
-            .expect("a worker outlives its sync");
-        worker.switch(activity(Box::new(Wait {
+        self.switch(activity(Box::new(Wait {
             ticker,
             attempt,
             until,
         })));
         if attempt.is_some() {
-            self.timers.at(until, worker.timer());
+            cx.timers.at(until, self.timer());
         }
-        if is_immediate {
-            self.look(cx, pod);
-        }
-    }
-
-    /// Wakes whatever waits on this pod's volumes.
-    pub(in crate::model::kubelet) fn pod_volumes_changed(&mut self, cx: &mut Context, pod: PodId) {
-        self.unsettle(cx.env, pod);
-        let Some(worker) = self.workers.get_mut(&pod) else {
-            return self.wake_housekeeping(cx);
-        };
-        worker.files_current = None;
-        if let Some(wait) = worker.activity.wait_mut() {
-            wait.ticker.wake(&cx.env.clock, &mut self.timers);
-        }
-        if worker.must_stop() {
-            self.mark_pod(cx, pod);
-            self.wake_housekeeping(cx);
+        if settings.immediate {
+            self.look(cx, services);
         }
     }
 
-    pub(in crate::model::kubelet) fn handle_wait_tick(&mut self, cx: &mut Context, pod: PodId) {
-        let wait = self
-            .workers
-            .get_mut(&pod)
-            .and_then(|worker| worker.activity.wait_mut());
-        if wait.is_some_and(|wait| wait.ticker.take_tick(&cx.env.clock, &mut self.timers)) {
-            self.look(cx, pod);
-        }
-    }
-
-    pub(super) fn time_out_wait(&mut self, cx: &mut Context, pod: PodId) {
-        let worker = &self.workers[&pod];
-        if matches!(worker.activity, Activity::AwaitingMounts(_)) {
-            return self.fail_mount_wait(cx, pod, None);
-        }
-        let attempt = worker
-            .activity
-            .attempt()
-            .expect("only a wait with an attempt has a limit");
-        let error = Error::new(Failure::UnmountWait {
-            mounted: self.mounted_names(pod).collect(),
-        });
-        let record = cx
-            .env
-            .emit(attempt.close(Outcome::Timeout).detail(Detail::Error {
-                error: error.clone(),
-            }));
-        self.fail_sync(cx, pod, error, record);
-    }
-
-    /// A deletion ends a mount wait where the release allows that. Otherwise it waits its turn.
-    pub(super) fn interrupt(&mut self, cx: &mut Context, pod: PodId) {
-        let worker = &self.workers[&pod];
-        let is_killed_outside = !worker.is_known && !self.settings.pod.worker_owns_termination;
-        match &worker.activity {
-            Activity::AwaitingMounts(wait)
-                if worker.must_stop()
-                    && (self.settings.mount_wait.cancellable || is_killed_outside) =>
-            {
-                if let Some(attempt) = wait.attempt {
-                    cx.env.emit(attempt.failed(Failure::Cancelled));
+    /// One poll of whichever wait it is in.
+    fn look(&mut self, cx: &mut Context, services: &mut Services) {
+        match self.activity {
+            Activity::AwaitingMounts(_) => {
+                let error = manager(services).pop_pod_error(self.id());
+                if error.is_some() && cx.settings.mount_wait.ends_on_populator_error {
+                    self.fail_mount_wait(cx, services, error);
+                } else if self.are_volumes_mounted(cx, manager(services)) {
+                    self.end_wait(cx, services);
+                    self.sync_containers(cx, services, 0, false);
                 }
-                self.rest(cx, pod, None);
             }
-            Activity::Stopping(attempt) if !worker.is_known || worker.eviction.is_some() => {
-                cx.machine
-                    .stop_containers(cx.env, pod, worker.grace(), attempt.started);
+            Activity::AwaitingUnmounts(_) => {
+                if self.mounted_volumes(services).next().is_none() {
+                    self.end_wait(cx, services);
+                    self.await_cleanup(cx, services);
+                }
             }
-            _ => {}
+            Activity::AwaitingCleanup(_) => {
+                if services.volumes.pod_volumes_exist(cx, self.id()) == Ok(false) {
+                    self.finish(cx, services);
+                }
+            }
+            _ => unreachable!("only a wait is polled"),
         }
     }
 
-    /// The positions of the volumes that the pod needs and that are not believed mounted.
-    pub fn unmounted<'a>(
-        &'a self,
-        names: &'a Names,
-        worker: &'a Worker,
-    ) -> impl Iterator<Item = usize> + 'a {
-        let key = |volume| VolumeKey::new(names, worker.pod.id, volume);
-        self.expected_positions(&worker.pod.spec)
-            .filter(move |&position| {
-                worker.volumes[position].is_none_or(|volume| {
-                    self.actual.belief(key(volume), worker.pod.id) != Some(Belief::Mounted)
-                }) || self.is_shadowed(worker, position)
-            })
-    }
-
-    /// Whether a later entry of the pod's spec is the same volume. The desired state keeps one name
-    /// for each, so this one is never seen as mounted.
-    pub fn is_shadowed(&self, worker: &Worker, position: usize) -> bool {
-        let id = |position: usize| worker.volumes[position]?.id;
-        let mut later = self
-            .expected_positions(&worker.pod.spec)
-            .filter(|&other| other > position);
-        !self.settings.mount_wait.sees_every_name
-            && id(position).is_some()
-            && later.any(|other| id(other) == id(position))
-    }
-
-    /// Uncertain mounts do not hold the wait for unmount.
-    fn mounted_names(&self, pod: PodId) -> impl Iterator<Item = Name> {
-        self.actual
-            .of_pod(pod)
-            .filter(|(_, mount)| mount.belief == Belief::Mounted)
-            .map(|(_, mount)| mount.volume.outer)
-    }
-
-    fn look(&mut self, cx: &mut Context, pod: PodId) {
-        let ends_on_error = self.settings.mount_wait.ends_on_populator_error;
-        let worker = self.worker(pod);
-        if matches!(worker.activity, Activity::AwaitingMounts(_))
-            && let Some(error) = worker.populator_error.take().filter(|_| ends_on_error)
-        {
-            return self.fail_mount_wait(cx, pod, Some(error));
-        }
-        let worker = &self.workers[&pod];
-        match worker.activity {
-            Activity::AwaitingMounts(_)
-                if self
-                    .unmounted(&cx.env.catalog.names, worker)
-                    .next()
-                    .is_none() =>
-            {
-                self.end_wait(cx, pod);
-                self.sync_containers(cx, pod, 0, false);
-            }
-            Activity::AwaitingUnmounts(_) if self.mounted_names(pod).next().is_none() => {
-                self.end_wait(cx, pod);
-                self.await_cleanup(cx, pod);
-            }
-            Activity::AwaitingCleanup(_) if self.volumes_exist(cx, pod) == Ok(false) => {
-                self.finish_pod(cx, pod)
-            }
-            _ => {}
-        }
-    }
-
-    fn end_wait(&mut self, cx: &mut Context, pod: PodId) {
-        let worker = self.worker(pod);
-        if let Some(attempt) = worker.switch(Activity::Idle).attempt() {
+    fn end_wait(&mut self, cx: &mut Context, services: &Services) {
+        if let Some(attempt) = self.switch(Activity::Idle).attempt() {
             cx.env.emit(attempt.ok());
         }
-        worker.cause = worker.cause.max(worker.last_mount);
+        self.advance_cause(services.volumes.last_progress(self.id()));
     }
 
-    fn fail_mount_wait(&mut self, cx: &mut Context, pod: PodId, inner: Option<Error>) {
-        let worker = &self.workers[&pod];
-        let name = |position: usize| worker.pod.spec.volumes[position].name;
-        let expected = || self.expected_positions(&worker.pod.spec);
+    fn are_volumes_mounted(&self, cx: &Context, manager: &VolumeManager) -> bool {
+        manager
+            .unmounted_volumes(&cx.env.catalog.names, &self.pod)
+            .next()
+            .is_none()
+    }
+
+    fn mounted_volumes(&self, services: &Services) -> impl Iterator<Item = Name> {
+        let manager = services.volumes.manager().into_iter();
+        manager.flat_map(|manager| manager.mounted_volumes(self.id()))
+    }
+
+    fn mount_wait_error(
+        &self,
+        cx: &Context,
+        manager: &VolumeManager,
+        inner: Option<Error>,
+    ) -> Error {
+        let names = &cx.env.catalog.names;
+        let resolved = &manager.pod(self.id()).resolved;
+        let name = |position: usize| self.pod.spec.volumes[position].name;
+        let expected = || expected_volumes(&self.pod.spec, cx.settings);
         // Older releases look for each volume's name in the pod, never find it, and list them all.
         let lists_all = !matches!(
-            self.settings.messages.mount_wait,
+            cx.settings.messages.mount_wait,
             WaitText::ThreeLists | WaitText::Deadline
         );
         let is_attached = |volume| {
-            self.actual
-                .get(VolumeKey::new(&cx.env.catalog.names, pod, volume))
+            manager
+                .actual()
+                .volume(VolumeKey::new(names, self.id(), volume))
                 .is_some()
         };
-        let is_unattached = |position: &usize| {
-            lists_all || worker.volumes[*position].is_some_and(|volume| !is_attached(volume))
+        let is_unattached = |&position: &usize| {
+            lists_all || resolved[position].is_some_and(|volume| !is_attached(volume))
         };
-        let (outcome, raises_event) = match inner {
-            Some(_) => (Outcome::Failed, true),
-            None => (Outcome::Timeout, self.settings.events.on_wait_timeout),
-        };
-        let error = Error::new(Failure::MountWait {
-            unmounted: self
-                .unmounted(&cx.env.catalog.names, worker)
+        Error::new(Failure::MountWait {
+            unmounted: manager
+                .unmounted_volumes(names, &self.pod)
                 .map(name)
                 .collect(),
             unattached: expected().filter(is_unattached).map(name).collect(),
             unresolved: expected()
-                .filter(|&position| worker.volumes[position].is_none())
+                .filter(|&position| resolved[position].is_none())
                 .map(name)
                 .collect(),
             inner,
-        });
-        let attempt = worker
-            .activity
-            .attempt()
-            .expect("a mount wait is an attempt");
-        let record = cx.env.emit(attempt.close(outcome).detail(Detail::Error {
-            error: error.clone(),
-        }));
-        if raises_event {
-            let event = Record::event(Source::Kubelet, Reason::FailedMount, attempt.subject)
-                .because(record);
-            cx.env.emit(event.detail(Detail::Error {
-                error: error.clone(),
-            }));
-        }
-        self.fail_sync(cx, pod, error, record);
+        })
     }
 }
 
@@ -285,4 +253,11 @@ impl Activity {
             _ => None,
         }
     }
+}
+
+fn manager<'a>(services: &'a mut Services) -> &'a mut VolumeManager {
+    services
+        .volumes
+        .manager_mut()
+        .expect("only a volume manager's mounts are waited for")
 }

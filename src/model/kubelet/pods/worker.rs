@@ -2,13 +2,13 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::dormancy::{Settled, Writes};
+use super::containers::RestartBackoff;
+use super::dormancy::Dormancy;
 use crate::engine::{Purpose, Span, Ticker, Time};
 use crate::ids::{PodId, RecordId};
 use crate::model::api::{Pod, PodStatus, Trouble};
-use crate::model::kubelet::main_loop::Work;
-use crate::model::kubelet::{Context, Event, Kubelet};
-use crate::model::record::{Attempt, Detail, Error, Reason, Record, Source, VolumeRef};
+use crate::model::kubelet::{Context, Event, Services};
+use crate::model::record::{Attempt, Detail, Error, Reason, Record, Source, Subject};
 
 pub(super) const RESYNC: Purpose = Purpose::new("pod resync");
 const RETRY: Purpose = Purpose::new("pod sync retry");
@@ -16,53 +16,45 @@ const RETRY: Purpose = Purpose::new("pod sync retry");
 #[derive(Clone, Debug)]
 pub struct Worker {
     /// The object as the kubelet last saw it.
-    pub pod: Pod,
+    pub(super) pod: Pod,
     /// False once the object is gone.
-    pub is_known: bool,
-    pub life: Life,
-    pub activity: Activity,
+    pub(super) is_known: bool,
+    pub(super) life: Life,
+    pub(super) activity: Activity,
     /// The kubelet's own view, which the API may not have yet.
-    pub status: PodStatus,
-    /// When the next periodic sync or retry is due.
-    pub next_sync: Time,
-    /// What each of the spec's volumes resolved to.
-    pub volumes: SmallVec<[Option<VolumeRef>; 3]>,
-    /// Why a volume did not resolve at the last try.
-    pub unresolved: Option<Error>,
-    /// Why the last sync failed, and the record of that.
-    pub failure: Option<(Error, RecordId)>,
-    /// The record of the last thing that moved the pod on.
-    pub cause: Option<RecordId>,
-    /// The record of its latest mount or unmount.
-    pub last_mount: Option<RecordId>,
-    /// The grace that a node shutdown gives it.
-    pub eviction: Option<Span>,
-    pub has_synced: bool,
-    /// Whether the populator is done with it until the next sync.
-    pub is_processed: bool,
-    /// The populator's error, until a mount wait takes it.
-    pub populator_error: Option<Error>,
-    pub awaits_relist: bool,
-    /// Whether the next reading brings two syncs: one for the sandbox and one for the container.
-    pub has_sandbox_event: bool,
-    pub(super) settled: Option<Settled>,
-    /// When its projected volumes were last found to need nothing. A mount or a container's start clears it.
-    pub(super) files_current: Option<Writes>,
-    /// Whether it has no timer for its periodic syncs, so that `next_sync` may lie in the past.
-    pub(super) is_dormant: bool,
-    pub(super) epoch: u32,
-    pub(super) is_pending: bool,
-    /// Whether the pod had to stop already when its sync was queued.
-    was_stopping: bool,
-    pub(super) last_sync: Option<Time>,
-    pub(super) trouble: Option<Trouble>,
-    /// For each container that has restarted: its next wait, and when that was set.
-    pub restart_waits: SmallVec<[Option<(Span, Time)>; 1]>,
+    pub(super) status: PodStatus,
     pub(super) is_status_sent: bool,
     /// Whether a status write or the final delete is in flight.
     pub(super) is_writing: bool,
+    /// The record of the last thing that moved the pod on.
+    pub(super) cause: RecordId,
+    /// The grace that a node shutdown gives it.
+    pub(super) eviction: Option<Span>,
+
+    /// Whether it has had a sync as a live pod.
+    pub(super) has_synced: bool,
+    pub(super) last_sync: Option<Time>,
+    /// When the next periodic sync or retry is due.
+    pub(super) next_sync: Time,
+    /// Whether another sync follows this one at once.
+    pub(super) is_pending: bool,
+    /// Why the last sync failed, and the record of that.
+    pub(super) failure: Option<(Error, RecordId)>,
+    pub(super) dormancy: Dormancy,
+    /// Whether the pod had to stop already when its sync was queued.
+    was_stopping: bool,
+    /// Grows with each change of activity, which voids the last one's timer.
+    epoch: u32,
+
+    pub(super) trouble: Option<Trouble>,
+    /// By container, for those that have restarted.
+    pub(super) restart_backoffs: SmallVec<[Option<RestartBackoff>; 1]>,
+    /// Whether the next reading of container states brings a sync for the sandbox too.
+    pub(super) has_sandbox_event: bool,
+    awaits_relist: bool,
 }
 
+/// Upstream's `PodWorkerState`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Life {
     Syncing,
@@ -111,46 +103,73 @@ pub struct Starting {
 impl Activity {
     pub fn attempt(&self) -> Option<Attempt> {
         match self {
-            Self::AwaitingMounts(wait) | Self::AwaitingUnmounts(wait) => wait.attempt,
+            Self::AwaitingMounts(wait)
+            | Self::AwaitingUnmounts(wait)
+            | Self::AwaitingCleanup(wait) => wait.attempt,
             Self::Starting(starting) => Some(starting.attempt),
             Self::Stopping(attempt) => Some(**attempt),
-            _ => None,
+            Self::Idle | Self::Queued | Self::SettingUp { .. } => None,
         }
     }
 }
 
 impl Worker {
-    pub fn new(pod: Pod, seen: RecordId) -> Self {
+    pub(super) fn new(pod: Pod, seen: RecordId) -> Self {
         Self {
             is_known: true,
             life: Life::Syncing,
             activity: Activity::Idle,
             status: pod.status,
-            next_sync: Time::NEVER,
-            volumes: smallvec![None; pod.spec.volumes.len()],
-            unresolved: None,
-            failure: None,
-            cause: Some(seen),
-            last_mount: None,
-            eviction: None,
-            has_synced: false,
-            is_processed: false,
-            populator_error: None,
-            awaits_relist: false,
-            has_sandbox_event: false,
-            settled: None,
-            files_current: None,
-            is_dormant: false,
-            epoch: 0,
-            is_pending: false,
-            was_stopping: false,
-            last_sync: None,
-            trouble: None,
-            restart_waits: smallvec![None; pod.spec.containers.len()],
             is_status_sent: true,
             is_writing: false,
+            cause: seen,
+            eviction: None,
+            has_synced: false,
+            last_sync: None,
+            next_sync: Time::NEVER,
+            is_pending: false,
+            failure: None,
+            dormancy: Dormancy::default(),
+            was_stopping: false,
+            epoch: 0,
+            trouble: None,
+            restart_backoffs: smallvec![None; pod.spec.containers.len()],
+            has_sandbox_event: false,
+            awaits_relist: false,
             pod,
         }
+    }
+
+    pub fn pod(&self) -> &Pod {
+        &self.pod
+    }
+
+    pub fn is_known(&self) -> bool {
+        self.is_known
+    }
+
+    pub fn life(&self) -> Life {
+        self.life
+    }
+
+    pub fn activity(&self) -> &Activity {
+        &self.activity
+    }
+
+    pub fn status(&self) -> &PodStatus {
+        &self.status
+    }
+
+    pub fn cause(&self) -> RecordId {
+        self.cause
+    }
+
+    pub fn next_sync(&self) -> Time {
+        self.next_sync
+    }
+
+    pub fn failure(&self) -> Option<&(Error, RecordId)> {
+        self.failure.as_ref()
     }
 
     pub fn must_stop(&self) -> bool {
@@ -160,12 +179,195 @@ impl Worker {
             || self.status.is_finished()
     }
 
-    fn missed_deletion(&self) -> bool {
-        self.is_known && self.pod.deletion.is_some() && !self.was_stopping
-    }
-
     pub fn is_terminated(&self) -> bool {
         self.pod.is_terminated(&self.status)
+    }
+
+    /// Upstream's `UpdatePod`: the object has changed or, without `is_known`, gone.
+    pub fn update_pod(
+        &mut self,
+        cx: &mut Context,
+        services: &mut Services,
+        pod: Pod,
+        is_known: bool,
+        is_shutting_down: bool,
+    ) {
+        self.unsettle(cx, services.loops);
+        // The removal of a pod that had already stopped is not why its volumes go.
+        if pod.deletion.is_some() && self.life == Life::Syncing {
+            self.advance_cause(pod.cause);
+        }
+        self.pod = pod;
+        self.is_known = is_known;
+        // A node that is shutting down admits no new pod.
+        if is_shutting_down && !self.has_synced {
+            self.eviction.get_or_insert(Span::ZERO);
+        }
+        if self.must_stop() {
+            services.loops.wake_housekeeping(cx);
+            services.loops.wake_status_batch(cx);
+        }
+        services.volumes.pod_changed(cx, self.id());
+        self.dispatch_work(cx, services, 1);
+    }
+
+    /// A graceful shutdown of the node stops the pod within `grace`.
+    pub fn evict(
+        &mut self,
+        cx: &mut Context,
+        services: &mut Services,
+        grace: Span,
+        cause: RecordId,
+    ) {
+        self.eviction = Some(grace);
+        self.cause = cause;
+        self.request_sync(cx, services);
+    }
+
+    /// A container started, or with `exit` exited. A worker that is stopping its pod sees that at
+    /// once; otherwise the next reading of container states does.
+    pub fn container_changed(
+        &mut self,
+        cx: &mut Context,
+        services: &mut Services,
+        exit: Option<RecordId>,
+    ) {
+        self.unsettle(cx, services.loops);
+        if let Some(exit) = exit {
+            self.cause = exit;
+        }
+        if !self.awaits_relist {
+            self.awaits_relist = true;
+            cx.timers.at(
+                services.loops.relist.after(cx.env.now()),
+                Event::Relist(self.id()),
+            );
+        }
+        self.notice_stop(cx, services);
+    }
+
+    pub fn handle_relist(&mut self, cx: &mut Context, services: &mut Services) {
+        let events = if self.has_sandbox_event { 2 } else { 1 };
+        self.awaits_relist = false;
+        self.has_sandbox_event = false;
+        self.dispatch_work(cx, services, events);
+    }
+
+    /// Before workers owned termination, news of a terminated pod never reached its worker, which may
+    /// still be waiting for a mount. Upstream's `dispatchWork` only had the pod's status sent again.
+    fn dispatch_work(&mut self, cx: &mut Context, services: &mut Services, syncs: u32) {
+        if !cx.settings.pod.worker_owns_termination
+            && self.is_known
+            && self.is_terminated()
+            && !self.is_running(cx)
+        {
+            self.publish_status(cx, services);
+            return;
+        }
+        for _ in 0..syncs {
+            self.request_sync(cx, services);
+        }
+    }
+
+    pub fn request_sync(&mut self, cx: &mut Context, services: &mut Services) {
+        self.unsettle(cx, services.loops);
+        if self.life == Life::Finished {
+            return;
+        }
+        match self.activity {
+            Activity::Idle => {
+                let fresh_at = self
+                    .last_sync
+                    .map_or(Time::START, |last| services.loops.relist.after(last));
+                if fresh_at > cx.env.now() {
+                    self.was_stopping = self.must_stop();
+                    self.switch(Activity::Queued);
+                    cx.timers.at(fresh_at, self.timer());
+                } else {
+                    self.sync(cx, services);
+                }
+            }
+            Activity::Queued => {}
+            _ => {
+                self.is_pending = true;
+                self.interrupt(cx, services);
+            }
+        }
+    }
+
+    pub fn handle_timer(&mut self, cx: &mut Context, services: &mut Services, epoch: u32) {
+        if epoch != self.epoch {
+            return;
+        }
+        let missed_deletion = self.is_known && self.pod.deletion.is_some() && !self.was_stopping;
+        match self.activity {
+            // A worker takes its copy of the pod before it waits, and so syncs it once more as live.
+            Activity::Queued if missed_deletion => self.sync_again(cx, services),
+            Activity::Queued => self.sync(cx, services),
+            Activity::AwaitingMounts(_) => self.fail_mount_wait(cx, services, None),
+            Activity::AwaitingUnmounts(_) => self.fail_unmount_wait(cx, services),
+            Activity::SettingUp { position } => self.set_up_volumes(cx, services, position),
+            Activity::Starting(_) => self.finish_container_start(cx, services),
+            Activity::Idle | Activity::Stopping(_) | Activity::AwaitingCleanup(_) => {}
+        }
+    }
+
+    /// Upstream's `completeWork`. It plans the next sync: the periodic one, or after an error a retry
+    /// that never grows.
+    pub(super) fn end_sync(&mut self, cx: &mut Context, services: &mut Services, has_failed: bool) {
+        let address = cx.env.pod_address(self.id());
+        let due = if has_failed {
+            cx.env
+                .after(RETRY, address, cx.settings.kubelet.retry_period)
+        } else {
+            self.failure = None;
+            cx.env
+                .after(RESYNC, address, cx.settings.kubelet.resync_period)
+        };
+        self.rest(cx, services, Some(due));
+    }
+
+    pub(super) fn fail_sync(
+        &mut self,
+        cx: &mut Context,
+        services: &mut Services,
+        error: Error,
+        record: RecordId,
+    ) {
+        if cx.settings.events.on_failed_sync {
+            self.raise(
+                cx,
+                Reason::FailedSync,
+                Detail::Error {
+                    error: error.clone(),
+                },
+                record,
+            );
+        }
+        self.failure = Some((error, record));
+        self.end_sync(cx, services, true);
+    }
+
+    /// Ends this sync, and has another follow.
+    pub(super) fn sync_again(&mut self, cx: &mut Context, services: &mut Services) {
+        self.is_pending = true;
+        self.rest(cx, services, None);
+    }
+
+    /// Lets the worker go idle until `due`, or starts the sync that was asked for meanwhile.
+    pub(super) fn rest(&mut self, cx: &mut Context, services: &mut Services, due: Option<Time>) {
+        self.switch(Activity::Idle);
+        self.last_sync = Some(cx.env.now());
+        self.next_sync = due.map_or(Time::NEVER, |due| services.loops.sync_tick.after(due));
+        if !self.is_known {
+            services.loops.wake_housekeeping(cx);
+        }
+        if self.is_pending {
+            self.is_pending = false;
+            self.request_sync(cx, services);
+        } else if due.is_some() {
+            self.plan_resync(cx);
+        }
     }
 
     /// Takes up another activity, which voids the last one's timer, and returns that last one.
@@ -175,144 +377,35 @@ impl Worker {
     }
 
     pub(super) fn timer(&self) -> Event {
-        Event::Worker(self.pod.id, self.epoch)
+        Event::Worker(self.id(), self.epoch)
     }
-}
 
-impl Kubelet {
-    pub(super) fn worker(&mut self, pod: PodId) -> &mut Worker {
-        self.workers
-            .get_mut(&pod)
-            .expect("a worker outlives its sync")
+    pub(super) fn id(&self) -> PodId {
+        self.pod.id
+    }
+
+    pub(super) fn subject(&self) -> Subject {
+        self.pod.subject()
+    }
+
+    pub(super) fn is_running(&self, cx: &Context) -> bool {
+        cx.runtime().is_pod_running(self.id())
+    }
+
+    /// Takes `record` for the pod's cause, if it is the newer.
+    pub(super) fn advance_cause(&mut self, record: Option<RecordId>) {
+        self.cause = record.map_or(self.cause, |record| record.max(self.cause));
+    }
+
+    /// Raises an event on the pod.
+    pub(super) fn raise(&self, cx: &mut Context, reason: Reason, detail: Detail, cause: RecordId) {
+        let event = Record::event(Source::Kubelet, reason, self.subject());
+        cx.env.emit(event.detail(detail).because(cause));
     }
 
     /// Decides a race between two of the kubelet's goroutines.
-    pub(super) fn happens(cx: &mut Context, purpose: Purpose, pod: PodId, percent: u64) -> bool {
-        cx.env
-            .random
-            .below(purpose, cx.env.catalog.pods[pod].address, 100)
-            < percent
-    }
-
-    pub(in crate::model::kubelet) fn request_sync(&mut self, cx: &mut Context, pod: PodId) {
-        self.unsettle(cx.env, pod);
-        let Some(worker) = self
-            .workers
-            .get_mut(&pod)
-            .filter(|worker| worker.life != Life::Finished)
-        else {
-            return;
-        };
-        match worker.activity {
-            Activity::Idle => {
-                match worker
-                    .last_sync
-                    .map(|last| self.relist.after(last))
-                    .filter(|&at| at > cx.env.now())
-                {
-                    Some(at) => {
-                        worker.was_stopping = worker.must_stop();
-                        worker.switch(Activity::Queued);
-                        self.timers.at(at, worker.timer());
-                    }
-                    None => self.sync(cx, pod),
-                }
-            }
-            Activity::Queued => {}
-            _ => {
-                worker.is_pending = true;
-                self.interrupt(cx, pod);
-            }
-        }
-    }
-
-    pub(in crate::model::kubelet) fn handle_resync(&mut self, cx: &mut Context, pod: PodId) {
-        let is_due = self
-            .workers
-            .get(&pod)
-            .is_some_and(|worker| worker.next_sync == cx.env.now() && !worker.is_dormant);
-        if is_due && !self.fall_dormant(cx, pod) {
-            self.dispatch(cx, Work::Resync(pod));
-        }
-    }
-
-    pub(in crate::model::kubelet) fn handle_worker_timer(
-        &mut self,
-        cx: &mut Context,
-        pod: PodId,
-        epoch: u32,
-    ) {
-        let Some(worker) = self
-            .workers
-            .get(&pod)
-            .filter(|worker| worker.epoch == epoch)
-        else {
-            return;
-        };
-        match worker.activity {
-            // A worker takes its copy of the pod before it waits, and so syncs it once more as live.
-            Activity::Queued if worker.missed_deletion() => {
-                self.worker(pod).is_pending = true;
-                self.rest(cx, pod, None);
-            }
-            Activity::Queued => self.sync(cx, pod),
-            Activity::AwaitingMounts(_) | Activity::AwaitingUnmounts(_) => {
-                self.time_out_wait(cx, pod)
-            }
-            Activity::SettingUp { position } => self.set_up_volumes(cx, pod, position),
-            Activity::Starting(_) => self.finish_container_start(cx, pod),
-            Activity::Idle | Activity::Stopping(_) | Activity::AwaitingCleanup(_) => {}
-        }
-    }
-
-    /// Ends a sync, and plans the next: the periodic one, or after an error a retry that never grows.
-    pub(super) fn end_sync(&mut self, cx: &mut Context, pod: PodId, has_failed: bool) {
-        let (purpose, period) = if has_failed {
-            (RETRY, self.settings.kubelet.retry_period)
-        } else {
-            (RESYNC, self.settings.kubelet.resync_period)
-        };
-        let due = cx
-            .env
-            .after(purpose, cx.env.catalog.pods[pod].address, period);
-        if !has_failed {
-            self.worker(pod).failure = None;
-        }
-        self.rest(cx, pod, Some(due));
-    }
-
-    pub(super) fn fail_sync(
-        &mut self,
-        cx: &mut Context,
-        pod: PodId,
-        error: Error,
-        record: RecordId,
-    ) {
-        if self.settings.events.on_failed_sync {
-            let event = Record::event(Source::Kubelet, Reason::FailedSync, self.subject(pod))
-                .because(record);
-            cx.env.emit(event.detail(Detail::Error {
-                error: error.clone(),
-            }));
-        }
-        self.worker(pod).failure = Some((error, record));
-        self.end_sync(cx, pod, true);
-    }
-
-    /// Lets the worker go idle until `due`, or starts the sync that was asked for meanwhile.
-    pub(super) fn rest(&mut self, cx: &mut Context, pod: PodId, due: Option<Time>) {
-        let next_sync = due.map_or(Time::NEVER, |due| self.sync_tick.after(due));
-        let worker = self.worker(pod);
-        worker.switch(Activity::Idle);
-        (worker.last_sync, worker.next_sync) = (Some(cx.env.now()), next_sync);
-        let is_pending = std::mem::take(&mut worker.is_pending);
-        if !worker.is_known {
-            self.wake_housekeeping(cx);
-        }
-        if is_pending {
-            self.request_sync(cx, pod);
-        } else if due.is_some() {
-            self.plan_resync(pod, next_sync);
-        }
+    pub(super) fn happens(&self, cx: &mut Context, purpose: Purpose, percent: u64) -> bool {
+        let address = cx.env.pod_address(self.id());
+        cx.env.random.below(purpose, address, 100) < percent
     }
 }

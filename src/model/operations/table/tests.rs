@@ -4,6 +4,7 @@ use super::*;
 use crate::engine::{Clock, Queue};
 use crate::model::policy::Policies;
 use crate::model::record::{Catalog, Failure};
+use crate::model::settings::Settings;
 
 struct Bench {
     env: Env,
@@ -17,10 +18,13 @@ impl Bench {
             (Span::from_millis(500), Span::from_secs(122));
         settings.backoff.reset_on_new_operation = reset_on_new_operation;
         settings.operations.running_first = running_first;
-        let env = Env::new(Clock::default(), 1, Catalog::default(), Policies::default());
+        let env = Env::new(Clock::default(), 1, Catalog::default());
         Self {
             env,
-            table: OperationTable::new(&settings),
+            table: OperationTable::new(Rules {
+                settings: settings.into(),
+                policies: Policies::default(),
+            }),
         }
     }
 
@@ -30,7 +34,7 @@ impl Bench {
     }
 
     fn try_start(&mut self, key: Key<u8>, name: What) -> bool {
-        let is_free = self.table.admission(self.env.now(), key, name) == Admission::Free;
+        let is_free = self.table.wait_reason(self.env.now(), key, name).is_none();
         if is_free {
             self.table.start(self.env.now(), key, name);
         }
@@ -42,7 +46,8 @@ impl Bench {
             .fail(
                 &mut self.env,
                 key,
-                (What::MountVolume, Address(1)),
+                What::MountVolume,
+                Address(1),
                 Failure::Injected.into(),
             )
             .unwrap()
@@ -128,8 +133,7 @@ proptest! {
                 0 if !running.is_empty() => drop(bench.table.succeed(running.remove(0))),
                 1 if !running.is_empty() && running_first => drop(bench.fail(running.remove(0))),
                 1 if !running.is_empty() => {
-                    let attempt = (What::MountVolume, Address(1));
-                    bench.table.fail(&mut bench.env, running.remove(0), attempt, Failure::Injected.into());
+                    bench.table.fail(&mut bench.env, running.remove(0), What::MountVolume, Address(1), Failure::Injected.into());
                 }
                 _ if bench.try_start(key, if pod.is_some() { What::UnmountVolume } else { What::MountVolume }) => {
                     prop_assert!(!running_first || !running.iter().any(|other| other.matches(&key)));

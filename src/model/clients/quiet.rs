@@ -1,0 +1,41 @@
+//! Lets the fast mode skip a read that is sure to find what the last one found.
+//!
+//! These answers come from the truth, so they may only spare the simulator work: they must never
+//! change what a kubelet does. `--poll` holds them to that.
+
+use super::NodeContext;
+use crate::model::api::Pod;
+use crate::model::env::Call;
+
+/// The counts of the writes that could outdate a pod's files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Writes {
+    /// To ConfigMaps, Secrets and claims.
+    pub objects: u64,
+    /// To the machine's files and mounts, by others than the kubelet.
+    pub machine: u64,
+}
+
+impl<E> NodeContext<'_, E> {
+    pub fn writes(&self) -> Writes {
+        Writes {
+            objects: self.api.data_writes(),
+            machine: self.machine.foreign_writes,
+        }
+    }
+
+    /// Whether a read of a claim would be answered.
+    pub fn are_claims_readable(&self) -> bool {
+        self.is_api_reachable()
+            && !self
+                .env
+                .faults
+                .threaten(self.env.now(), Call::GetPersistentVolumeClaim)
+    }
+
+    /// Whether each of the pod's claims, which were bound when last read, would be so again.
+    pub fn are_claims_unchanged(&self, pod: &Pod) -> bool {
+        let is_unchanged = |key| self.api.claim(key).is_some_and(|claim| !claim.deleting);
+        pod.claims.is_empty() || (self.are_claims_readable() && pod.claim_keys().all(is_unchanged))
+    }
+}

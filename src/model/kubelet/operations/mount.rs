@@ -1,0 +1,254 @@
+//! MountVolume: wait for the attachment, mount the device, set the pod's volume up, and give it the
+//! pod's group. Upstream's `GenerateMountVolumeFunc`.
+
+use super::attach::drive_transfer;
+use super::{Input, Step, StepResult, Wakeup};
+use crate::engine::{Span, Time};
+use crate::model::env::Access;
+use crate::model::kubelet::Context;
+use crate::model::kubelet::plugins::{AttachSign, MountError, Progress, find_plugin};
+use crate::model::kubelet::pod_volumes::PodSource;
+use crate::model::kubelet::volume_manager::{MountState, state_after_failed_mount};
+use crate::model::operations::{Goal, Transfer};
+use crate::model::record::{CsiStep, Error, Failure, Reason, Record, Source, Stage, What};
+use crate::model::settings::AttachOwner;
+
+const DEVICE_POLL: Span = Span::from_secs(1);
+const OWNERSHIP_FIRST_EVENT: Span = Span::from_secs(30);
+const OWNERSHIP_EVENT_PERIOD: Span = Span::from_secs(60);
+
+#[derive(Clone, Debug)]
+pub struct MountVolume {
+    source: PodSource,
+    is_remount: bool,
+    phase: Phase,
+}
+
+/// What it does when it is next woken.
+#[derive(Clone, Debug)]
+enum Phase {
+    Begin,
+    WaitForAttachment(Option<Box<Transfer>>),
+    WaitForDevice { until: Time },
+    MountDevice,
+    SetUp,
+    ChangeOwnership { group: u64, until: Time },
+}
+
+impl MountVolume {
+    pub fn new(source: PodSource, is_remount: bool) -> Self {
+        Self {
+            source,
+            is_remount,
+            phase: Phase::Begin,
+        }
+    }
+
+    pub fn is_remount(&self) -> bool {
+        self.is_remount
+    }
+
+    pub(super) fn transfer(&self) -> Option<&Transfer> {
+        match &self.phase {
+            Phase::WaitForAttachment(transfer) => transfer.as_deref(),
+            _ => None,
+        }
+    }
+
+    pub(super) fn step(&mut self, cx: &mut Context, step: &mut Step, input: Input) -> StepResult {
+        match (&mut self.phase, input) {
+            (Phase::Begin, input) => {
+                check_once_pod(cx, step).map_err(|error| (Stage::SetUp, error))?;
+                self.phase = first_phase(cx, step);
+                self.step(cx, step, input)
+            }
+            (Phase::WaitForAttachment(transfer), input) => {
+                let goal = Goal::Confirm {
+                    once: !cx.settings.csi.wait_for_attach_watches,
+                };
+                let timeout = cx.settings.mount_wait.device_limit;
+                let waited = drive_transfer(cx, step, transfer, goal, timeout, input);
+                self.after_wait(cx, step, waited)
+            }
+            (&mut Phase::WaitForDevice { until }, _) => {
+                let waited = wait_for_device(cx, step, until);
+                self.after_wait(cx, step, waited)
+            }
+            (Phase::MountDevice, Input::Wakeup(_)) => self.mount_device(cx, step),
+            (Phase::MountDevice, Input::Reply(Ok(()))) => self.device_mounted(cx, step),
+            (Phase::MountDevice, Input::Reply(Err(error))) => mount_device_failed(cx, step, error),
+            (Phase::SetUp, Input::Wakeup(_)) => self.set_up(cx, step),
+            (Phase::SetUp, Input::Reply(Ok(()))) => Ok(self.begin_ownership_change(cx, step)),
+            (Phase::SetUp, Input::Reply(Err(error))) => set_up_failed(cx, step, error),
+            (&mut Phase::ChangeOwnership { group, until }, _) => {
+                Ok(change_ownership(cx, step, group, until))
+            }
+        }
+    }
+
+    fn after_wait(
+        &mut self,
+        cx: &mut Context,
+        step: &mut Step,
+        waited: Result<Progress, Error>,
+    ) -> StepResult {
+        match waited {
+            Ok(Progress::Waiting) => Ok(Progress::Waiting),
+            Ok(Progress::Done) => self.mount_device(cx, step),
+            Err(error) => Err((Stage::WaitForAttach, error)),
+        }
+    }
+
+    fn mount_device(&mut self, cx: &mut Context, step: &mut Step) -> StepResult {
+        self.phase = Phase::MountDevice;
+        if !step.job.volume.shared {
+            return self.set_up(cx, step);
+        }
+        // Nothing checks that the device is still mounted, so a wrong belief lasts.
+        if cx.settings.mount.skips_mounted_device
+            && let Some(attached) = step.actual.volume(step.key)
+            && attached.device == MountState::Mounted
+        {
+            if !self.is_remount {
+                let record = Record::new(Source::Kubelet, What::MountDeviceSkipped, step.subject);
+                cx.env.emit(record.because(attached.cause));
+            }
+            return self.set_up(cx, step);
+        }
+        match find_plugin(step.job.volume).mount_device(cx, &step.job) {
+            Ok(Progress::Waiting) => Ok(Progress::Waiting),
+            Ok(Progress::Done) => self.device_mounted(cx, step),
+            Err(MountError::Transient(error)) => Err((Stage::MountDevice, error)),
+            Err(MountError::Failed(error)) => mount_device_failed(cx, step, error),
+        }
+    }
+
+    fn device_mounted(&mut self, cx: &mut Context, step: &mut Step) -> StepResult {
+        let record = Record::new(Source::Kubelet, What::DeviceMounted, step.subject);
+        let record = cx.env.emit(record.because(step.job.started));
+        step.actual.mark_device_as_mounted(step.key, record);
+        self.set_up(cx, step)
+    }
+
+    fn set_up(&mut self, cx: &mut Context, step: &mut Step) -> StepResult {
+        self.phase = Phase::SetUp;
+        match find_plugin(step.job.volume).set_up(cx, &step.job, step.pod(), &self.source) {
+            Ok(progress) => Ok(progress),
+            Err(MountError::Transient(error)) => Err((Stage::SetUp, error)),
+            Err(MountError::Failed(error)) => set_up_failed(cx, step, error),
+        }
+    }
+
+    /// Upstream's `SetVolumeOwnership`, which walks every file.
+    fn begin_ownership_change(&mut self, cx: &mut Context, step: &Step) -> Progress {
+        let Some(fs_group) = self.source.spec.fs_group else {
+            return Progress::Done;
+        };
+        let volume = step.job.volume_id();
+        let is_read_only = cx.env.volumes[volume].read_only || self.source.get().is_read_only();
+        let trusts_root = fs_group.on_root_mismatch && cx.settings.fs_group.honours_policy;
+        let is_done = trusts_root && cx.host().root_group(volume) == Some(fs_group.group);
+        if is_read_only || is_done || !find_plugin(step.job.volume).is_ownership_managed(cx, volume)
+        {
+            return Progress::Done;
+        }
+        let now = cx.env.now();
+        let until = now + cx.host().walk_time(volume);
+        self.phase = Phase::ChangeOwnership {
+            group: fs_group.group,
+            until,
+        };
+        step.wait_until(cx, until.min(now + OWNERSHIP_FIRST_EVENT), Wakeup::Timer)
+    }
+}
+
+/// A ReadWriteOncePod volume that another pod may have mounted is refused.
+fn check_once_pod(cx: &Context, step: &Step) -> Result<(), Error> {
+    let is_once_pod = step
+        .job
+        .volume
+        .id
+        .is_some_and(|id| cx.env.volumes[id].access == Access::OncePod);
+    if is_once_pod
+        && cx.settings.mount.enforces_once_pod
+        && step
+            .actual
+            .mounts(step.key)
+            .iter()
+            .any(|mount| mount.pod != step.pod())
+    {
+        return Err(Failure::OncePod.into());
+    }
+    Ok(())
+}
+
+fn first_phase(cx: &Context, step: &Step) -> Phase {
+    if !cx.env.is_attachable(step.job.volume) {
+        return Phase::MountDevice;
+    }
+    match find_plugin(step.job.volume).attach_sign() {
+        AttachSign::VolumeAttachment => Phase::WaitForAttachment(None),
+        AttachSign::Device => Phase::WaitForDevice {
+            until: cx.env.now() + cx.settings.mount_wait.device_limit,
+        },
+    }
+}
+
+fn wait_for_device(cx: &mut Context, step: &Step, until: Time) -> Result<Progress, Error> {
+    let volume = step.job.volume_id();
+    let now = cx.env.now();
+    if cx.host().has_device(volume) {
+        Ok(Progress::Done)
+    } else if now < until {
+        Ok(step.wait_until(cx, now + DEVICE_POLL, Wakeup::Timer))
+    } else {
+        Err(Failure::NoDevice { volume }.into())
+    }
+}
+
+/// Upstream's `markDeviceErrorState`.
+fn mount_device_failed(cx: &mut Context, step: &mut Step, error: Error) -> StepResult {
+    let before = step.actual.device_state(step.key);
+    let after = state_after_failed_mount(before, &error, cx.settings);
+    if after != before {
+        step.actual
+            .set_device_state(step.key, after, step.job.started);
+    }
+    let target = cx.host().device_dir(step.job.volume_id());
+    let plugin = find_plugin(step.job.volume);
+    plugin.abandon_mount(cx, &target, &error, after.may_be_mounted());
+    Err((Stage::MountDevice, plugin.wrap(CsiStep::MountDevice, error)))
+}
+
+/// Upstream's `markVolumeErrorState`.
+fn set_up_failed(cx: &mut Context, step: &mut Step, error: Error) -> StepResult {
+    let (pod, volume) = (step.pod(), step.job.volume);
+    let before = step.actual.mount_state(step.key, pod);
+    let after = state_after_failed_mount(before, &error, cx.settings);
+    if after != before {
+        step.actual
+            .set_mount_state(step.key, pod, volume, after, step.job.started);
+    }
+    let target = cx.host().mount_dir(pod, volume);
+    let plugin = find_plugin(volume);
+    plugin.abandon_mount(cx, &target, &error, after.may_be_mounted());
+    Err((Stage::SetUp, plugin.wrap(CsiStep::SetUp, error)))
+}
+
+/// The root changes last, so a walk that is interrupted is repeated.
+fn change_ownership(cx: &mut Context, step: &Step, group: u64, until: Time) -> Progress {
+    let now = cx.env.now();
+    if now >= until {
+        cx.host().chown_root(step.job.volume_id(), group);
+        return Progress::Done;
+    }
+    if cx.settings.events.on_slow_ownership && cx.settings.attach.owner != AttachOwner::PodSync {
+        let event = Record::event(
+            Source::Kubelet,
+            Reason::VolumePermissionChangeInProgress,
+            step.subject,
+        );
+        cx.env.emit(event.because(step.job.started));
+    }
+    step.wait_until(cx, until.min(now + OWNERSHIP_EVENT_PERIOD), Wakeup::Timer)
+}

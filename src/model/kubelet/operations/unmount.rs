@@ -1,0 +1,94 @@
+//! UnmountVolume and UnmountDevice. Their failures raise no event, and their retries never end.
+
+use super::{Input, Step, StepResult, Wakeup};
+use crate::model::kubelet::Context;
+use crate::model::kubelet::plugins::{Progress, find_plugin};
+use crate::model::record::{CsiStep, Failure, Stage};
+
+/// Upstream's `GenerateUnmountVolumeFunc`.
+#[derive(Clone, Debug, Default)]
+pub struct UnmountVolume {
+    /// Whether the plugin's call has succeeded, so that only the mount point is left to remove.
+    is_unmounted: bool,
+}
+
+/// Upstream's `GenerateUnmountDeviceFunc`.
+#[derive(Clone, Debug, Default)]
+pub struct UnmountDevice {
+    /// Whether the plugin's call has succeeded, so that only the mount point is left to remove.
+    is_unmounted: bool,
+}
+
+impl UnmountVolume {
+    pub(super) fn step(&mut self, cx: &mut Context, step: &mut Step, input: Input) -> StepResult {
+        let (pod, volume) = (step.pod(), step.job.volume);
+        let plugin = find_plugin(volume);
+        if matches!(input, Input::Wakeup(Wakeup::Force)) {
+            let target = cx.host().mount_dir(pod, volume);
+            cx.host().force_unmount(&target);
+        }
+        let result = match input {
+            Input::Wakeup(_) if !self.is_unmounted => {
+                // An error here skips the teardown, and changes no belief.
+                cx.host()
+                    .clean_sub_paths(pod, volume.name)
+                    .map_err(|error| (Stage::CleanSubPaths, error))?;
+                plugin.tear_down(cx, &step.job, pod)
+            }
+            Input::Reply(Err(error)) => Err(error),
+            Input::Reply(Ok(())) | Input::Wakeup(_) => {
+                self.is_unmounted = true;
+                let target = cx.host().mount_dir(pod, volume);
+                plugin
+                    .remove_mount_point(cx, &target)
+                    .map(|()| Progress::Done)
+            }
+        };
+        let error = match result {
+            Ok(progress) => return Ok(progress),
+            Err(error) => error,
+        };
+        // The teardown may be half done, so a pod that comes back must mount again.
+        if cx.settings.unmount.uncertain_on_failure && !error.is_blocked() {
+            step.actual.mark_volume_mount_as_uncertain(step.key, pod);
+        }
+        Err((Stage::TearDown, plugin.wrap(CsiStep::TearDown, error)))
+    }
+}
+
+impl UnmountDevice {
+    pub(super) fn step(&mut self, cx: &mut Context, step: &mut Step, input: Input) -> StepResult {
+        let plugin = find_plugin(step.job.volume);
+        let target = cx.host().device_dir(step.job.volume_id());
+        let result = match input {
+            Input::Wakeup(_) if !self.is_unmounted => {
+                cx.host()
+                    .check_references(&target)
+                    .map_err(|error| (Stage::ReferenceCheck, error))?;
+                plugin.unmount_device(cx, &step.job)
+            }
+            Input::Reply(Err(error)) => Err(error),
+            Input::Reply(Ok(())) | Input::Wakeup(_) => {
+                self.is_unmounted = true;
+                plugin
+                    .remove_mount_point(cx, &target)
+                    .map(|()| Progress::Done)
+            }
+        };
+        let settings = &cx.settings.unmount;
+        let (error, is_uncertain) = match result {
+            Ok(Progress::Done) if plugin.is_device_opened(cx, step.job.volume_id()) => {
+                (Failure::DeviceOpen.into(), settings.uncertain_if_open)
+            }
+            Ok(progress) => return Ok(progress),
+            Err(error) => (
+                plugin.wrap(CsiStep::UnmountDevice, error),
+                settings.uncertain_on_failure,
+            ),
+        };
+        if is_uncertain && !error.is_blocked() {
+            step.actual.mark_device_as_uncertain(step.key);
+        }
+        Err((Stage::UnmountDevice, error))
+    }
+}

@@ -1,0 +1,142 @@
+//! The CSI plugin: upstream's `csi_attacher.go` and `csi_mounter.go`.
+
+use super::{AttachSign, Job, MountError, Progress, VolumePlugin};
+use crate::ids::{Path, PodId, VolumeId};
+use crate::model::env::Access;
+use crate::model::kubelet::Context;
+use crate::model::kubelet::pod_volumes::PodSource;
+use crate::model::node::NodeCall;
+use crate::model::record::{CsiStep, Error, Failure, VolumeRef};
+
+pub struct Csi;
+
+impl VolumePlugin for Csi {
+    fn attach_sign(&self) -> AttachSign {
+        AttachSign::VolumeAttachment
+    }
+
+    fn mount_device(&self, cx: &mut Context, job: &Job) -> Result<Progress, MountError> {
+        let target = cx.host().device_dir(job.volume_id());
+        if is_skipped_as_mounted(cx, &target)? {
+            return Ok(Progress::Done);
+        }
+        require_driver(cx, job)?;
+        cx.host()
+            .write_volume_data(&target.parent(), job.volume_id())?;
+        if !stages(cx, job) {
+            return Ok(Progress::Done);
+        }
+        // The kubelet makes the staging directory; a pod's mount point is the driver's to make.
+        cx.host()
+            .mkdir_all(&target)
+            .map_err(MountError::Transient)?;
+        Ok(job.call(cx, NodeCall::Stage, target))
+    }
+
+    fn set_up(
+        &self,
+        cx: &mut Context,
+        job: &Job,
+        pod: PodId,
+        source: &PodSource,
+    ) -> Result<Progress, MountError> {
+        let target = cx.host().mount_dir(pod, job.volume);
+        if is_skipped_as_mounted(cx, &target)? {
+            return Ok(Progress::Done);
+        }
+        require_driver(cx, job)?;
+        cx.host()
+            .write_volume_data(&target.parent(), job.volume_id())?;
+        let is_staged = job.volume.shared && stages(cx, job);
+        let staging = is_staged.then(|| Box::new(cx.host().device_dir(job.volume_id())));
+        let read_only = source.get().is_read_only();
+        Ok(job.call(
+            cx,
+            NodeCall::Publish {
+                pod,
+                staging,
+                read_only,
+            },
+            target,
+        ))
+    }
+
+    /// After the driver's final error the kubelet takes its own files away again.
+    fn abandon_mount(&self, cx: &mut Context, target: &Path, error: &Error, may_be_mounted: bool) {
+        if !may_be_mounted && error.code().is_some_and(|code| !code.is_uncertain()) {
+            let _ = cx.host().remove_mount_dir(target);
+        }
+    }
+
+    fn is_ownership_managed(&self, cx: &mut Context, volume: VolumeId) -> bool {
+        cx.env.volumes[volume].access <= Access::Once
+            && !cx.csi().node_get_capabilities(volume).volume_mount_group
+    }
+
+    /// The unmounter learns its driver from `vol_data.json`.
+    fn new_unmounter(&self, cx: &mut Context, pod: PodId, volume: VolumeRef) -> Result<(), Error> {
+        self.construct_volume_spec(cx, pod, volume).map(drop)
+    }
+
+    fn tear_down(&self, cx: &mut Context, job: &Job, pod: PodId) -> Result<Progress, Error> {
+        let target = cx.host().mount_dir(pod, job.volume);
+        if job.volume.id.is_none() {
+            cx.host().clean_up_mount_point(&target)?;
+            return Ok(Progress::Done);
+        }
+        require_driver(cx, job)?;
+        Ok(job.call(cx, NodeCall::Unpublish { pod }, target))
+    }
+
+    fn unmount_device(&self, cx: &mut Context, job: &Job) -> Result<Progress, Error> {
+        let target = cx.host().device_dir(job.volume_id());
+        // Without the file there is no driver to call, and the device counts as unmounted.
+        if cx.host().read_volume_data(&target.parent()).is_err() {
+            return Ok(Progress::Done);
+        }
+        require_driver(cx, job)?;
+        if stages(cx, job) {
+            return Ok(job.call(cx, NodeCall::Unstage, target));
+        }
+        self.remove_mount_point(cx, &target)?;
+        Ok(Progress::Done)
+    }
+
+    fn remove_mount_point(&self, cx: &mut Context, target: &Path) -> Result<(), Error> {
+        cx.host().remove_mount_dir(target)
+    }
+
+    fn construct_volume_spec(
+        &self,
+        cx: &mut Context,
+        pod: PodId,
+        volume: VolumeRef,
+    ) -> Result<Option<VolumeId>, Error> {
+        let host = cx.host();
+        host.read_volume_data(&host.volume_dir(pod, volume))
+            .map(Some)
+    }
+
+    fn wrap(&self, step: CsiStep, inner: Error) -> Error {
+        Failure::Csi { step, inner }.into()
+    }
+}
+
+/// Early releases did not call the driver for a path that was a mount point already.
+fn is_skipped_as_mounted(cx: &mut Context, target: &Path) -> Result<bool, Error> {
+    Ok(cx.settings.csi.skips_mounted && cx.host().is_mounted(target)?)
+}
+
+fn stages(cx: &mut Context, job: &Job) -> bool {
+    cx.csi()
+        .node_get_capabilities(job.volume_id())
+        .stage_unstage_volume
+}
+
+fn require_driver(cx: &Context, job: &Job) -> Result<(), Error> {
+    if job.is_driver_registered {
+        return Ok(());
+    }
+    let driver = cx.env.volumes[job.volume_id()].label.driver;
+    Err(Failure::DriverMissing { driver }.into())
+}

@@ -1,0 +1,258 @@
+//! The actual state of the world: what the kubelet believes is attached and mounted.
+
+use std::collections::BTreeMap;
+
+use smallvec::SmallVec;
+
+use super::Changes;
+use crate::ids::{PodId, RecordId, VolumeId};
+use crate::model::kubelet::VolumeKey;
+use crate::model::record::VolumeRef;
+
+#[derive(Clone, Debug, Default)]
+pub struct ActualStateOfWorld {
+    volumes: BTreeMap<VolumeKey, AttachedVolume>,
+    mount_count: usize,
+    changes: Changes,
+}
+
+/// Being here means "attached", also for a volume that needs no attach.
+#[derive(Clone, Debug)]
+pub struct AttachedVolume {
+    pub volume: VolumeRef,
+    pub attachable: bool,
+    /// The node-wide mount: for CSI, whether the volume is staged.
+    pub device: MountState,
+    pub pods: SmallVec<[MountedPod; 1]>,
+    /// The record of its last change.
+    pub cause: RecordId,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct MountedPod {
+    pub pod: PodId,
+    pub volume: VolumeRef,
+    /// Never `NotMounted`: such a pod has no entry.
+    pub state: MountState,
+    /// Only a mount that succeeds clears it.
+    pub remount_required: bool,
+    /// The record of its last change, or of its no longer being wanted.
+    pub cause: RecordId,
+}
+
+/// Upstream's `VolumeMountState` and `DeviceMountState`. The two in the middle count as not mounted
+/// for a mount, and as mounted for an unmount.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MountState {
+    NotMounted,
+    Uncertain,
+    /// Uncertain because it was rebuilt from a directory. Not even a final error clears that.
+    Reconstructed,
+    Mounted,
+}
+
+impl MountState {
+    pub fn may_be_mounted(self) -> bool {
+        self != Self::NotMounted
+    }
+}
+
+impl AttachedVolume {
+    pub fn mount(&self, pod: PodId) -> Option<&MountedPod> {
+        self.pods.iter().find(|mount| mount.pod == pod)
+    }
+}
+
+impl ActualStateOfWorld {
+    pub fn volume(&self, key: VolumeKey) -> Option<&AttachedVolume> {
+        self.volumes.get(&key)
+    }
+
+    pub fn device_state(&self, key: VolumeKey) -> MountState {
+        self.volume(key)
+            .map_or(MountState::NotMounted, |volume| volume.device)
+    }
+
+    pub fn mounts(&self, key: VolumeKey) -> &[MountedPod] {
+        self.volume(key).map_or(&[], |volume| &volume.pods)
+    }
+
+    pub fn mount_state(&self, key: VolumeKey, pod: PodId) -> MountState {
+        let mount = self.volume(key).and_then(|volume| volume.mount(pod));
+        mount.map_or(MountState::NotMounted, |mount| mount.state)
+    }
+
+    pub fn volumes(&self) -> impl Iterator<Item = (VolumeKey, &AttachedVolume)> {
+        self.volumes.iter().map(|(key, volume)| (*key, volume))
+    }
+
+    /// Upstream's `GetPossiblyMountedVolumesForPod`.
+    pub fn mounts_of_pod(&self, pod: PodId) -> impl Iterator<Item = (VolumeKey, &MountedPod)> {
+        let shared = self.volumes.range(VolumeKey::SHARED);
+        let volumes = shared.chain(self.volumes.range(VolumeKey::private_to(pod)));
+        volumes.filter_map(move |(key, volume)| Some((*key, volume.mount(pod)?)))
+    }
+
+    pub fn attachable_volumes(&self) -> impl Iterator<Item = (VolumeId, &AttachedVolume)> {
+        let shared = self.volumes.range(VolumeKey::SHARED);
+        let attachable = shared.filter(|(_, volume)| volume.attachable);
+        attachable.filter_map(|(key, volume)| Some((key.shared()?, volume)))
+    }
+
+    /// The entries that a full pass visits: each volume, and each of its pods.
+    pub fn entry_count(&self) -> usize {
+        self.volumes.len() + self.mount_count
+    }
+
+    /// A volume that is here already stays as it is.
+    pub fn mark_volume_as_attached(
+        &mut self,
+        key: VolumeKey,
+        volume: VolumeRef,
+        attachable: bool,
+        cause: RecordId,
+    ) {
+        self.volumes.entry(key).or_insert_with(|| AttachedVolume {
+            volume,
+            attachable,
+            device: MountState::NotMounted,
+            pods: SmallVec::new(),
+            cause,
+        });
+        self.changes.note_entry(key, None);
+    }
+
+    /// A volume that lists a pod stays.
+    pub fn mark_volume_as_detached(&mut self, key: VolumeKey) {
+        if self.mounts(key).is_empty() && self.volumes.remove(&key).is_some() {
+            self.changes.note_gone(key);
+        }
+    }
+
+    /// Upstream's `UpdateReconstructedVolumeAttachability`.
+    pub fn mark_volume_as_attachable(&mut self, key: VolumeKey) {
+        if let Some(volume) = self.volumes.get_mut(&key) {
+            volume.attachable = true;
+            self.changes.note_flag(key);
+        }
+    }
+
+    pub fn mark_device_as_mounted(&mut self, key: VolumeKey, cause: RecordId) {
+        self.set_device_state(key, MountState::Mounted, cause);
+    }
+
+    pub fn mark_device_as_unmounted(&mut self, key: VolumeKey, cause: RecordId) {
+        self.set_device_state(key, MountState::NotMounted, cause);
+    }
+
+    /// For a device whose unmount failed. The cause of that unmount stays its cause.
+    pub fn mark_device_as_uncertain(&mut self, key: VolumeKey) {
+        if let Some(volume) = self.volume(key) {
+            self.set_device_state(key, MountState::Uncertain, volume.cause);
+        }
+    }
+
+    pub fn set_device_state(&mut self, key: VolumeKey, state: MountState, cause: RecordId) {
+        let Some(volume) = self.volumes.get_mut(&key) else {
+            return;
+        };
+        assert!(
+            key.shared().is_some(),
+            "only a shared volume has a device mount"
+        );
+        volume.device = state;
+        volume.cause = cause;
+        self.changes.note_entry(key, None);
+    }
+
+    pub fn mark_volume_as_mounted(
+        &mut self,
+        key: VolumeKey,
+        pod: PodId,
+        volume: VolumeRef,
+        cause: RecordId,
+    ) {
+        self.set_mount_state(key, pod, volume, MountState::Mounted, cause);
+    }
+
+    pub fn mark_volume_as_unmounted(&mut self, key: VolumeKey, pod: PodId, cause: RecordId) {
+        let Some(attached) = self.volumes.get_mut(&key) else {
+            return;
+        };
+        if let Some(index) = attached.pods.iter().position(|mount| mount.pod == pod) {
+            attached.pods.remove(index);
+            attached.cause = cause;
+            self.mount_count -= 1;
+            self.changes.note_entry(key, Some(pod));
+        }
+    }
+
+    /// For a mount whose unmount failed.
+    pub fn mark_volume_mount_as_uncertain(&mut self, key: VolumeKey, pod: PodId) {
+        if let Some(&mount) = self.volume(key).and_then(|volume| volume.mount(pod)) {
+            self.set_mount_state(key, pod, mount.volume, MountState::Uncertain, mount.cause);
+        }
+    }
+
+    /// A volume that does not count as attached takes no pod.
+    pub fn set_mount_state(
+        &mut self,
+        key: VolumeKey,
+        pod: PodId,
+        volume: VolumeRef,
+        state: MountState,
+        cause: RecordId,
+    ) {
+        if state == MountState::NotMounted {
+            self.mark_volume_as_unmounted(key, pod, cause);
+            return;
+        }
+        let Some(attached) = self.volumes.get_mut(&key) else {
+            return;
+        };
+        if let Some(mount) = attached.pods.iter_mut().find(|mount| mount.pod == pod) {
+            mount.state = state;
+            if state == MountState::Mounted {
+                mount.remount_required = false;
+            }
+        } else {
+            attached.pods.push(MountedPod {
+                pod,
+                volume,
+                state,
+                remount_required: false,
+                cause,
+            });
+            self.mount_count += 1;
+        }
+        self.changes.note_entry(key, Some(pod));
+    }
+
+    pub fn mark_remount_required(&mut self, key: VolumeKey, pod: PodId, cause: RecordId) {
+        if let Some(mount) = self.mount_mut(key, pod)
+            && !mount.remount_required
+        {
+            mount.remount_required = true;
+            mount.cause = cause;
+            self.changes.note_flag(key);
+        }
+    }
+
+    /// Makes the record of a pod's leaving the cause of the teardown that follows.
+    pub fn note_unwanted(&mut self, key: VolumeKey, pod: PodId, cause: RecordId) {
+        if let Some(mount) = self.mount_mut(key, pod) {
+            mount.cause = cause;
+        } else if let Some(volume) = self.volumes.get_mut(&key) {
+            volume.cause = cause;
+        }
+    }
+
+    pub(super) fn hand_over_changes(&mut self, to: &mut Changes) {
+        to.take_from(&mut self.changes);
+    }
+
+    fn mount_mut(&mut self, key: VolumeKey, pod: PodId) -> Option<&mut MountedPod> {
+        let volume = self.volumes.get_mut(&key)?;
+        volume.pods.iter_mut().find(|mount| mount.pod == pod)
+    }
+}

@@ -1,0 +1,234 @@
+//! The reconciler's rules, each a pure function from what the kubelet believes to what it does.
+//!
+//! The pass carries out what these say. Checks and explanations ask the same functions.
+
+use super::{
+    ActualStateOfWorld, DesiredStateOfWorld, MountState, MountedPod, PodToMount, VolumeToMount,
+};
+use crate::engine::Time;
+use crate::ids::RecordId;
+use crate::model::api::Node;
+use crate::model::kubelet::VolumeKey;
+use crate::model::kubelet::operations::{
+    AttachOrDetach, Kind, MountVolume, Operation, UnmountDevice, UnmountVolume,
+    VerifyControllerAttachedVolume,
+};
+use crate::model::operations::{Key, OperationTable, WaitReason};
+use crate::model::record::{Failure, What};
+use crate::model::settings::{AttachOwner, Settings};
+
+#[derive(Clone, Debug)]
+pub enum Decision {
+    Start(Operation),
+    /// Drop the volume from the actual state, and so from `volumesInUse`.
+    MarkDetached,
+    Wait(WaitReason),
+    Nothing,
+}
+
+/// All that a decision may read.
+#[derive(Clone, Copy)]
+pub struct Beliefs<'a> {
+    pub now: Time,
+    pub desired: &'a DesiredStateOfWorld,
+    pub actual: &'a ActualStateOfWorld,
+    pub pending: &'a OperationTable<VolumeKey>,
+    /// The Node as the kubelet's informer has it.
+    pub node: Option<&'a Node>,
+    pub ready_to_unmount: bool,
+}
+
+/// Upstream's `unmountVolumes`, for one mount of one pod.
+pub fn unmount_volume(key: VolumeKey, mount: &MountedPod, beliefs: &Beliefs) -> Decision {
+    if beliefs.desired.pod_exists_in_volume(key, mount.pod) {
+        return Decision::Nothing;
+    }
+    if !beliefs.ready_to_unmount {
+        return Decision::Wait(WaitReason::NotReadyToUnmount);
+    }
+    beliefs.start_if_free(Operation {
+        key,
+        volume: mount.volume,
+        pod: Some(mount.pod),
+        cause: mount.cause,
+        kind: Kind::UnmountVolume(UnmountVolume::default()),
+    })
+}
+
+/// Upstream's `mountOrAttachVolumes`, for one volume of one pod.
+pub fn mount_or_attach_volume(
+    key: VolumeKey,
+    volume: &VolumeToMount,
+    wanted: &PodToMount,
+    beliefs: &Beliefs,
+    settings: &Settings,
+) -> Decision {
+    let Some(attached) = beliefs.actual.volume(key) else {
+        return wait_for_volume_attach(key, volume, wanted, beliefs, settings);
+    };
+    let (is_remount, cause) = match attached.mount(wanted.pod) {
+        Some(mount) if mount.state == MountState::Mounted => {
+            if !mount.remount_required {
+                return Decision::Nothing;
+            }
+            (true, mount.cause)
+        }
+        // An uncertain mount is made again, since only a success says that it is there.
+        Some(_) | None => (false, wanted.cause.max(attached.cause)),
+    };
+    // A volume that was rebuilt from a directory has no spec to mount it by.
+    let Some(source) = wanted.source.clone() else {
+        return Decision::Nothing;
+    };
+    let mount = Kind::MountVolume(MountVolume::new(source, is_remount));
+    beliefs.start_if_free(for_pod(key, wanted, cause, mount))
+}
+
+/// Upstream's `waitForVolumeAttach`: how a wanted volume gets into the actual state. Even a Secret
+/// needs a pass for that.
+fn wait_for_volume_attach(
+    key: VolumeKey,
+    volume: &VolumeToMount,
+    wanted: &PodToMount,
+    beliefs: &Beliefs,
+    settings: &Settings,
+) -> Decision {
+    let mut cause = wanted.cause;
+    if volume.attachable && settings.attach.owner == AttachOwner::Kubelet {
+        let attach = Kind::AttachVolume(AttachOrDetach::default());
+        return beliefs.start_if_free(for_pod(key, wanted, cause, attach));
+    }
+    let reported_in_use = is_reported_in_use(volume, settings);
+    // A miss of this look at the cached Node starts no operation, and so builds no backoff.
+    if volume.attachable && settings.verify.precheck {
+        let lists_it = |node: &&Node| key.shared().is_some_and(|id| node.reports_attached(id));
+        let Some(node) = beliefs.node.filter(lists_it) else {
+            return Decision::Wait(WaitReason::NotAttachedYet);
+        };
+        if !reported_in_use {
+            return Decision::Wait(WaitReason::NotReportedInUse);
+        }
+        cause = cause.max(node.cause.unwrap_or(cause));
+    }
+    let verify = VerifyControllerAttachedVolume {
+        attachable: volume.attachable,
+        reported_in_use,
+    };
+    beliefs.start_if_free(for_pod(
+        key,
+        wanted,
+        cause,
+        Kind::VerifyControllerAttachedVolume(verify),
+    ))
+}
+
+/// The kubelet's half of the handshake: no attach counts until the node status has claimed the volume.
+pub fn is_reported_in_use(volume: &VolumeToMount, settings: &Settings) -> bool {
+    volume.reported_in_use || !settings.handshake.waits_for_reported
+}
+
+/// Upstream's `unmountDetachDevices`, for one volume: once no pod has or wants it, its device is
+/// unmounted, and in a later pass it is detached or left to the controller.
+pub fn unmount_detach_device(key: VolumeKey, beliefs: &Beliefs, settings: &Settings) -> Decision {
+    let Some(attached) = beliefs.actual.volume(key) else {
+        return Decision::Nothing;
+    };
+    if !attached.pods.is_empty() || beliefs.desired.volume(key).is_some() {
+        return Decision::Nothing;
+    }
+    if !beliefs.ready_to_unmount {
+        return Decision::Wait(WaitReason::NotReadyToUnmount);
+    }
+    let kind = if attached.device.may_be_mounted() {
+        Kind::UnmountDevice(UnmountDevice::default())
+    } else if attached.attachable && settings.attach.owner == AttachOwner::Kubelet {
+        Kind::DetachVolume(AttachOrDetach::default())
+    } else {
+        // A mount that is still running may yet put its device or its pod here.
+        return match beliefs.pending.running(Key::whole(key)) {
+            Some(running) => Decision::Wait(WaitReason::OperationPending {
+                operation: What::UnmountDevice,
+                running,
+            }),
+            None => Decision::MarkDetached,
+        };
+    };
+    beliefs.start_if_free(Operation {
+        key,
+        volume: attached.volume,
+        pod: None,
+        cause: attached.cause,
+        kind,
+    })
+}
+
+/// What the kubelet believes after a failed MountDevice or SetUp: the rule of upstream's
+/// `markDeviceErrorState` and `markVolumeErrorState`.
+pub fn state_after_failed_mount(
+    before: MountState,
+    error: &Failure,
+    settings: &Settings,
+) -> MountState {
+    let was_never_sent = matches!(error, Failure::DriverMissing { .. });
+    if was_never_sent || !settings.mount.uncertain {
+        return before;
+    }
+    let may_complete = match error.code() {
+        Some(code) => code.is_uncertain(),
+        // An in-tree plugin has no codes. One that gives up waiting returns an UncertainProgressError.
+        None => *error == Failure::Deadline,
+    };
+    match before {
+        MountState::NotMounted if may_complete => MountState::Uncertain,
+        // A final error is taken to speak for the earlier calls too, though one may have mounted.
+        MountState::Uncertain if !may_complete => MountState::NotMounted,
+        _ => before,
+    }
+}
+
+impl Decision {
+    /// Whether it is about taking the volume away.
+    pub fn is_teardown(&self) -> bool {
+        match self {
+            Self::Start(operation) => operation.name().is_teardown(),
+            Self::MarkDetached => true,
+            Self::Wait(reason) => reason.is_teardown(),
+            Self::Nothing => false,
+        }
+    }
+
+    /// The operation that starts, or that would if the table of pending operations let it.
+    pub fn operation(&self) -> Option<What> {
+        match self {
+            Self::Start(operation) => Some(operation.name()),
+            Self::Wait(reason) => reason.operation(),
+            Self::MarkDetached | Self::Nothing => None,
+        }
+    }
+}
+
+impl Beliefs<'_> {
+    /// Starts an operation, unless another holds its key or a failure delays it.
+    pub fn start_if_free(&self, operation: Operation) -> Decision {
+        match self
+            .pending
+            .wait_reason(self.now, operation.table_key(), operation.name())
+        {
+            Some(reason) => Decision::Wait(reason),
+            None => Decision::Start(operation),
+        }
+    }
+}
+
+fn for_pod(key: VolumeKey, wanted: &PodToMount, cause: RecordId, kind: Kind) -> Operation {
+    Operation {
+        key,
+        volume: wanted.volume,
+        pod: Some(wanted.pod),
+        cause,
+        kind,
+    }
+}
+
+#[cfg(test)]
+mod tests;

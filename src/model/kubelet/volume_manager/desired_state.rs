@@ -1,0 +1,141 @@
+//! The desired state of the world: the volumes that this node's pods want.
+
+use std::collections::BTreeMap;
+
+use smallvec::SmallVec;
+
+use super::Changes;
+use crate::ids::{PodId, RecordId, VolumeId};
+use crate::model::kubelet::VolumeKey;
+use crate::model::kubelet::pod_volumes::PodSource;
+use crate::model::record::VolumeRef;
+
+#[derive(Clone, Debug, Default)]
+pub struct DesiredStateOfWorld {
+    volumes: BTreeMap<VolumeKey, VolumeToMount>,
+    mount_count: usize,
+    changes: Changes,
+}
+
+#[derive(Clone, Debug)]
+pub struct VolumeToMount {
+    pub attachable: bool,
+    /// Whether the last node status listed it. That is forgotten with the volume's last pod.
+    pub reported_in_use: bool,
+    /// Never empty.
+    pub pods: SmallVec<[PodToMount; 1]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PodToMount {
+    pub pod: PodId,
+    pub volume: VolumeRef,
+    /// None if it was rebuilt from a directory.
+    pub source: Option<PodSource>,
+    pub cause: RecordId,
+}
+
+impl VolumeToMount {
+    pub fn pod(&self, pod: PodId) -> Option<&PodToMount> {
+        self.pods.iter().find(|wanted| wanted.pod == pod)
+    }
+}
+
+impl DesiredStateOfWorld {
+    pub fn volume(&self, key: VolumeKey) -> Option<&VolumeToMount> {
+        self.volumes.get(&key)
+    }
+
+    pub fn pod_to_mount(&self, key: VolumeKey, pod: PodId) -> Option<&PodToMount> {
+        self.volume(key)?.pod(pod)
+    }
+
+    pub fn pod_exists_in_volume(&self, key: VolumeKey, pod: PodId) -> bool {
+        self.pod_to_mount(key, pod).is_some()
+    }
+
+    /// The pods that want a volume, in the order in which they came.
+    pub fn pods(&self, key: VolumeKey) -> &[PodToMount] {
+        self.volume(key).map_or(&[], |volume| &volume.pods)
+    }
+
+    pub fn volumes(&self) -> impl Iterator<Item = (VolumeKey, &VolumeToMount)> {
+        self.volumes.iter().map(|(key, volume)| (*key, volume))
+    }
+
+    pub fn volumes_of_pod(&self, pod: PodId) -> impl Iterator<Item = (VolumeKey, &PodToMount)> {
+        let shared = self.volumes.range(VolumeKey::SHARED);
+        let volumes = shared.chain(self.volumes.range(VolumeKey::private_to(pod)));
+        volumes.filter_map(move |(key, volume)| Some((*key, volume.pod(pod)?)))
+    }
+
+    pub fn attachable_volumes(&self) -> impl Iterator<Item = (VolumeId, &VolumeToMount)> {
+        let shared = self.volumes.range(VolumeKey::SHARED);
+        let attachable = shared.filter(|(_, volume)| volume.attachable);
+        attachable.filter_map(|(key, volume)| Some((key.shared()?, volume)))
+    }
+
+    /// The entries that upstream's `GetVolumesToMount` lists: one for each volume of each pod.
+    pub fn mount_count(&self) -> usize {
+        self.mount_count
+    }
+
+    pub fn add_pod_to_volume(&mut self, key: VolumeKey, attachable: bool, wanted: PodToMount) {
+        let volume = self.volumes.entry(key).or_insert_with(|| VolumeToMount {
+            attachable,
+            reported_in_use: false,
+            pods: SmallVec::new(),
+        });
+        assert!(
+            volume.pod(wanted.pod).is_none(),
+            "a pod wants a volume twice"
+        );
+        self.changes.note_entry(key, Some(wanted.pod));
+        volume.pods.push(wanted);
+        self.mount_count += 1;
+    }
+
+    /// The volume goes with its last pod.
+    pub fn delete_pod_from_volume(&mut self, key: VolumeKey, pod: PodId) -> Option<PodToMount> {
+        let pods = &mut self.volumes.get_mut(&key)?.pods;
+        let wanted = pods.remove(pods.iter().position(|wanted| wanted.pod == pod)?);
+        if pods.is_empty() {
+            self.volumes.remove(&key);
+        }
+        self.mount_count -= 1;
+        self.changes.note_entry(key, Some(pod));
+        Some(wanted)
+    }
+
+    /// Takes `listed`, which is in order, for all that the node status says is in use. It gives
+    /// the volumes for which that is news.
+    pub fn mark_volumes_reported_in_use(
+        &mut self,
+        listed: &[VolumeId],
+    ) -> SmallVec<[VolumeKey; 2]> {
+        let mut changed = SmallVec::new();
+        for (&key, volume) in self.volumes.range_mut(VolumeKey::SHARED) {
+            let is_listed = key
+                .shared()
+                .is_some_and(|id| listed.binary_search(&id).is_ok());
+            if volume.reported_in_use != is_listed {
+                volume.reported_in_use = is_listed;
+                self.changes.note_flag(key);
+                changed.push(key);
+            }
+        }
+        changed
+    }
+
+    /// A wanted volume that is found on disk must have been reported by an earlier kubelet.
+    pub fn mark_volume_reported_in_use(&mut self, key: VolumeKey) {
+        if let Some(volume) = self.volumes.get_mut(&key) {
+            volume.reported_in_use = true;
+            self.changes.note_flag(key);
+        }
+    }
+
+    pub(super) fn hand_over_changes(&mut self, to: &mut Changes) {
+        to.take_from(&mut self.changes);
+    }
+}

@@ -1,0 +1,111 @@
+//! The reconciler's pass. It only starts operations, and never waits for one.
+
+use smallvec::SmallVec;
+
+use super::decisions::{self, Decision};
+use super::{MountedPod, VolumeManager};
+use crate::ids::{PodId, RecordId};
+use crate::model::api::Node;
+use crate::model::kubelet::plugins::find_plugin;
+use crate::model::kubelet::{Context, VolumeKey};
+use crate::model::record::{Detail, Outcome, Record, Source, Stage, Subject, VolumeRef, What};
+
+impl VolumeManager {
+    /// Upstream's `reconcile`, over these volumes.
+    pub(super) fn reconcile(&mut self, cx: &mut Context, node: Option<&Node>, keys: &[VolumeKey]) {
+        // Unmount first, so that a volume leaves its old pod before it reaches the new one.
+        for &key in keys {
+            self.unmount_volumes(cx, node, key);
+        }
+        for &key in keys {
+            self.mount_or_attach_volumes(cx, node, key);
+        }
+        for &key in keys {
+            self.unmount_detach_devices(cx, node, key);
+        }
+        self.continue_reconstruction(cx);
+    }
+
+    fn unmount_volumes(&mut self, cx: &mut Context, node: Option<&Node>, key: VolumeKey) {
+        for mount in SmallVec::<[MountedPod; 2]>::from_slice(self.actual.mounts(key)) {
+            let decision =
+                decisions::unmount_volume(key, &mount, &self.beliefs(cx.env.now(), node));
+            if decision.operation().is_some()
+                && !new_unmounter(cx, mount.pod, mount.volume, mount.cause)
+            {
+                // The operation never reaches the table, so it has no backoff and fails at every pass.
+                self.changes.note_flag(key);
+                continue;
+            }
+            self.carry_out(cx, key, decision);
+        }
+    }
+
+    fn mount_or_attach_volumes(&mut self, cx: &mut Context, node: Option<&Node>, key: VolumeKey) {
+        let mut index = 0;
+        while let Some(volume) = self.desired.volume(key)
+            && let Some(wanted) = volume.pods.get(index)
+        {
+            let beliefs = self.beliefs(cx.env.now(), node);
+            let decision =
+                decisions::mount_or_attach_volume(key, volume, wanted, &beliefs, cx.settings);
+            self.carry_out(cx, key, decision);
+            index += 1;
+        }
+    }
+
+    fn unmount_detach_devices(&mut self, cx: &mut Context, node: Option<&Node>, key: VolumeKey) {
+        let decision =
+            decisions::unmount_detach_device(key, &self.beliefs(cx.env.now(), node), cx.settings);
+        self.carry_out(cx, key, decision);
+    }
+
+    pub(super) fn carry_out(&mut self, cx: &mut Context, key: VolumeKey, decision: Decision) {
+        match decision {
+            Decision::Start(operation) => {
+                self.pending
+                    .start(cx.env.now(), operation.table_key(), operation.name());
+                self.executor.start(cx, operation);
+            }
+            Decision::MarkDetached => self.mark_detached(cx, key),
+            Decision::Wait(reason) => self.wait(cx, key, reason),
+            Decision::Nothing => {}
+        }
+    }
+
+    fn mark_detached(&mut self, cx: &mut Context, key: VolumeKey) {
+        let attached = self.actual.volume(key).expect("the decision was about it");
+        assert!(
+            attached.pods.is_empty(),
+            "a volume that a pod has is let go"
+        );
+        if key.shared().is_some() {
+            let subject = Subject::node(cx.node()).volume(attached.volume);
+            let record = Record::new(Source::Kubelet, What::VolumeForgotten, subject);
+            self.last_detached = Some(cx.env.emit(record.because(attached.cause)));
+        }
+        self.actual.mark_volume_as_detached(key);
+    }
+}
+
+/// Upstream builds the plugin's unmounter before it asks whether the operation may start. It is
+/// false if that failed.
+pub(super) fn new_unmounter(
+    cx: &mut Context,
+    pod: PodId,
+    volume: VolumeRef,
+    cause: RecordId,
+) -> bool {
+    let Err(error) = find_plugin(volume).new_unmounter(cx, pod, volume) else {
+        return true;
+    };
+    let subject = Subject::node(cx.node()).pod(pod).volume(volume);
+    let record = Record::new(Source::Kubelet, What::UnmountVolume, subject);
+    let attempt = cx.env.begin(record.because(cause));
+    let detail = Detail::Failed {
+        stage: Stage::NewUnmounter,
+        error,
+    };
+    cx.env.emit(attempt.close(Outcome::Failed).detail(detail));
+    false
+}
