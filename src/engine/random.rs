@@ -107,11 +107,6 @@ impl Random {
         latency.min + Span::from_nanos(scale(self.draw(purpose, address, *count), bound))
     }
 
-    /// Where in its period a loop's first tick falls.
-    pub fn phase(&mut self, purpose: Purpose, address: Address, period: Span) -> Span {
-        Span::from_nanos(self.below(purpose, address, period.nanos()))
-    }
-
     /// Frees the counts of an entity that is gone for good.
     pub fn forget(&mut self, address: Address) {
         self.counts.remove(&address);

@@ -20,6 +20,7 @@ use crate::analysis::checks::Checks;
 use crate::engine::{Queue, Time};
 use crate::ids::NodeId;
 use crate::model::cluster::Cluster;
+use crate::model::env::Chooser;
 use crate::model::record::{Digest, Record, Sink};
 use crate::scenario::Plan;
 
@@ -60,6 +61,13 @@ pub fn run(plan: &Arc<Plan>, mode: Mode, sink: &mut impl Sink) -> Finished {
 }
 
 impl Simulation {
+    /// From now on the chooser has the last word on every choice.
+    pub fn set_chooser(&mut self, chooser: Box<dyn Chooser>) {
+        self.cluster.env.choices.set_chooser(chooser);
+        // A pod that sleeps through its syncs would miss what the chooser does to them.
+        self.rouse_all_pods();
+    }
+
     /// Runs everything that is due by `until`, or by the plan's end.
     pub fn run_until(&mut self, until: Time, sink: &mut impl Sink) {
         self.run_dyn(until.min(Time::START + self.plan.duration), sink);
@@ -103,6 +111,9 @@ impl Simulation {
             sink.accept(&record, catalog);
             self.checks.observe_record(&record);
             self.trigger_steps(&record);
+            if let Some(crash) = self.cluster.env.choices.crash_after(&record) {
+                self.plan_crash(crash, record.id);
+            }
         }
         self.spare = records;
     }

@@ -9,7 +9,7 @@ use crate::ids::{Name, NodeId, Pair, RecordId};
 use crate::model::api::{Node, Taint, TaintEffect};
 use crate::model::cluster::Cluster;
 use crate::model::controllers::{AttachDetachController, Attacher};
-use crate::model::env::Process;
+use crate::model::env::{Crash, Process};
 use crate::model::kubelet::Kubelet;
 use crate::model::operations::Rules;
 use crate::model::record::{Detail, Record, Source, Subject, What};
@@ -182,6 +182,35 @@ impl Simulation {
         Rules {
             settings: settings.clone(),
             policies: self.plan.policies.clone(),
+        }
+    }
+
+    /// Stops a process before anything else happens at this instant, and starts it again later.
+    pub(super) fn plan_crash(&mut self, crash: Crash, after: RecordId) {
+        let program = match crash.process {
+            Process::Controller => Program::Controller,
+            Process::Attacher => Program::Attacher,
+            Process::Kubelet(node) => Program::Kubelet(node),
+            Process::Scheduler | Process::Workloads => {
+                panic!("a chooser crashed a process that never stops")
+            }
+        };
+        let now = self.cluster.env.now();
+        self.queue.push(
+            now,
+            Turn::Step(0),
+            Event::Later(Later::Stop(program), Some(after)),
+        );
+        self.queue.push(
+            now + crash.down_for,
+            Turn::Ordinary,
+            Event::Later(Later::Start(program), Some(after)),
+        );
+    }
+
+    pub(super) fn rouse_all_pods(&mut self) {
+        for node in self.cluster.kubelets.ids() {
+            self.with_kubelet(node, |kubelet, cx| kubelet.rouse_all(cx));
         }
     }
 

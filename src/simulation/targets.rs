@@ -76,7 +76,7 @@ impl Simulation {
 
     /// Among several that match, pods that are not yet being deleted come first; of a workload's, ready ones.
     pub(super) fn pod_of(&mut self, target: &PodTarget, at: Occurrence) -> Missed<PodId> {
-        let draw = self.cluster.env.random.word(TARGET, at.address);
+        let draw = self.cluster.env.choices.word(TARGET, at.address);
         let (api, catalog) = (&self.cluster.api, &self.cluster.env.catalog);
         let owners: Vec<_> = target
             .owners
@@ -158,7 +158,10 @@ impl Simulation {
     }
 
     pub(super) fn length_of(&mut self, latency: Latency, at: Occurrence) -> Span {
-        self.cluster.env.random.latency(LENGTH, at.address, latency)
+        self.cluster
+            .env
+            .choices
+            .latency(LENGTH, at.address, latency)
     }
 
     /// Puts a directory in place of each `${podDir:NAME}`: that of the newest pod of that name on the
@@ -191,7 +194,7 @@ impl Simulation {
             .get(
                 self.cluster
                     .env
-                    .random
+                    .choices
                     .below(TARGET, at.address, among.len() as u64) as usize,
             )
             .copied()

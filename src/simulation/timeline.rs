@@ -32,6 +32,8 @@ pub(super) struct Timeline {
 #[derive(Clone, Copy, Debug)]
 pub enum Later {
     Start(Program),
+    /// A chooser's crash.
+    Stop(Program),
     PowerOn(NodeId),
     Heal(NodeId),
     ShutDown(NodeId),
@@ -120,14 +122,15 @@ impl Simulation {
                 .push(env.after(GAP, step.address, gap), Turn::Step(index), next);
         }
         if step.chance < CERTAIN
-            && env.random.below(CHANCE, step.address, CERTAIN.into()) >= step.chance.into()
+            && env.choices.below(CHANCE, step.address, CERTAIN.into()) >= step.chance.into()
         {
             return;
         }
-        let choice = &step.choices[env
-            .random
-            .below(CHOICE, step.address, step.choices.len() as u64)
-            as usize];
+        let choice =
+            &step.choices[env
+                .choices
+                .below(CHOICE, step.address, step.choices.len() as u64)
+                as usize];
         let occurrence = Occurrence {
             position: index as usize,
             address: step.address,
@@ -139,9 +142,7 @@ impl Simulation {
         let result = self.act(&choice.action, occurrence);
         let hits_claims = matches!(&choice.action, Action::Fault(fault) if fault.call == Call::GetPersistentVolumeClaim);
         if hits_claims || self.cluster.api.data_writes() != data_writes {
-            for node in self.cluster.kubelets.ids() {
-                self.with_kubelet(node, |kubelet, cx| kubelet.rouse_all(cx));
-            }
+            self.rouse_all_pods();
         }
         if let Err(why) = result {
             let text = self.cluster.env.catalog.text(choice.text).to_owned();
@@ -153,6 +154,7 @@ impl Simulation {
         let (env, api) = (&mut self.cluster.env, &mut self.cluster.api);
         match later {
             Later::Start(program) => _ = self.start(program, step),
+            Later::Stop(program) => _ = self.stop(program, step),
             Later::PowerOn(node) => _ = self.power_on(node, step),
             Later::Heal(node) => api.set_reachable(env, Process::Kubelet(node), true),
             Later::ShutDown(node) => step.into_iter().for_each(|step| self.shut_down(node, step)),

@@ -1,5 +1,6 @@
 //! The model's behaviour, through the library.
 
+mod choosing;
 mod determinism;
 mod incidents;
 mod layers;

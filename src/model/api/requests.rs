@@ -74,7 +74,7 @@ impl Api {
             (_, Some(ApiProblem::Unreachable | ApiProblem::Timeout)) => self.settings.api.timeout,
             (Some(Effect::Slow { delay }), _) => delay,
             _ => env
-                .random
+                .choices
                 .latency(purpose, request.address, self.settings.api.latency),
         };
         (granted + took, response)
@@ -121,10 +121,7 @@ impl Api {
         } else {
             env.costs.api_writes += 1;
         }
-        let effect = env
-            .faults
-            .hit(env.now(), call, node, volume)
-            .map(|(effect, _)| effect);
+        let effect = env.fault_on(call, node, volume).map(|hit| hit.effect);
         let response = match effect {
             None | Some(Effect::Slow { .. }) => Response::SERVED,
             Some(Effect::Error { code, takes_effect }) => Response {

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use super::{Api, Node, ObjectKey, Pod, VolumeAttachment};
-use crate::engine::{Address, Purpose, Time};
+use crate::engine::{Address, Purpose, Span, Time};
 use crate::ids::{NodeId, Pair, WorkloadId};
-use crate::model::env::{Call, Effect, Env, Process};
+use crate::model::env::{Call, CallSite, Effect, Env, Process};
 use crate::model::record::ObjectKind;
 
 /// An object as it was when it changed. None means that it is gone.
@@ -128,16 +128,10 @@ impl Api {
             };
             let mut due = env.after(purpose, object, self.settings.api.watch_lag);
             // The workload controllers read the API directly, so their view cannot be made stale.
-            let fault = call.filter(|_| to != Process::Workloads).and_then(|call| {
-                env.faults.hit_where(env.now(), call, |fault| {
-                    fault.node.is_none_or(|own| Some(own) == node)
-                        && fault
-                            .control_plane
-                            .is_none_or(|own| own != matches!(to, Process::Kubelet(_)))
-                })
-            });
-            if let Some((Effect::Slow { delay }, _)) = fault {
-                due += delay;
+            if let Some(call) = call
+                && to != Process::Workloads
+            {
+                due += watch_delay(env, call, to, node);
             }
             let due = stream
                 .changes
@@ -146,5 +140,28 @@ impl Api {
             stream.changes.push_back((due, change));
             self.timers.at(due, Delivery { to, topic });
         }
+    }
+}
+
+/// How much later than usual a change about `node` reaches a watcher.
+fn watch_delay(env: &mut Env, call: Call, to: Process, node: Option<NodeId>) -> Span {
+    let is_control_plane = !matches!(to, Process::Kubelet(_));
+    let scripted = env.faults.hit_where(env.now(), call, |fault| {
+        fault.node.is_none_or(|own| Some(own) == node)
+            && fault
+                .control_plane
+                .is_none_or(|own| own == is_control_plane)
+    });
+    let hit = env.choose_outcome(
+        CallSite {
+            call,
+            node,
+            volume: None,
+        },
+        scripted,
+    );
+    match hit.map(|hit| hit.effect) {
+        Some(Effect::Slow { delay }) => delay,
+        _ => Span::ZERO,
     }
 }

@@ -124,8 +124,12 @@ fn choose(desk: &mut Desk, pod: &Pod) -> Result<NodeId, Detail> {
         });
     }
     let address = desk.env.catalog.pods[pod.id].address;
-    let draws = desk.env.random.fixed(PLACEMENT, address);
+    let draws = desk.env.choices.fixed(PLACEMENT, address);
     let pick = |draw: usize, among: usize| scale(draws.with(draw as u64).0, among as u64) as usize;
+    let first = desk
+        .env
+        .choices
+        .pick(PLACEMENT, address, nodes as u64, pick(0, nodes) as u64);
     let judge = |node| {
         judge(
             desk.env,
@@ -135,10 +139,11 @@ fn choose(desk: &mut Desk, pod: &Pod) -> Result<NodeId, Detail> {
             node,
         )
     };
-    let mut probes = (0..PROBES)
-        .filter(|_| nodes > 0)
-        .map(|probe| NodeId(pick(probe, nodes) as u32));
-    if let Some(node) = probes.find(|&node| judge(node).is_ok()) {
+    let others = (1..PROBES).map(|probe| pick(probe, nodes) as u32);
+    let mut probes = [first as u32].into_iter().chain(others).map(NodeId);
+    if nodes > 0
+        && let Some(node) = probes.find(|&node| judge(node).is_ok())
+    {
         return Ok(node);
     }
     let verdicts: Vec<_> = desk

@@ -18,6 +18,14 @@ pub enum Effect {
     Slow { delay: Span },
 }
 
+/// What goes wrong with one call.
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    pub effect: Effect,
+    /// The record of the step that set the fault. None if a chooser made it up.
+    pub step: Option<RecordId>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Fault {
     pub call: Call,
@@ -60,20 +68,23 @@ impl Faults {
     }
 
     /// Uses up one hit of the newest fault that covers this call.
-    pub fn hit(
+    pub(super) fn hit(
         &mut self,
         now: Time,
         call: Call,
         node: Option<NodeId>,
         volume: Option<Name>,
-    ) -> Option<(Effect, RecordId)> {
+    ) -> Option<Hit> {
         let fault = self.take_hit(now, call, |fault| {
             fault.node.is_none_or(|own| node == Some(own))
                 && fault.volume.is_none_or(|own| volume == Some(own))
         })?;
         self.blame
             .damage(Damage::Call(call, node, volume), fault.step, now..=now);
-        Some((fault.effect, fault.step))
+        Some(Hit {
+            effect: fault.effect,
+            step: Some(fault.step),
+        })
     }
 
     /// The same for a watch, whose watcher is behind for as long as the delay.
@@ -82,7 +93,7 @@ impl Faults {
         now: Time,
         call: Call,
         covers: impl Fn(&Fault) -> bool,
-    ) -> Option<(Effect, RecordId)> {
+    ) -> Option<Hit> {
         let fault = self.take_hit(now, call, covers)?;
         if let Effect::Slow { delay } = fault.effect {
             self.blame.damage(
@@ -91,7 +102,10 @@ impl Faults {
                 now..=now + delay,
             );
         }
-        Some((fault.effect, fault.step))
+        Some(Hit {
+            effect: fault.effect,
+            step: Some(fault.step),
+        })
     }
 
     fn take_hit(

@@ -1,6 +1,7 @@
-//! What every component has at hand: the clock, the seed, names, the recorder, and the scenario's
+//! What every component has at hand: the clock, the choices, names, the recorder, and the scenario's
 //!  faults. None of it is a component's belief, and all of it outlives a restart.
 
+mod choices;
 mod costs;
 mod faults;
 mod limiter;
@@ -10,22 +11,23 @@ mod volume;
 
 use std::num::NonZeroU32;
 
+pub use choices::{CallSite, Choices, Chooser, Crash, Site};
 pub use costs::{Costs, LoopMeter};
-pub use faults::{Call, Effect, Fault, Faults};
+pub use faults::{Call, Effect, Fault, Faults, Hit};
 pub use limiter::Limiter;
 pub use process::{Caller, LoopKind, Process};
 pub use sleeping_loop::SleepingLoop;
 pub use volume::{Access, Volume};
 
-use crate::engine::{Address, Clock, Grid, Latency, Purpose, Random, Span, Ticker, Time, Timers};
-use crate::ids::{IdVec, NodeId, Pair, PodId, RecordId, VolumeId};
+use crate::engine::{Address, Clock, Grid, Latency, Purpose, Span, Ticker, Time, Timers};
+use crate::ids::{IdVec, Name, NodeId, Pair, PodId, RecordId, VolumeId};
 
 use crate::model::record::{Attempt, Catalog, Outcome, Record, Subject, VolumeRef};
 
 #[derive(Clone)]
 pub struct Env {
     pub clock: Clock,
-    pub random: Random,
+    pub choices: Choices,
     pub catalog: Catalog,
     pub volumes: IdVec<VolumeId, Volume>,
     pub faults: Faults,
@@ -34,14 +36,13 @@ pub struct Env {
     /// Records that the simulation has not yet taken.
     pub records: Vec<Record>,
     emitted: u32,
-    status_rounds: IdVec<NodeId, u32>,
 }
 
 impl Env {
     pub fn new(clock: Clock, seed: u64, catalog: Catalog) -> Self {
         Self {
             clock,
-            random: Random::new(seed),
+            choices: Choices::new(seed),
             catalog,
             volumes: IdVec::default(),
             faults: Faults::default(),
@@ -49,7 +50,6 @@ impl Env {
             costs: Costs::default(),
             records: Vec::new(),
             emitted: 0,
-            status_rounds: IdVec::default(),
         }
     }
 
@@ -95,22 +95,33 @@ impl Env {
 
     /// The instant at which something that starts now and takes `latency` ends.
     pub fn after(&mut self, purpose: Purpose, address: Address, latency: Latency) -> Time {
-        self.now() + self.random.latency(purpose, address, latency)
+        self.now() + self.choices.latency(purpose, address, latency)
     }
 
-    /// The end of a period of a node's status loop. That is the most frequent draw in a large
-    /// cluster, so its count is kept by node and not by address.
-    pub fn after_status_period(&mut self, node: NodeId, period: Latency) -> Time {
-        const PURPOSE: Purpose = Purpose::new("node status period");
-        let address = self.node_address(node);
-        let count = self.status_rounds.slot(node);
-        self.clock.now() + self.random.counted_latency(PURPOSE, address, count, period)
+    /// What goes wrong with a call that is made now, if anything.
+    pub fn fault_on(
+        &mut self,
+        call: Call,
+        node: Option<NodeId>,
+        volume: Option<Name>,
+    ) -> Option<Hit> {
+        let scripted = self.faults.hit(self.now(), call, node, volume);
+        self.choose_outcome(CallSite { call, node, volume }, scripted)
+    }
+
+    /// Lets the chooser overrule what the scenario's faults do to a call.
+    pub fn choose_outcome(&mut self, site: CallSite, scripted: Option<Hit>) -> Option<Hit> {
+        let effect = self.choices.outcome(site, scripted.map(|hit| hit.effect))?;
+        let step = scripted
+            .filter(|hit| hit.effect == effect)
+            .and_then(|hit| hit.step);
+        Some(Hit { effect, step })
     }
 
     /// The ticks of a loop that starts now, with a phase drawn from the seed.
     pub fn grid(&mut self, purpose: Purpose, address: Address, period: Span) -> Grid {
         Grid {
-            first: self.now() + self.random.phase(purpose, address, period),
+            first: self.now() + self.choices.phase(purpose, address, period),
             period,
         }
     }

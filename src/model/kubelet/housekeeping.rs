@@ -124,7 +124,7 @@ fn clean_up_orphaned_pod(
                 subject,
             ));
             let address = cx.env.pod_address(pod);
-            cx.env.random.forget(address);
+            cx.env.choices.forget(address);
             Ok(true)
         }
     }

@@ -183,10 +183,12 @@ impl NodeStatusSetter {
 
     fn plan_next_round(&mut self, cx: &mut Context) {
         let node = cx.node();
-        let at = cx
+        let address = cx.env.node_address(node);
+        let wait = cx
             .env
-            .after_status_period(node, cx.settings.node_status.period);
-        self.plan_round(cx, at);
+            .choices
+            .status_period(node, address, cx.settings.node_status.period);
+        self.plan_round(cx, cx.env.now() + wait);
     }
 
     fn plan_round(&mut self, cx: &mut Context, at: Time) {

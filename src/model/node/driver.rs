@@ -87,7 +87,7 @@ impl Machine {
             NodeCall::Unstage => (CsiCall::NodeUnstageVolume, storage.unstage_time, None),
         };
         let what = call.what();
-        let takes = env.random.latency(
+        let takes = env.choices.latency(
             Purpose::new(what.name()),
             env.catalog.volumes[work.id].address,
             latency,

@@ -240,7 +240,7 @@ impl Machine {
             *stopping = Some(cause);
             let latency = spec.stop_time.unwrap_or(self.settings.container.stop_time);
             let takes = env
-                .random
+                .choices
                 .latency(STOP_TIME, env.catalog.pods[pod].address, latency);
             let (takes, code) = if takes > grace.max(GRACE_MIN) {
                 (grace.max(GRACE_MIN), CODE_KILLED)

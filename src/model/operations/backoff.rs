@@ -42,7 +42,7 @@ impl Backoff {
             _ => settings.initial,
         }
         .min(settings.cap);
-        let upstream = env.random.latency(
+        let upstream = env.choices.latency(
             JITTER,
             address,
             Latency::jittered(base, settings.jitter_percent),

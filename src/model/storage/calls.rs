@@ -104,9 +104,11 @@ impl<W: Clone> Calls<W> {
         let uses_lock = is_rpc && env.volumes[pair.volume].storage.locks;
         let is_locked_out = uses_lock && self.locks.contains_key(&pair);
         let name = record.subject.volume.map(|volume| volume.name);
-        let fault = fault
-            .filter(|_| !is_locked_out)
-            .and_then(|call| env.faults.hit(now, call, Some(pair.node), name));
+        // A call that the lock turns away never reaches what is broken.
+        let fault = match fault {
+            Some(call) if !is_locked_out => env.fault_on(call, Some(pair.node), name),
+            _ => None,
+        };
         let attempt = if is_recorded {
             env.begin(record)
         } else {
@@ -115,7 +117,7 @@ impl<W: Clone> Calls<W> {
 
         if is_locked_out {
             env.faults.blame.spoil(attempt.started, self.locks[&pair]);
-        } else if let Some((_, step)) = fault {
+        } else if let Some(step) = fault.and_then(|hit| hit.step) {
             env.faults.blame.spoil(attempt.started, step);
         }
 
@@ -131,7 +133,7 @@ impl<W: Clone> Calls<W> {
             Err(error) => (None, Answer::Error(error)),
         };
         let (mut takes, mut release, mut keeps_work) = (takes, Release::AfterWork, true);
-        match fault.map(|(effect, _)| effect) {
+        match fault.map(|hit| hit.effect) {
             None if is_locked_out => {
                 answer = Answer::Error(coded(
                     Failure::Pending {

@@ -257,7 +257,7 @@ impl Backend {
         };
         // Addressed by the volume alone, so that it takes as long on whichever node a variant picks.
         let takes = env
-            .random
+            .choices
             .latency(purpose, env.catalog.volumes[pair.volume].address, latency);
         if !is_queued {
             return takes;

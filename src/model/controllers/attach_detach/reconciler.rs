@@ -220,12 +220,12 @@ fn sort_as_go_map(cx: &mut Context, pairs: &mut [Pair]) {
     let [first, _, ..] = *pairs else {
         return;
     };
-    let start = cx
-        .env
-        .random
-        .word(CONTEST, cx.env.catalog.volumes[first.volume].address);
+    let address = cx.env.catalog.volumes[first.volume].address;
+    let start = cx.env.choices.word(CONTEST, address);
     pairs.sort_by_key(|pair| {
         let node = cx.env.node_address(pair.node).with(cx.incarnation().into());
-        cx.env.random.fixed(MAP_PLACE, node).0.wrapping_sub(start)
+        cx.env.choices.fixed(MAP_PLACE, node).0.wrapping_sub(start)
     });
+    let skipped = cx.env.choices.pick(CONTEST, address, pairs.len() as u64, 0);
+    pairs.rotate_left(skipped as usize);
 }

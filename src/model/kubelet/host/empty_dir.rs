@@ -65,7 +65,7 @@ impl Host<'_> {
             // A rename that fails leaves the sibling behind, one for each attempt.
             let digits =
                 self.env
-                    .random
+                    .choices
                     .below(SIBLING, self.env.catalog.pods[pod].address, 1_000_000_000);
             let names = &mut self.env.catalog.names;
             let name = names.intern_around(

@@ -270,15 +270,13 @@ impl Worker {
 /// How much longer than usual the image takes to pull, and why that fails if it does.
 fn pull_image(cx: &mut Context) -> (Span, Option<Error>) {
     let failure = |code| Some(Failure::ImagePull { code }.into());
-    match cx
-        .env
-        .faults
-        .hit(cx.env.now(), Call::PullImage, Some(cx.node()), None)
-    {
+    let node = cx.node();
+    let hit = cx.env.fault_on(Call::PullImage, Some(node), None);
+    match hit.map(|hit| hit.effect) {
         None => (Span::ZERO, None),
-        Some((Effect::Slow { delay }, _)) => (delay, None),
-        Some((Effect::Error { code, .. }, _)) => (Span::ZERO, failure(code)),
-        Some((Effect::Timeout { .. } | Effect::Hang { .. }, _)) => {
+        Some(Effect::Slow { delay }) => (delay, None),
+        Some(Effect::Error { code, .. }) => (Span::ZERO, failure(code)),
+        Some(Effect::Timeout { .. } | Effect::Hang { .. }) => {
             (cx.settings.api.timeout, failure(Code::DeadlineExceeded))
         }
     }

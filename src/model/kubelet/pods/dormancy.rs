@@ -98,7 +98,7 @@ impl Worker {
             self.count_claim_reads(cx.env);
             let wait = cx
                 .env
-                .random
+                .choices
                 .latency(RESYNC, address, cx.settings.kubelet.resync_period);
             self.last_sync = Some(self.next_sync);
             self.next_sync = loops.sync_tick.after(self.next_sync + wait);

@@ -406,6 +406,6 @@ impl Worker {
     /// Decides a race between two of the kubelet's goroutines.
     pub(super) fn happens(&self, cx: &mut Context, purpose: Purpose, percent: u64) -> bool {
         let address = cx.env.pod_address(self.id());
-        cx.env.random.below(purpose, address, 100) < percent
+        cx.env.choices.below(purpose, address, 100) < percent
     }
 }

@@ -329,13 +329,11 @@ impl VolumeManager {
         state: MountState,
     ) -> Result<Found, Found> {
         let mut result: Result<VolumeRef, Error> = reconstruct_volume(cx, pod, directory);
-        let fault = cx.env.faults.hit(
-            cx.env.now(),
-            Call::ReconstructVolume,
-            Some(cx.node()),
-            Some(directory.name),
-        );
-        if fault.is_some_and(|(effect, _)| !matches!(effect, Effect::Slow { .. })) {
+        let node = cx.node();
+        let fault = cx
+            .env
+            .fault_on(Call::ReconstructVolume, Some(node), Some(directory.name));
+        if fault.is_some_and(|hit| !matches!(hit.effect, Effect::Slow { .. })) {
             result = Err(Failure::Injected.into());
         }
         let volume = result.clone().unwrap_or_else(|_| {

@@ -1,0 +1,170 @@
+//! The one place where a run could go another way.
+
+use super::{Call, Effect, Process};
+use crate::engine::{Address, Latency, Purpose, Random, Span};
+use crate::ids::{IdVec, Name, NodeId};
+use crate::model::record::Record;
+
+/// Steers a run. Each question comes with the answer that the seed and the scenario give, which is
+/// the default; a search answers otherwise where it wants to deviate.
+pub trait Chooser: Send + Sync {
+    /// A copy for a clone of the simulation.
+    fn fork(&self) -> Box<dyn Chooser>;
+
+    /// How long something takes.
+    fn latency(&mut self, _: Site, _range: Latency, drawn: Span) -> Span {
+        drawn
+    }
+
+    /// One of `among` ways, such as who wins a race or where the walk of a Go map begins.
+    fn pick(&mut self, _: Site, _among: u64, drawn: u64) -> u64 {
+        drawn
+    }
+
+    /// What goes wrong with a call, a request or a watch, if anything.
+    fn outcome(&mut self, _: CallSite, scripted: Option<Effect>) -> Option<Effect> {
+        scripted
+    }
+
+    /// Whether a process dies right after this record.
+    fn crash_after(&mut self, _: &Record) -> Option<Crash> {
+        None
+    }
+}
+
+/// What a choice is for, and for whom.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Site {
+    pub purpose: Purpose,
+    pub address: Address,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CallSite {
+    pub call: Call,
+    pub node: Option<NodeId>,
+    pub volume: Option<Name>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Crash {
+    /// The controller, the attacher or a kubelet. The other processes never stop.
+    pub process: Process,
+    pub down_for: Span,
+}
+
+/// A run's addressed randomness, with a [`Chooser`] over it if a search supplies one.
+pub struct Choices {
+    random: Random,
+    chooser: Option<Box<dyn Chooser>>,
+    /// The draws so far for each node's status loop.
+    status_rounds: IdVec<NodeId, u32>,
+}
+
+impl Choices {
+    pub fn new(seed: u64) -> Self {
+        Self {
+            random: Random::new(seed),
+            chooser: None,
+            status_rounds: IdVec::default(),
+        }
+    }
+
+    pub fn set_chooser(&mut self, chooser: Box<dyn Chooser>) {
+        self.chooser = Some(chooser);
+    }
+
+    /// Whether a call may go wrong although the scenario has no fault on it.
+    pub fn is_steered(&self) -> bool {
+        self.chooser.is_some()
+    }
+
+    pub fn latency(&mut self, purpose: Purpose, address: Address, range: Latency) -> Span {
+        let drawn = self.random.latency(purpose, address, range);
+        self.steer_latency(Site { purpose, address }, range, drawn)
+    }
+
+    /// The period of a node's status loop. That is the most frequent draw in a large cluster, so its
+    /// count is kept by node and not by address.
+    pub fn status_period(&mut self, node: NodeId, address: Address, range: Latency) -> Span {
+        const PURPOSE: Purpose = Purpose::new("node status period");
+        let count = self.status_rounds.slot(node);
+        let drawn = self.random.counted_latency(PURPOSE, address, count, range);
+        self.steer_latency(
+            Site {
+                purpose: PURPOSE,
+                address,
+            },
+            range,
+            drawn,
+        )
+    }
+
+    /// Where in its period a loop's first tick falls.
+    pub fn phase(&mut self, purpose: Purpose, address: Address, period: Span) -> Span {
+        Span::from_nanos(self.below(purpose, address, period.nanos()))
+    }
+
+    /// A number in `0..bound`.
+    pub fn below(&mut self, purpose: Purpose, address: Address, bound: u64) -> u64 {
+        let drawn = self.random.below(purpose, address, bound);
+        self.pick(purpose, address, bound, drawn)
+    }
+
+    /// One of `among` ways, where the caller has worked out from [`word`](Self::word) or
+    /// [`fixed`](Self::fixed) which the seed takes.
+    pub fn pick(&mut self, purpose: Purpose, address: Address, among: u64, drawn: u64) -> u64 {
+        let Some(chooser) = &mut self.chooser else {
+            return drawn;
+        };
+        let picked = chooser.pick(Site { purpose, address }, among, drawn);
+        assert!(
+            picked < among.max(1),
+            "a chooser picked a way that there is not"
+        );
+        picked
+    }
+
+    /// The seed's next 64 bits for this purpose and entity. What is made of them goes through [`pick`](Self::pick).
+    pub fn word(&mut self, purpose: Purpose, address: Address) -> u64 {
+        self.random.word(purpose, address)
+    }
+
+    /// The same, but one value however often it is asked for.
+    pub fn fixed(&self, purpose: Purpose, address: Address) -> Address {
+        self.random.fixed(purpose, address)
+    }
+
+    pub fn crash_after(&mut self, record: &Record) -> Option<Crash> {
+        self.chooser.as_mut()?.crash_after(record)
+    }
+
+    /// Frees the counts of an entity that is gone for good.
+    pub fn forget(&mut self, address: Address) {
+        self.random.forget(address);
+    }
+
+    pub(super) fn outcome(&mut self, site: CallSite, scripted: Option<Effect>) -> Option<Effect> {
+        match &mut self.chooser {
+            Some(chooser) => chooser.outcome(site, scripted),
+            None => scripted,
+        }
+    }
+
+    fn steer_latency(&mut self, site: Site, range: Latency, drawn: Span) -> Span {
+        match &mut self.chooser {
+            Some(chooser) => chooser.latency(site, range, drawn),
+            None => drawn,
+        }
+    }
+}
+
+impl Clone for Choices {
+    fn clone(&self) -> Self {
+        Self {
+            random: self.random.clone(),
+            chooser: self.chooser.as_ref().map(|chooser| chooser.fork()),
+            status_rounds: self.status_rounds.clone(),
+        }
+    }
+}
