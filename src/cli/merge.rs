@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::Failure;
 use super::compare::Outputs;
-use crate::simulation::MODEL_VERSION;
+
 use crate::study::shard::{self, Shard};
 
 pub const EXAMPLES: &str = "\
@@ -35,8 +35,7 @@ impl Command {
         for path in &self.files {
             shards.extend(read(path).map_err(Failure::Input)?);
         }
-        let comparison =
-            shard::merge(shards, &MODEL_VERSION.to_string()).map_err(Failure::Input)?;
+        let comparison = shard::merge(shards).map_err(Failure::Input)?;
         self.outputs.write(&comparison, &self.files, out)
     }
 }

@@ -8,6 +8,7 @@ pub mod html;
 pub mod json;
 pub mod log;
 pub mod mermaid;
+mod migration;
 pub mod page;
 pub mod replay;
 pub mod snapshot;

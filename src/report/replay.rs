@@ -4,6 +4,7 @@ use std::io::{self, BufRead, Read};
 
 use serde_json::Value;
 
+use super::migration::{FIRST_WITH_COMMENTARY, WithoutCommentary};
 use super::trace::{self, FORMAT_VERSION, Header};
 use crate::model::record::{Catalog, Record, Sink};
 use crate::scenario::{BASE, Overrides, Scenario};
@@ -59,16 +60,23 @@ impl Replay {
             compared: 0,
             outcome: Ok(None),
         };
-        let finished = simulation::run(
-            &resolved.plan,
-            Mode {
-                seed: header.seed,
-                poll: false,
-            },
-            &mut comparison,
-        );
+        let mode = Mode {
+            seed: header.seed,
+            poll: false,
+        };
+        let mut migrated = WithoutCommentary::new(&mut comparison);
+        let (finished, digest) = if header.model_version < FIRST_WITH_COMMENTARY {
+            (
+                simulation::run(&resolved.plan, mode, &mut migrated),
+                migrated.digest(),
+            )
+        } else {
+            let finished = simulation::run(&resolved.plan, mode, &mut comparison);
+            let digest = finished.digest;
+            (finished, digest)
+        };
         let difference = comparison.finish(header.records)?;
-        let (digest, limit) = (finished.digest.to_string(), finished.limit);
+        let (digest, limit) = (digest.to_string(), finished.limit);
         Ok(Self {
             header,
             scenario: resolved.name,

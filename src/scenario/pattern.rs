@@ -12,7 +12,8 @@ impl Pattern {
             glob.as_ref()
                 .is_none_or(|glob| name.is_some_and(|name| glob.matches(name)))
         };
-        self.what.is_none_or(|what| what == record.what)
+        self.what
+            .map_or(!record.what.is_commentary(), |what| what == record.what)
             && self.source.is_none_or(|source| source == record.source)
             && self
                 .outcome

@@ -25,7 +25,7 @@ use crate::model::record::{Digest, Record, Sink};
 use crate::scenario::Plan;
 
 /// Raised by every release in which some scenario gives other records, so that a replay can say why it differs.
-pub const MODEL_VERSION: u64 = 1;
+pub const MODEL_VERSION: u64 = 2;
 
 /// How to run a plan.
 #[derive(Clone, Copy, Debug, Default)]

@@ -124,16 +124,16 @@ fn sealed(body: &str) -> String {
 }
 
 /// The report that one run of all the seeds would have given. Each shard comes with where it was read.
-pub fn merge(mut shards: Vec<(String, Shard)>, model_version: &str) -> Result<Comparison, String> {
+/// Merging runs no model, so the shards may be of an earlier one.
+pub fn merge(mut shards: Vec<(String, Shard)>) -> Result<Comparison, String> {
     let (origin, first) = shards
         .first()
         .ok_or("there is no shard; give what `volsim compare --shard` wrote")?;
     for (place, shard) in &shards {
-        if shard.model_version != model_version {
+        if shard.model_version != first.model_version {
             return Err(format!(
-                "{place}: this shard is of model version {}, and this volsim has {model_version}; run and merge \
-                 all shards with one volsim",
-                shard.model_version
+                "{place}: this shard is of model version {}, and {origin} of {}; run all shards with one volsim",
+                shard.model_version, first.model_version
             ));
         }
         if let Some(mismatch) = shard.mismatch(first) {

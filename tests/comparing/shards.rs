@@ -76,6 +76,19 @@ fn shards_go_to_files_and_come_from_logs() {
 }
 
 #[test]
+fn shards_of_an_earlier_model_still_merge() {
+    let aged = SHARDS.each_ref().map(|line| {
+        Shard {
+            model_version: "1".to_owned(),
+            ..Shard::from_line(line.trim_end()).unwrap()
+        }
+        .to_line()
+    });
+    let merged = |shards: &[String; 2]| stdout(volsim("merge -").write_stdin(shards.concat()));
+    assert_eq!(merged(&aged), merged(&SHARDS));
+}
+
+#[test]
 fn merge_refuses_what_is_not_one_whole_study() {
     let [first, second] = &*SHARDS;
     let aged = Shard {
@@ -150,9 +163,9 @@ proptest! {
             **at.get_mut(&mut numbers(&mut value)) = number.into();
         }
         first = serde_json::from_value(value).unwrap_or(first);
-        let version = second.model_version.clone();
+
         let merged = Shard::from_line(first.to_line().trim_end())
-            .and_then(|first| merge(vec![("a".into(), first), ("b".into(), second)], &version));
+            .and_then(|first| merge(vec![("a".into(), first), ("b".into(), second)]));
         if let Ok(comparison) = merged {
             for render in [report::text, report::json, report::csv, report::markdown] {
                 prop_assert!(render(&comparison).contains("partition"));

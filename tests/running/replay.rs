@@ -139,6 +139,15 @@ fn files_of_format_1_are_still_read_whole() {
     volsim("check - --seeds 1", FROZEN_SCENARIO).says(0, &["2 variants passed"]);
 }
 
+/// That run meets nothing that has been corrected since.
+#[test]
+fn a_trace_from_before_the_waiting_records_replays_identically() {
+    let replay = Replay::new(FROZEN_TRACE.as_bytes()).unwrap();
+    assert_eq!(replay.header.model_version, 1);
+    assert_eq!(replay.difference, None);
+    assert!(replay.is_identical());
+}
+
 proptest! {
     #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 

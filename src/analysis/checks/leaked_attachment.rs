@@ -5,8 +5,7 @@ use crate::ids::Pair;
 use crate::model::cluster::Cluster;
 use crate::model::controllers::attach_detach::Decision;
 use crate::model::env::Process;
-use crate::model::operations::WaitReason;
-use crate::model::record::FindingKind;
+use crate::model::record::{FindingKind, WaitReason};
 use crate::model::settings::AttachOwner;
 use crate::model::storage::Change;
 

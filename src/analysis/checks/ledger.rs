@@ -44,7 +44,8 @@ impl Ledger {
         if matches!(
             record.what,
             What::OrphanedPod | What::DeletionHeld | What::Event
-        ) {
+        ) || record.what.is_commentary()
+        {
             return;
         }
         let (moment, subject) = ((record.at, Some(record.id)), record.subject);

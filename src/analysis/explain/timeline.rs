@@ -12,8 +12,8 @@ use super::words;
 use crate::engine::{Span, Time};
 use crate::ids::{Name, RecordId};
 use crate::model::record::{
-    Catalog, Code, Detail, Failure, Force, Hold, OrphanProblem, Outcome, Reason, Record, Source,
-    Stage, Subject, What,
+    Belief, Catalog, Code, Detail, Fact, Failure, Force, Hold, OrphanProblem, Outcome, Reason,
+    Record, Source, Stage, Subject, WaitReason, What,
 };
 
 const FOLDS_MAX: usize = 2_000;
@@ -92,6 +92,8 @@ enum Gist {
     Orphan(Discriminant<OrphanProblem>),
     Attached(bool),
     Uncertain(bool),
+    Belief(Fact, Belief),
+    Wait(Discriminant<WaitReason>),
 }
 
 #[derive(Clone)]
@@ -343,6 +345,8 @@ impl Kind {
             Detail::Orphan { problem } => Gist::Orphan(discriminant(problem)),
             Detail::Attachment { attached, .. } => Gist::Attached(*attached),
             Detail::Believed { uncertain } => Gist::Uncertain(*uncertain),
+            Detail::Belief { fact, to, .. } => Gist::Belief(*fact, *to),
+            Detail::Waiting { reason } => Gist::Wait(discriminant(reason)),
             Detail::None
             | Detail::Error { .. }
             | Detail::Remount

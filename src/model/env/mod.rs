@@ -36,6 +36,7 @@ pub struct Env {
     /// Records that the simulation has not yet taken.
     pub records: Vec<Record>,
     emitted: u32,
+    last_record: Option<RecordId>,
 }
 
 impl Env {
@@ -50,6 +51,7 @@ impl Env {
             costs: Costs::default(),
             records: Vec::new(),
             emitted: 0,
+            last_record: None,
         }
     }
 
@@ -60,6 +62,9 @@ impl Env {
     pub fn emit(&mut self, record: Record) -> RecordId {
         let id = RecordId(NonZeroU32::MIN.saturating_add(self.emitted));
         self.emitted = id.0.get();
+        if !record.what.is_commentary() {
+            self.last_record = Some(id);
+        }
         self.records.push(Record {
             id,
             at: self.now(),
@@ -88,9 +93,9 @@ impl Env {
         }
     }
 
-    /// The newest record.
+    /// The newest record that can be a cause.
     pub fn last_record(&self) -> Option<RecordId> {
-        NonZeroU32::new(self.emitted).map(RecordId)
+        self.last_record
     }
 
     /// The instant at which something that starts now and takes `latency` ends.

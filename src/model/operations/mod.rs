@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub use backoff::Backoff;
 pub use table::{Key, OperationTable};
 pub use transfer::{Goal, Next, Transfer, Wake};
-pub use waits::WaitReason;
+pub use waits::{Current, Wait, Waits};
 
 use crate::model::policy::Policies;
 use crate::model::settings::Settings;

@@ -8,11 +8,11 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Backoff, Rules, WaitReason};
+use super::{Backoff, Rules};
 use crate::engine::{Address, Span, Time};
 use crate::ids::{NodeId, PodId};
 use crate::model::env::Env;
-use crate::model::record::{Error, What};
+use crate::model::record::{Error, WaitReason, What};
 
 /// A part that is None is a wildcard in both directions, so matching is not transitive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

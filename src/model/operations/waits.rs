@@ -1,53 +1,57 @@
-use crate::engine::Time;
-use crate::ids::NodeId;
-use crate::model::record::What;
+//! Records a reconciler's waits, each time that a reason changes.
 
-/// Why a reconciler does not start what a volume needs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum WaitReason {
-    /// The kubelet's cached Node does not list the volume in `volumesAttached`.
-    NotAttachedYet,
-    /// The kubelet has yet to list the volume in `volumesInUse`.
-    NotReportedInUse,
-    /// A restarted kubelet does not yet know all that its pods want, or what is attached.
-    NotReadyToUnmount,
-    /// The controller believes that this other node has a volume which only one may have.
-    MultiAttach { node: NodeId },
-    /// The controller believes that the node uses the volume, and waits until then at the most.
-    InUse { until: Option<Time> },
-    /// `operation` is next, and `running` holds its key. That may be the operation itself.
-    OperationPending { operation: What, running: What },
-    /// `operation` is next, and the last failure of `failed` delays it.
-    Backoff {
-        operation: What,
-        failed: What,
-        until: Time,
-    },
+use std::collections::BTreeMap;
+
+use smallvec::SmallVec;
+
+use crate::ids::RecordId;
+use crate::model::env::Env;
+use crate::model::record::{Detail, Record, Source, Subject, WaitReason, What};
+
+/// What the last pass left each volume waiting for.
+#[derive(Clone, Debug)]
+pub struct Waits<K> {
+    source: Source,
+    by_volume: BTreeMap<K, Current>,
 }
 
-impl WaitReason {
-    /// Whether what waits is an unmount or a detach.
-    pub fn is_teardown(self) -> bool {
-        match self {
-            Self::NotAttachedYet | Self::NotReportedInUse | Self::MultiAttach { .. } => false,
-            Self::NotReadyToUnmount | Self::InUse { .. } => true,
-            Self::OperationPending { operation, .. } | Self::Backoff { operation, .. } => {
-                operation.is_teardown()
-            }
+/// All of one volume's waits that need a record.
+pub type Current = SmallVec<[Wait; 1]>;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Wait {
+    pub subject: Subject,
+    pub reason: WaitReason,
+    /// The record that made the work necessary.
+    pub cause: RecordId,
+}
+
+impl<K: Ord> Waits<K> {
+    pub fn new(source: Source) -> Self {
+        Self {
+            source,
+            by_volume: BTreeMap::new(),
         }
     }
 
-    /// The operation that only the table of pending operations holds back.
-    pub fn operation(self) -> Option<What> {
-        match self {
-            Self::OperationPending { operation, .. } | Self::Backoff { operation, .. } => {
-                Some(operation)
+    /// Replaces a volume's waits, and records those that are new.
+    pub fn update(&mut self, env: &mut Env, volume: K, current: Current) {
+        let before = self.by_volume.remove(&volume).unwrap_or_default();
+        for wait in &current {
+            let is_it = |old: &Wait| old.subject == wait.subject && old.reason == wait.reason;
+            if !before.iter().any(is_it) {
+                let record = Record::new(self.source, What::Waiting, wait.subject);
+                env.emit(
+                    record
+                        .detail(Detail::Waiting {
+                            reason: wait.reason,
+                        })
+                        .because(wait.cause),
+                );
             }
-            Self::NotAttachedYet
-            | Self::NotReportedInUse
-            | Self::NotReadyToUnmount
-            | Self::MultiAttach { .. }
-            | Self::InUse { .. } => None,
+        }
+        if !current.is_empty() {
+            self.by_volume.insert(volume, current);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a record says beyond its kind and subject.
 
-use super::{Error, What};
+use super::{Belief, Error, Fact, WaitReason, What};
 use crate::engine::Time;
 use crate::ids::{Name, Path, PodId, VolumeId};
 
@@ -23,8 +23,10 @@ digested! {
         /// The volumes that a write adds to, and removes from, `volumesInUse` or `volumesAttached`.
         NodeStatus { added: Vec<VolumeId>, removed: Vec<VolumeId> },
         Attachment { attached: bool, error: Option<Error> },
-        /// What a component now believes of a mount or an attachment.
+        /// What a restarted component makes of a mount or an attachment that it finds.
         Believed { uncertain: bool },
+        Belief { fact: Fact, from: Belief, to: Belief },
+        Waiting { reason: WaitReason },
         Orphan { problem: OrphanProblem },
         Path { path: Path },
         Mounts { added: u32, total: u32 },

@@ -140,6 +140,10 @@ named! {
         AttachmentRecovered,
         /// The periodic check found an attachment gone.
         AttachmentLost,
+        /// A reconciler has a new reason not to start what a volume needs.
+        Waiting,
+        /// An actual state of the world says something else of a disk or a share.
+        BeliefChanged,
 
         // VolumeAttachments and Nodes, as the API shows them.
         AttachmentCreated,
@@ -184,6 +188,14 @@ named! {
         Killing,
         NodeNotReady,
         TaintManagerEviction,
+    }
+}
+
+impl What {
+    /// Whether it only comments on a reconciler's mind. No other record has such a one for its cause,
+    /// and only a pattern that names its kind matches it.
+    pub fn is_commentary(self) -> bool {
+        matches!(self, Self::Waiting | Self::BeliefChanged)
     }
 }
 

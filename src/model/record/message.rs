@@ -413,6 +413,22 @@ impl Message<'_> {
             (What::AttachmentRecovered, _) => {
                 format!("Took {volume} for attached to {node}{}", self.belief())
             }
+            (What::Waiting, Detail::Waiting { reason }) => format!(
+                "Volume {volume} on {node} waits {}",
+                reason.text(self.catalog)
+            ),
+            (What::BeliefChanged, &Detail::Belief { fact, to, .. }) => {
+                let whom = if pod.is_empty() {
+                    String::new()
+                } else {
+                    format!(" for pod {pod}")
+                };
+                format!(
+                    "The {} believes that {volume} {} on {node}{whom}",
+                    self.record.source.name(),
+                    to.text(fact)
+                )
+            }
             (What::AttachmentLost, _) => format!("Volume {volume} is no longer attached to {node}"),
             (What::AttachmentUpdated, Detail::Attachment { attached, error }) => {
                 let error = error

@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod digest;
+mod belief;
 mod blame;
 mod calls;
 mod catalog;
@@ -12,8 +13,10 @@ mod finding;
 mod kinds;
 mod message;
 mod operations;
+mod wait;
 mod wording;
 
+pub use belief::{Belief, BeliefChange, Fact};
 pub use blame::{Blame, Damage};
 pub use calls::{Call, CallKind, CsiCall, Direction, Side};
 pub use catalog::{Catalog, NodeLabel, Plugin, PodLabel, VolumeLabel, VolumeRef};
@@ -23,6 +26,7 @@ pub use failure::{ApiProblem, ClaimProblem, Code, CsiStep, Error, Failure, Objec
 pub use finding::FindingKind;
 pub use kinds::{Outcome, Reason, Source, What};
 pub use operations::OperationFacts;
+pub use wait::WaitReason;
 pub use wording::{WaitText, Wording};
 
 use crate::engine::{Span, Time};

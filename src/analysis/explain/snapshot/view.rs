@@ -12,8 +12,7 @@ use crate::model::controllers::attach_detach::{AttachState, Decision};
 use crate::model::env::Process;
 use crate::model::kubelet::MountState;
 use crate::model::node::Maker;
-use crate::model::operations::WaitReason;
-use crate::model::record::Source;
+use crate::model::record::{Source, WaitReason};
 
 /// Mounts that double come in tens of thousands.
 const MOUNTS_MAX: usize = 12;

@@ -8,8 +8,7 @@ use crate::model::controllers::attach_detach::{AttachDetachController, Decision}
 use crate::model::env::Call;
 use crate::model::kubelet::VolumeKey;
 use crate::model::node::Maker;
-use crate::model::operations::WaitReason;
-use crate::model::record::{Failure, Plugin, Source, Subject, What};
+use crate::model::record::{Failure, Plugin, Source, Subject, WaitReason, What};
 use crate::model::settings::AttachOwner;
 
 impl View<'_> {

@@ -7,8 +7,7 @@ use crate::engine::Time;
 use crate::ids::{Name, NodeId, Pair, PodId};
 use crate::model::env::Call;
 use crate::model::kubelet::{Decision, Kubelet, Running, VolumeKey};
-use crate::model::operations::WaitReason;
-use crate::model::record::{Failure, What};
+use crate::model::record::{Failure, WaitReason, What};
 
 impl View<'_> {
     pub(super) fn operation(

@@ -6,6 +6,8 @@ use std::collections::BTreeSet;
 use crate::engine::Time;
 use crate::ids::{IdVec, NodeId, Pair, PairMap, RecordId, VolumeId};
 use crate::model::api::Node;
+use crate::model::env::Env;
+use crate::model::record::{Belief, BeliefChange, Fact, Source};
 use crate::model::settings::ControllerSettings;
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +20,7 @@ pub struct ActualStateOfWorld {
     stale_reports: BTreeSet<NodeId>,
     /// The volumes whose entries have changed, for the worklist.
     changed: Vec<VolumeId>,
+    unrecorded: Vec<(Pair, BeliefChange)>,
 }
 
 /// A volume that is, or may be, attached to one node.
@@ -100,6 +103,7 @@ impl ActualStateOfWorld {
         if state == AttachState::Attached {
             self.add_volume_to_report_as_attached(pair, cause);
         }
+        let before = self.get(pair).map(|attached| attached.state);
         let is_in_use = node.is_some_and(|node| node.uses(pair.volume));
         let attached = self.volumes.get_or_insert_with(pair, || AttachedVolume {
             state,
@@ -110,11 +114,23 @@ impl ActualStateOfWorld {
             was_ever_in_use: is_in_use,
         });
         attached.state = state;
+        let in_use = attached.mounted_by_node;
+        self.note_belief(
+            pair,
+            BeliefChange::new(Fact::Attached, belief(before), belief(Some(state)), cause),
+        );
+        if before.is_none() {
+            self.note_belief(pair, BeliefChange::new(Fact::InUse, false, in_use, cause));
+        }
         self.changed.push(pair.volume);
     }
 
     pub fn mark_volume_as_detached(&mut self, pair: Pair, cause: RecordId) {
-        self.volumes.remove(pair);
+        let before = self.volumes.remove(pair).map(|attached| attached.state);
+        self.note_belief(
+            pair,
+            BeliefChange::new(Fact::Attached, belief(before), false, cause),
+        );
         self.remove_volume_from_report_as_attached(pair, cause);
         self.changed.push(pair.volume);
     }
@@ -140,11 +156,18 @@ impl ActualStateOfWorld {
         // Early releases believed "not in use" only of a volume that they had once seen in use.
         let is_mounted = is_listed || (settings.needs_earlier_in_use && !attached.was_ever_in_use);
         let is_released = attached.mounted_by_node && !is_mounted;
+        let change = BeliefChange::new(
+            Fact::InUse,
+            attached.mounted_by_node,
+            is_mounted,
+            node.cause,
+        );
         attached.mounted_by_node = is_mounted;
         if is_released {
             attached.cause = attached.cause.max(node.cause.unwrap_or(attached.cause));
             self.changed.push(pair.volume);
         }
+        self.note_belief(pair, change);
         is_released
     }
 
@@ -210,9 +233,27 @@ impl ActualStateOfWorld {
         std::mem::take(&mut self.changed)
     }
 
+    pub(super) fn record_beliefs(&mut self, env: &mut Env) {
+        for (pair, change) in self.unrecorded.drain(..) {
+            env.emit(change.record(Source::Controller, env.pair_subject(pair)));
+        }
+    }
+
+    fn note_belief(&mut self, pair: Pair, change: Option<BeliefChange>) {
+        self.unrecorded.extend(change.map(|change| (pair, change)));
+    }
+
     fn entry(&mut self, pair: Pair) -> &mut AttachedVolume {
         self.volumes
             .get_mut(pair)
             .expect("the volume is in the actual state")
+    }
+}
+
+fn belief(state: Option<AttachState>) -> Belief {
+    match state {
+        None => Belief::No,
+        Some(AttachState::Uncertain) => Belief::Uncertain,
+        Some(AttachState::Attached) => Belief::Yes,
     }
 }

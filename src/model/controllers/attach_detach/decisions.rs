@@ -7,9 +7,9 @@ use super::{ActualStateOfWorld, DesiredStateOfWorld};
 use crate::engine::{Span, Time};
 use crate::ids::{IdVec, Name, Pair, VolumeId};
 use crate::model::env::Volume;
-use crate::model::operations::{Key, OperationTable, Rules, WaitReason};
+use crate::model::operations::{Key, OperationTable, Rules};
 use crate::model::policy::{DetachDecision, DetachQuestion};
-use crate::model::record::{Force, What};
+use crate::model::record::{Force, WaitReason, What};
 use crate::model::settings::{ForceDetachSettings, ForcePolicy, Settings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

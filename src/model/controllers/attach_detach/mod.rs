@@ -25,8 +25,8 @@ use crate::ids::{NodeId, Pair, RecordId, VolumeId};
 use crate::model::api::{Change, Response};
 use crate::model::clients::{self, NodePatch};
 use crate::model::env::Env;
-use crate::model::operations::{OperationTable, Rules, Wake};
-use crate::model::record::Error;
+use crate::model::operations::{OperationTable, Rules, Waits, Wake};
+use crate::model::record::{Error, Source};
 use decisions::Beliefs;
 use informers::Caches;
 use operations::{Input, OperationExecutor, OperationId};
@@ -67,6 +67,7 @@ pub struct AttachDetachController {
     withdrawal: Option<Withdrawal>,
     checks: verify::Checks,
     worklist: Worklist,
+    waits: Waits<VolumeId>,
     /// The record of a restart, and None at time 0.
     started: Option<RecordId>,
     is_synced: bool,
@@ -92,6 +93,7 @@ impl AttachDetachController {
             withdrawal: None,
             checks: verify::Checks::default(),
             worklist,
+            waits: Waits::new(Source::Controller),
             started,
             is_synced: false,
             rules,
@@ -239,6 +241,7 @@ impl AttachDetachController {
     }
 
     fn after_input(&mut self, cx: &mut Context) {
+        self.actual.record_beliefs(cx.env);
         self.worklist
             .note_changes(cx.env, &mut self.desired, &mut self.actual);
         if !self.status_updater.is_patching() {

@@ -8,8 +8,8 @@ use super::decisions::{self, Decision};
 use super::{AttachDetachController, Context, DetachHold};
 use crate::engine::{Purpose, Span, Time};
 use crate::ids::{NodeId, Pair, RecordId, VolumeId};
-use crate::model::operations::WaitReason;
-use crate::model::record::{Detail, Force, Hold, Reason, Record, Source, What};
+use crate::model::operations::{Current, Wait};
+use crate::model::record::{Detail, Force, Hold, Reason, Record, Source, WaitReason, What};
 
 const CONTEST: Purpose = Purpose::new("node that gets a contested volume");
 const MAP_PLACE: Purpose = Purpose::new("place of a node in the desired state");
@@ -34,6 +34,7 @@ impl AttachDetachController {
         }
         for volume in self.worklist.take_attaches(cx.env, &self.desired) {
             self.attach_desired_volume(cx, volume);
+            self.note_waits(cx, volume);
         }
         self.status_updater
             .update_node_statuses(cx, &mut self.actual, &self.caches, None);
@@ -163,6 +164,8 @@ impl AttachDetachController {
         let Some(reason) = decisions::detach_wait_reason(pair, &self.beliefs(cx.env), cx.settings)
         else {
             self.start_detach(cx, pair, force);
+            // Whoever wants the volume elsewhere now waits for this operation.
+            self.worklist.revisit_attaches(pair.volume);
             if !settings.skips_running {
                 self.worklist.linger(pair);
             }
@@ -204,6 +207,40 @@ impl AttachDetachController {
                     .because(cause),
             );
         }
+    }
+
+    /// Records what the pass has left a volume waiting for.
+    fn note_waits(&mut self, cx: &mut Context, volume: VolumeId) {
+        let beliefs = self.beliefs(cx.env);
+        let mut current = Current::new();
+        let mut note = |pair, decision, cause| {
+            if let Decision::Wait(reason) = decision
+                && reason.needs_record()
+            {
+                current.push(Wait {
+                    subject: cx.env.pair_subject(pair),
+                    reason,
+                    cause,
+                });
+            }
+        };
+        for (node, attached) in self.actual.volumes().of_volume(volume) {
+            let pair = Pair { volume, node };
+            note(
+                pair,
+                decisions::detach_volume(pair, &beliefs, &self.rules),
+                attached.cause,
+            );
+        }
+        for (node, wanted) in self.desired.volumes().of_volume(volume) {
+            let pair = Pair { volume, node };
+            note(
+                pair,
+                decisions::attach_desired_volume(pair, &beliefs, cx.settings),
+                wanted.cause,
+            );
+        }
+        self.waits.update(cx.env, volume, current);
     }
 
     fn cause(&self, pair: Pair) -> RecordId {

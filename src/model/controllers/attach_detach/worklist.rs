@@ -115,6 +115,10 @@ impl Worklist {
         }
     }
 
+    pub fn revisit_attaches(&mut self, volume: VolumeId) {
+        self.attaches.add(volume);
+    }
+
     pub fn revisit_attaches_at(&mut self, env: &Env, at: Time, volume: VolumeId) {
         if !self.ticker.scans_all(&env.clock) {
             self.attaches.add_at(at, volume);

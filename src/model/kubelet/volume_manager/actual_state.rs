@@ -5,15 +5,18 @@ use std::collections::BTreeMap;
 use smallvec::SmallVec;
 
 use super::Changes;
-use crate::ids::{PodId, RecordId, VolumeId};
+use crate::ids::{NodeId, PodId, RecordId, VolumeId};
+use crate::model::env::Env;
 use crate::model::kubelet::VolumeKey;
-use crate::model::record::VolumeRef;
+use crate::model::record::{Belief, BeliefChange, Fact, Source, Subject, VolumeRef};
 
 #[derive(Clone, Debug, Default)]
 pub struct ActualStateOfWorld {
     volumes: BTreeMap<VolumeKey, AttachedVolume>,
     mount_count: usize,
     changes: Changes,
+    /// For the volumes with a disk or a share behind them.
+    unrecorded: Vec<(VolumeRef, Option<PodId>, BeliefChange)>,
 }
 
 /// Being here means "attached", also for a volume that needs no attach.
@@ -54,6 +57,16 @@ pub enum MountState {
 impl MountState {
     pub fn may_be_mounted(self) -> bool {
         self != Self::NotMounted
+    }
+}
+
+impl From<MountState> for Belief {
+    fn from(state: MountState) -> Self {
+        match state {
+            MountState::NotMounted => Self::No,
+            MountState::Uncertain | MountState::Reconstructed => Self::Uncertain,
+            MountState::Mounted => Self::Yes,
+        }
     }
 }
 
@@ -112,6 +125,11 @@ impl ActualStateOfWorld {
         attachable: bool,
         cause: RecordId,
     ) {
+        let change =
+            BeliefChange::new(Fact::Attached, self.volumes.contains_key(&key), true, cause);
+        if key.shared().is_some() {
+            self.note_belief(volume, None, change);
+        }
         self.volumes.entry(key).or_insert_with(|| AttachedVolume {
             volume,
             attachable,
@@ -123,8 +141,17 @@ impl ActualStateOfWorld {
     }
 
     /// A volume that lists a pod stays.
-    pub fn mark_volume_as_detached(&mut self, key: VolumeKey) {
-        if self.mounts(key).is_empty() && self.volumes.remove(&key).is_some() {
+    pub fn mark_volume_as_detached(&mut self, key: VolumeKey, cause: RecordId) {
+        if self.mounts(key).is_empty()
+            && let Some(attached) = self.volumes.remove(&key)
+        {
+            if key.shared().is_some() {
+                self.note_belief(
+                    attached.volume,
+                    None,
+                    BeliefChange::new(Fact::Attached, true, false, cause),
+                );
+            }
             self.changes.note_gone(key);
         }
     }
@@ -160,8 +187,11 @@ impl ActualStateOfWorld {
             key.shared().is_some(),
             "only a shared volume has a device mount"
         );
+        let change = BeliefChange::new(Fact::DeviceMounted, volume.device, state, cause);
         volume.device = state;
         volume.cause = cause;
+        let volume = volume.volume;
+        self.note_belief(volume, None, change);
         self.changes.note_entry(key, None);
     }
 
@@ -180,8 +210,13 @@ impl ActualStateOfWorld {
             return;
         };
         if let Some(index) = attached.pods.iter().position(|mount| mount.pod == pod) {
-            attached.pods.remove(index);
+            let mount = attached.pods.remove(index);
             attached.cause = cause;
+            self.note_belief(
+                mount.volume,
+                Some(pod),
+                BeliefChange::new(Fact::Mounted, mount.state, false, cause),
+            );
             self.mount_count -= 1;
             self.changes.note_entry(key, Some(pod));
         }
@@ -210,7 +245,9 @@ impl ActualStateOfWorld {
         let Some(attached) = self.volumes.get_mut(&key) else {
             return;
         };
+        let mut before = MountState::NotMounted;
         if let Some(mount) = attached.pods.iter_mut().find(|mount| mount.pod == pod) {
+            before = mount.state;
             mount.state = state;
             if state == MountState::Mounted {
                 mount.remount_required = false;
@@ -225,6 +262,11 @@ impl ActualStateOfWorld {
             });
             self.mount_count += 1;
         }
+        self.note_belief(
+            volume,
+            Some(pod),
+            BeliefChange::new(Fact::Mounted, before, state, cause),
+        );
         self.changes.note_entry(key, Some(pod));
     }
 
@@ -247,8 +289,35 @@ impl ActualStateOfWorld {
         }
     }
 
+    /// Makes a failure's record, which is written last, the cause of the doubts that it raised or cleared.
+    pub(super) fn blame_doubts_on(&mut self, failure: RecordId) {
+        for (_, _, change) in &mut self.unrecorded {
+            if change.to != Belief::Yes {
+                change.cause = Some(failure);
+            }
+        }
+    }
+
+    pub(super) fn record_beliefs(&mut self, env: &mut Env, node: NodeId) {
+        for (volume, pod, change) in self.unrecorded.drain(..) {
+            let subject = Subject {
+                pod,
+                ..Subject::node(node).volume(volume)
+            };
+            env.emit(change.record(Source::Kubelet, subject));
+        }
+    }
+
     pub(super) fn hand_over_changes(&mut self, to: &mut Changes) {
         to.take_from(&mut self.changes);
+    }
+
+    fn note_belief(&mut self, volume: VolumeRef, pod: Option<PodId>, change: Option<BeliefChange>) {
+        if let Some(change) = change
+            && volume.id.is_some()
+        {
+            self.unrecorded.push((volume, pod, change));
+        }
     }
 
     fn mount_mut(&mut self, key: VolumeKey, pod: PodId) -> Option<&mut MountedPod> {

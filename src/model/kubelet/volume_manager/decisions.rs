@@ -13,8 +13,8 @@ use crate::model::kubelet::operations::{
     AttachOrDetach, Kind, MountVolume, Operation, UnmountDevice, UnmountVolume,
     VerifyControllerAttachedVolume,
 };
-use crate::model::operations::{Key, OperationTable, WaitReason};
-use crate::model::record::{Failure, What};
+use crate::model::operations::{Key, OperationTable};
+use crate::model::record::{Failure, WaitReason, What};
 use crate::model::settings::{AttachOwner, Settings};
 
 #[derive(Clone, Debug)]

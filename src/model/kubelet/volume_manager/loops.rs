@@ -1,11 +1,15 @@
-//! When the populator and the reconciler run, and over what. No rule is here.
+//! When the populator and the reconciler run, over what, and what they leave waiting. No rule is here.
 
-use super::{Changes, VolumeManager};
-use crate::engine::Span;
-use crate::ids::PodId;
+use smallvec::SmallVec;
+
+use super::{Changes, Decision, VolumeManager};
+use crate::engine::{Span, Time};
+use crate::ids::{PodId, RecordId};
+use crate::model::api::Node;
 use crate::model::env::{Env, LoopKind, SleepingLoop};
 use crate::model::kubelet::{Context, Event, Neighbours, VolumeKey};
-use crate::model::operations::WaitReason;
+use crate::model::operations::{Current, Wait};
+use crate::model::record::{Subject, VolumeRef, WaitReason};
 
 pub(super) fn start<K: Copy + Ord>(
     cx: &mut Context,
@@ -76,6 +80,9 @@ impl VolumeManager {
         });
         if !self.reconstruction.is_blocked() {
             self.reconcile(cx, neighbours.node, &keys);
+            for key in keys {
+                self.note_waits(cx, neighbours.node, key);
+            }
         }
     }
 
@@ -98,6 +105,8 @@ impl VolumeManager {
         if self.changes.is_empty() {
             return None;
         }
+        let node = cx.node();
+        self.actual.record_beliefs(cx.env, node);
         let changes = std::mem::take(&mut self.changes);
         for &key in &changes.volumes {
             self.reconciler_loop.revisit(cx.env, cx.timers, key);
@@ -119,11 +128,50 @@ impl VolumeManager {
         self.reconciler_loop.settle_costs(env);
     }
 
-    /// A backoff ends with no change to wake the loop.
-    pub(super) fn wait(&mut self, cx: &mut Context, key: VolumeKey, reason: WaitReason) {
-        if let WaitReason::Backoff { until, .. } = reason {
+    /// Records what a pass has left a volume waiting for.
+    fn note_waits(&mut self, cx: &mut Context, node: Option<&Node>, key: VolumeKey) {
+        let mut current = Current::new();
+        let mut backoff_ends = SmallVec::<[Time; 2]>::new();
+        for (pod, decision) in self.decisions(cx.env.now(), node, key) {
+            let Decision::Wait(reason) = decision else {
+                continue;
+            };
+            if let WaitReason::Backoff { until, .. } = reason {
+                backoff_ends.push(until);
+            }
+            if reason.needs_record() {
+                let (volume, cause) = self.entry_of(key, pod);
+                let subject = Subject {
+                    pod,
+                    ..Subject::node(cx.node()).volume(volume)
+                };
+                current.push(Wait {
+                    subject,
+                    reason,
+                    cause,
+                });
+            }
+        }
+        self.waits.update(cx.env, key, current);
+        // A backoff ends with no change to wake the loop.
+        for until in backoff_ends {
             self.reconciler_loop
                 .revisit_at(cx.env, cx.timers, until, key);
+        }
+    }
+
+    /// The volume and the cause of the entry that a decision was about.
+    fn entry_of(&self, key: VolumeKey, pod: Option<PodId>) -> (VolumeRef, RecordId) {
+        if let Some(wanted) = pod.and_then(|pod| self.desired.pod_to_mount(key, pod)) {
+            return (wanted.volume, wanted.cause);
+        }
+        let attached = self
+            .actual
+            .volume(key)
+            .expect("what is not wanted is attached");
+        match pod.and_then(|pod| attached.mount(pod)) {
+            Some(mount) => (mount.volume, mount.cause),
+            None => (attached.volume, attached.cause),
         }
     }
 

@@ -27,7 +27,8 @@ use crate::engine::Time;
 use crate::ids::{PodId, RecordId, VolumeId};
 use crate::model::api::Node;
 use crate::model::env::{LoopKind, SleepingLoop};
-use crate::model::operations::{OperationTable, Rules};
+use crate::model::operations::{OperationTable, Rules, Waits};
+use crate::model::record::Source;
 use crate::model::settings::Settings;
 use decisions::Beliefs;
 use populator::Populator;
@@ -40,6 +41,7 @@ pub struct VolumeManager {
     actual: ActualStateOfWorld,
     pending: OperationTable<VolumeKey>,
     executor: OperationExecutor,
+    waits: Waits<VolumeKey>,
     populator: Populator,
     reconstruction: Reconstruction,
     /// Whether the kubelet has listed its pods.
@@ -62,6 +64,7 @@ impl VolumeManager {
             actual: ActualStateOfWorld::default(),
             pending: OperationTable::new(rules),
             executor: OperationExecutor::default(),
+            waits: Waits::new(Source::Kubelet),
             populator: Populator::default(),
             reconstruction: Reconstruction::default(),
             has_pods: false,

@@ -68,8 +68,7 @@ impl VolumeManager {
                 self.executor.start(cx, operation);
             }
             Decision::MarkDetached => self.mark_detached(cx, key),
-            Decision::Wait(reason) => self.wait(cx, key, reason),
-            Decision::Nothing => {}
+            Decision::Wait(_) | Decision::Nothing => {}
         }
     }
 
@@ -79,12 +78,14 @@ impl VolumeManager {
             attached.pods.is_empty(),
             "a volume that a pod has is let go"
         );
+        let mut cause = attached.cause;
         if key.shared().is_some() {
             let subject = Subject::node(cx.node()).volume(attached.volume);
             let record = Record::new(Source::Kubelet, What::VolumeForgotten, subject);
-            self.last_detached = Some(cx.env.emit(record.because(attached.cause)));
+            cause = cx.env.emit(record.because(cause));
+            self.last_detached = Some(cause);
         }
-        self.actual.mark_volume_as_detached(key);
+        self.actual.mark_volume_as_detached(key, cause);
     }
 }
 

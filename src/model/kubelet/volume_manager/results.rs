@@ -40,6 +40,8 @@ impl VolumeManager {
         }
         if finished.result.is_ok() {
             self.believe_success(cx, operation, record);
+        } else {
+            self.actual.blame_doubts_on(record);
         }
         self.changes.note_entry(operation.key, operation.pod);
     }
@@ -71,7 +73,7 @@ impl VolumeManager {
                 self.populator.note_progress(pod(), record);
             }
             Kind::UnmountDevice(_) => self.actual.mark_device_as_unmounted(key, record),
-            Kind::DetachVolume(_) => self.actual.mark_volume_as_detached(key),
+            Kind::DetachVolume(_) => self.actual.mark_volume_as_detached(key, record),
         }
     }
 }

@@ -1,0 +1,53 @@
+//! Shows a run as an earlier release would have recorded it, so that its traces still replay.
+
+use std::num::NonZeroU32;
+
+use crate::ids::RecordId;
+use crate::model::record::{Catalog, Digest, Record, Sink};
+
+/// The first model version with `Waiting` and `BeliefChanged` records.
+pub const FIRST_WITH_COMMENTARY: u64 = 2;
+
+/// Drops those records, and numbers the others as if there had been none.
+pub struct WithoutCommentary<'a, S> {
+    inner: &'a mut S,
+    /// In order.
+    dropped: Vec<RecordId>,
+    digest: Digest,
+}
+
+impl<'a, S> WithoutCommentary<'a, S> {
+    pub fn new(inner: &'a mut S) -> Self {
+        Self {
+            inner,
+            dropped: Vec::new(),
+            digest: Digest::default(),
+        }
+    }
+
+    /// Of the records that it has passed on.
+    pub fn digest(&self) -> Digest {
+        self.digest
+    }
+
+    fn renumber(&self, id: RecordId) -> RecordId {
+        let before = self.dropped.partition_point(|&dropped| dropped < id) as u32;
+        RecordId(NonZeroU32::new(id.0.get() - before).expect("only earlier records are counted"))
+    }
+}
+
+impl<S: Sink> Sink for WithoutCommentary<'_, S> {
+    fn accept(&mut self, record: &Record, catalog: &Catalog) {
+        if record.what.is_commentary() {
+            self.dropped.push(record.id);
+            return;
+        }
+        let record = Record {
+            id: self.renumber(record.id),
+            cause: record.cause.map(|cause| self.renumber(cause)),
+            ..record.clone()
+        };
+        self.digest.add(&record, catalog);
+        self.inner.accept(&record, catalog);
+    }
+}
