@@ -385,6 +385,12 @@ nodeStatus.reportPeriod:
   changes:
     - {in: "1.14", to: 1m0s}
     - {in: "1.17", to: 5m0s}
+nodeStatus.readsCache:
+  means: A round compares with the Node in the kubelet's informer, and does not read it from the API server.
+  source: "#123977"
+  value: false
+  changes:
+    - {in: "1.31", to: true}
 nodeStatus.onChange:
   means: A change in the volumes in use starts a round at once.
   source: a strategy

@@ -303,7 +303,7 @@ impl Simulation {
                 require(self.cluster.api.claim(*key).is_some(), missing)?;
                 let step = self.note(Subject::default(), at);
                 self.damage(Damage::Claim(key.name), step);
-                self.cluster.api.delete_claim(*key);
+                self.cluster.api.delete_claim(&mut self.cluster.env, *key);
             }
             ObjectTarget::Node(target) => {
                 let node = self.node_of(target, at)?;

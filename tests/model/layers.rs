@@ -10,7 +10,7 @@ fn source() -> PathBuf {
 }
 
 /// The modules, lowest first.
-const LAYERS: [&str; 22] = [
+const LAYERS: [&str; 23] = [
     "ids",
     "engine",
     "yaml",
@@ -22,6 +22,7 @@ const LAYERS: [&str; 22] = [
     "model::api",
     "model::storage",
     "model::node",
+    "model::clients",
     "model::operations",
     "model::kubelet",
     "model::controllers",
@@ -97,6 +98,7 @@ fn the_model_names_no_incident_and_reads_no_release() {
         "model::api",
         "model::storage",
         "model::node",
+        "model::clients",
         "model::operations",
         "model::kubelet",
         "model::controllers",
@@ -119,4 +121,85 @@ fn the_model_names_no_incident_and_reads_no_release() {
             }
         }
     }
+}
+
+/// The first of these words that a module's code has, whatever its line breaks, with the file.
+fn first_use(module: &str, words: &[&str]) -> Option<String> {
+    code_of(module).into_iter().find_map(|(path, code)| {
+        let code = code
+            .replace("\n", " ")
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .replace(" .", ".");
+        let is_named = |word: &&&str| {
+            let ends = |(at, _): (usize, _)| {
+                !code[at + word.len()..]
+                    .starts_with(|next: char| next.is_alphanumeric() || next == '_')
+            };
+            code.match_indices(**word).any(ends)
+        };
+        Some(format!(
+            "{} names `{}`",
+            path.display(),
+            words.iter().find(is_named)?
+        ))
+    })
+}
+
+#[test]
+fn no_kubelet_or_controller_can_name_the_truth() {
+    let storage = [
+        "model::storage",
+        "Backend",
+        "Machine",
+        ".storage",
+        ".faults",
+        "World",
+    ];
+    assert!(first_use("model::clients", &storage).is_some());
+    for module in ["model::kubelet", "model::controllers", "model::operations"] {
+        assert_eq!(first_use(module, &storage), None);
+    }
+    // The supervisors, which only move pods about, read the API server directly.
+    let api = ["api::Api", "mut Api", "&Api", " Api,", "{Api"];
+    assert!(first_use("model::controllers::scheduler", &api).is_some());
+    for module in [
+        "model::kubelet",
+        "model::controllers::attach_detach",
+        "model::controllers::attacher",
+        "model::operations",
+    ] {
+        assert_eq!(first_use(module, &api), None);
+    }
+}
+
+/// A copy of a reconciler's rule would have to read the settings, the policies or the table that the rule reads.
+#[test]
+fn checks_and_explanations_hold_no_copy_of_a_rule() {
+    let inputs = [
+        "settings.controller",
+        "settings.force_detach",
+        "settings.handshake",
+        "settings.verify",
+        "settings.backoff",
+        "settings.operations",
+        "settings.populator",
+        "settings.mount",
+        "settings.unmount",
+        "deletion.gate",
+        "ForcePolicy",
+        ".policies",
+        "wait_reason",
+        "Key::whole",
+        "is_single_attach",
+        "detach_requested_at",
+    ];
+    for rules in [
+        "model::kubelet::volume_manager::decisions",
+        "model::controllers::attach_detach::decisions",
+    ] {
+        assert!(first_use(rules, &inputs).is_some());
+    }
+    assert_eq!(first_use("analysis", &inputs), None);
 }

@@ -16,7 +16,7 @@ mod workloads;
 use std::sync::Arc;
 
 pub use attachments::VolumeAttachment;
-pub use claims::Claim;
+pub use claims::{Claim, Claims};
 pub use nodes::{Node, Readiness};
 pub use pods::{
     Containers, Deletion, Ending, NewPod, Owner, Phase, Pod, PodHistory, PodStatus, Trouble,
@@ -47,7 +47,7 @@ pub struct Api {
     nodes: IdVec<NodeId, Option<Node>>,
     heartbeats: IdVec<NodeId, Time>,
     attachments: PairMap<VolumeAttachment>,
-    claims: FxHashMap<ObjectKey, Claim>,
+    claims: Claims,
     volume_names: FxHashMap<Name, VolumeId>,
     data: FxHashMap<(ObjectKind, ObjectKey), Data>,
     data_writes: u64,
@@ -97,7 +97,7 @@ impl Api {
             nodes: nodes().map(|_| None).collect(),
             heartbeats: nodes().map(|_| Time::START).collect(),
             attachments: PairMap::default(),
-            claims: FxHashMap::default(),
+            claims: Claims::default(),
             // A PersistentVolume wins a name over an inline volume.
             volume_names: [true, false]
                 .into_iter()
@@ -146,7 +146,7 @@ impl Api {
             Manifest::Data { kind, key, data } => {
                 self.set_data(env, *kind, *key, Some(data.clone()))
             }
-            Manifest::Claim { key, spec } => self.create_claim(env, *key, spec),
+            Manifest::Claim { key, spec } => self.create_claim(env, *key, spec, None),
         }
     }
 

@@ -252,7 +252,7 @@ impl Api {
             workload.pods.insert(id);
             (workload.active, workload.pods_made) = (workload.active + 1, workload.pods_made + 1);
         }
-        let claims = self.make_claims(env, key, &spec);
+        let claims = self.make_claims(env, id, key, &spec);
         let status = PodStatus::default();
         let mut pod = Pod {
             id,
@@ -397,7 +397,7 @@ impl Api {
         {
             workload.pods.remove(&id);
         }
-        self.release_claims(&pod);
+        self.release_claims(env, &pod);
         let watchers = [Process::Controller, Process::Workloads]
             .into_iter()
             .chain(pod.node.map(Process::Kubelet));
@@ -446,6 +446,7 @@ impl Api {
     fn make_claims(
         &mut self,
         env: &mut Env,
+        id: PodId,
         pod: ObjectKey,
         spec: &PodSpec,
     ) -> SmallVec<[(u32, Name); 2]> {
@@ -467,7 +468,8 @@ impl Api {
                 .catalog
                 .names
                 .intern_around("", first, format_args!("-{second}"));
-            self.create_claim(env, ObjectKey { name, ..pod }, template);
+            let owner = matches!(claim, ClaimSource::Ephemeral(_)).then_some(id);
+            self.create_claim(env, ObjectKey { name, ..pod }, template, owner);
             claims.push((position, name));
         }
         claims

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Api, Node, ObjectKey, Pod, VolumeAttachment};
+use super::{Api, Claim, Node, ObjectKey, Pod, VolumeAttachment};
 use crate::engine::{Address, Purpose, Span, Time};
 use crate::ids::{NodeId, Pair, WorkloadId};
 use crate::model::env::{Call, CallSite, Effect, Env, Process};
@@ -15,7 +15,7 @@ pub enum Change {
     PodGone(Pod),
     Node(NodeId, Option<Node>),
     Attachment(Pair, Option<VolumeAttachment>),
-    Claim(ObjectKey),
+    Claim(ObjectKey, Option<Claim>),
     Data(ObjectKind, ObjectKey),
     Workload(WorkloadId),
 }
@@ -114,7 +114,7 @@ impl Api {
                 Change::Pod(_) | Change::PodGone(_) => (Topic::Pods, Some(Call::WatchPods)),
                 Change::Node(..) => (Topic::Nodes, Some(Call::WatchNodes)),
                 Change::Attachment(..) => (Topic::Attachments, Some(Call::WatchVolumeAttachments)),
-                Change::Claim(_) | Change::Data(..) | Change::Workload(_) => (Topic::Others, None),
+                Change::Claim(..) | Change::Data(..) | Change::Workload(_) => (Topic::Others, None),
             };
             let stream = &mut self.clients[to.index()].streams[topic as usize];
             if !stream.open {

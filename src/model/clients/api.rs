@@ -6,7 +6,7 @@
 use crate::engine::Time;
 use crate::ids::{NodeId, Pair, PairMap, PodId, RecordId, VolumeId};
 use crate::model::api::{
-    Api, Claim, Data, Node, ObjectKey, Pod, PodStatus, Readiness, Request, Response, Topic,
+    Api, Claim, Claims, Data, Node, ObjectKey, Pod, PodStatus, Readiness, Request, Response, Topic,
     VolumeAttachment,
 };
 use crate::model::env::{Call, Env, Process};
@@ -32,7 +32,8 @@ pub enum About {
 #[derive(Clone, Debug)]
 pub struct NodePatch {
     pub node: NodeId,
-    pub volumes: Vec<VolumeId>,
+    /// None if the patch has no such list.
+    volumes: Option<Vec<VolumeId>>,
     /// None for a write that leaves the list as it is, which is not recorded.
     change: Option<(Attempt, Detail)>,
 }
@@ -135,16 +136,20 @@ impl<'a> ApiClient<'a> {
         }
     }
 
-    /// Sends the kubelet's write of `volumesInUse`.
+    /// Sends the kubelet's write of its status. Without `volumes` that leaves `volumesInUse` as it is.
     pub fn send_volumes_in_use(
         &mut self,
         node: NodeId,
-        volumes: Vec<VolumeId>,
+        volumes: Option<Vec<VolumeId>>,
         cause: Option<RecordId>,
     ) -> (Time, Response, NodePatch) {
-        let stored = self.api.node(node).map(|stored| &stored.volumes_in_use);
-        let change = stored.and_then(|stored| Detail::node_status(stored, &volumes));
-        let change = change.map(|detail| self.begin_change(Source::Kubelet, node, detail, cause));
+        let mut change = None;
+        if let Some(volumes) = &volumes
+            && let Some(stored) = self.api.node(node)
+            && let Some(detail) = Detail::node_status(&stored.volumes_in_use, volumes)
+        {
+            change = Some(self.begin_change(Source::Kubelet, node, detail, cause));
+        }
         let (at, response) = self.send(Call::UpdateNodeStatus, About::Node(node));
         (
             at,
@@ -157,14 +162,14 @@ impl<'a> ApiClient<'a> {
         )
     }
 
-    /// The same write carries the Ready condition, and counts as a heartbeat.
+    /// The same write carries the Ready condition, and counts as a heartbeat. It answers with the Node.
     pub fn patch_volumes_in_use(
         self,
         response: Response,
-        patch: &NodePatch,
+        patch: NodePatch,
         ready: Readiness,
         ready_cause: Option<RecordId>,
-    ) -> Result<(), Error> {
+    ) -> Result<&'a Node, Error> {
         let mut result = response.result();
         if result.is_ok() && self.api.node(patch.node).is_none() {
             result = Err(Failure::Api {
@@ -172,16 +177,22 @@ impl<'a> ApiClient<'a> {
             }
             .into());
         }
-        let record = end_change(self.env, patch, &result);
+        let record = end_change(self.env, &patch, &result);
         if response.applies {
             self.api.heartbeat(self.env.now(), patch.node);
             self.api.update_node(self.env, patch.node, record, |node| {
-                node.volumes_in_use.clone_from(&patch.volumes);
+                if let Some(volumes) = patch.volumes {
+                    node.volumes_in_use = volumes;
+                }
             });
             self.api
                 .set_ready(self.env, patch.node, ready, Source::Kubelet, ready_cause);
         }
-        result
+        result?;
+        Ok(self
+            .api
+            .node(patch.node)
+            .expect("a write does not delete it"))
     }
 
     /// Sends the controller's write of `volumesAttached`, as its difference from `cached`. If the
@@ -206,19 +217,22 @@ impl<'a> ApiClient<'a> {
             response,
             NodePatch {
                 node,
-                volumes,
+                volumes: Some(volumes),
                 change,
             },
         )
     }
 
-    /// No watcher hears of a patch that changes nothing.
+    /// A missing Node is no error. No watcher hears of a patch that changes nothing.
     pub fn patch_volumes_attached(self, response: Response, patch: NodePatch) -> Result<(), Error> {
         let result = response.result();
         let record = end_change(self.env, &patch, &result);
-        if response.applies && record.is_some() {
+        if response.applies
+            && record.is_some()
+            && let Some(volumes) = patch.volumes
+        {
             self.api.update_node(self.env, patch.node, record, |node| {
-                node.volumes_attached = patch.volumes;
+                node.volumes_attached = volumes;
             });
         }
         result
@@ -277,8 +291,18 @@ impl<'a> ApiClient<'a> {
         Ok(self.api.data(kind, key))
     }
 
-    pub fn peek(self) -> &'a Api {
-        self.api
+    /// The read with which a node status round begins. Like the lease, it is not counted as a cost.
+    pub fn get_node_now(self, node: NodeId) -> Result<Option<&'a Node>, ApiProblem> {
+        if !self.api.is_reachable(self.process) {
+            return Err(ApiProblem::Unreachable);
+        }
+        Ok(self.api.node(node))
+    }
+
+    /// What the external attacher reads when it takes a name from its queue. The real one reads its
+    /// informer, and so may repeat a call that it has just made.
+    pub fn list_attachments_now(self) -> &'a PairMap<VolumeAttachment> {
+        self.api.attachments()
     }
 
     /// One that exists already is left as it is.
@@ -325,6 +349,11 @@ impl ApiClient<'_> {
     pub fn watch_attachments(self) -> PairMap<VolumeAttachment> {
         self.api.watch(self.process, Topic::Attachments);
         self.api.attachments().clone()
+    }
+
+    pub fn watch_claims(self) -> Claims {
+        self.api.watch(self.process, Topic::Others);
+        self.api.claims().clone()
     }
 
     /// For a watcher that needs no list.

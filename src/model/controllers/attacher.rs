@@ -164,15 +164,14 @@ impl Attacher {
 
     fn attachments(&self, cx: &mut Context) -> Vec<(Pair, VolumeAttachment)> {
         cx.api()
-            .peek()
-            .attachments()
+            .list_attachments_now()
             .iter()
             .map(|(pair, seen)| (pair, seen.clone()))
             .collect()
     }
 
     fn attachment(&self, cx: &mut Context, pair: Pair) -> Option<VolumeAttachment> {
-        cx.api().peek().attachments().get(pair).cloned()
+        cx.api().list_attachments_now().get(pair).cloned()
     }
 
     fn item(&mut self, pair: Pair) -> &mut Item {

@@ -62,7 +62,10 @@ impl Kubelet {
             Event::NodeRead(response) => self.with_manager(|manager, _| {
                 manager.update_reconstructed_from_node_status(cx, response)
             }),
-            Event::NodeStatusRound => self.node_status.round(cx, self.volumes.manager_mut()),
+            Event::NodeStatusRound => {
+                self.node_status
+                    .round(cx, self.volumes.manager_mut(), self.node.as_ref())
+            }
             Event::NodeStatusWritten(response) => {
                 self.node_status
                     .written(cx, self.volumes.manager_mut(), response)
@@ -96,6 +99,7 @@ impl Kubelet {
             Change::PodGone(pod) => self.dispatch(cx, Work::PodGone(Box::new(pod))),
             Change::Node(_, node) => {
                 self.node = node;
+                self.node_status.node_changed();
                 self.with_manager(|manager, _| manager.node_changed());
             }
             Change::Attachment(pair, seen) => {
@@ -178,7 +182,7 @@ impl Kubelet {
         // Watches that this kubelet would ignore are left closed.
         let id = cx.node();
         let expedites = cx.settings.backoff.reset_on_new_cause;
-        if cx.settings.verify.precheck || expedites {
+        if cx.settings.verify.precheck || cx.settings.node_status.reads_cache || expedites {
             self.node = cx.api().watch_node(id);
         }
         if cx.settings.csi.wait_for_attach_watches || !self.registration.managed {

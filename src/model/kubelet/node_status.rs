@@ -19,11 +19,13 @@ pub struct NodeStatusSetter {
     /// None until the kubelet has reached the API server.
     next_round: Option<Time>,
     last_write: Time,
+    /// `volumesInUse`, as the last round or write left it.
+    listed: Vec<VolumeId>,
     /// Why it reports Ready=False, if it does.
     not_ready: Option<RecordId>,
     /// The write that is in flight.
     patch: Option<NodePatch>,
-    /// Whether neither state has changed since a round found the Node's list right. It only spares work.
+    /// Whether nothing has changed since a round found the Node's list right. It only spares work.
     is_current: bool,
 }
 
@@ -33,6 +35,7 @@ impl NodeStatusSetter {
             started,
             next_round: None,
             last_write: Time::START,
+            listed: Vec::new(),
             not_ready: None,
             patch: None,
             is_current: false,
@@ -71,61 +74,40 @@ impl NodeStatusSetter {
 
     pub(super) fn in_use_may_have_changed(&mut self, cx: &mut Context, volumes: &VolumeManager) {
         self.is_current = false;
-        if !cx.settings.node_status.on_change {
-            return;
-        }
-        let id = cx.node();
-        let (Some(node), Some(in_use)) = (cx.api().peek().node(id), volumes.volumes_in_use())
-        else {
-            return;
-        };
-        let mut wanted = volumes.desired().attachable_volumes();
-        if in_use != node.volumes_in_use || wanted.any(|(_, volume)| !volume.reported_in_use) {
-            self.hurry(cx);
+        if cx.settings.node_status.on_change
+            && let Some(in_use) = volumes.volumes_in_use()
+        {
+            let mut wanted = volumes.desired().attachable_volumes();
+            if in_use != self.listed || wanted.any(|(_, volume)| !volume.reported_in_use) {
+                self.hurry(cx);
+            }
         }
     }
 
-    /// Upstream's `syncNodeStatus`.
-    pub(super) fn round(&mut self, cx: &mut Context, volumes: Option<&mut VolumeManager>) {
-        let now = cx.env.now();
-        if self.next_round != Some(now) || self.patch.is_some() {
+    /// The kubelet's informer shows another Node.
+    pub(super) fn node_changed(&mut self) {
+        self.is_current = false;
+    }
+
+    /// Upstream's `syncNodeStatus`. `cached` is the Node in the kubelet's informer.
+    pub(super) fn round(
+        &mut self,
+        cx: &mut Context,
+        volumes: Option<&mut VolumeManager>,
+        cached: Option<&Node>,
+    ) {
+        if self.next_round != Some(cx.env.now()) || self.patch.is_some() {
             return;
         }
-        let id = cx.node();
-        let report_period = cx.settings.node_status.report_period;
         // Where every round writes, that write is the heartbeat. Otherwise a lease is.
-        if !report_period.is_zero() {
+        if !cx.settings.node_status.report_period.is_zero() {
+            let id = cx.node();
             cx.api().renew_lease(id);
         }
-        let is_polling = cx.env.clock.is_polling();
-        let Some(node) = cx.api().peek().node(id) else {
+        self.try_update_node_status(cx, volumes, cached);
+        if self.patch.is_none() {
             self.plan_next_round(cx);
-            return;
-        };
-        let is_report_due =
-            node.ready != self.readiness() || now >= self.last_write + report_period;
-        if self.is_current && !is_report_due && !is_polling {
-            self.plan_next_round(cx);
-            return;
         }
-        // While the kubelet cannot say what is in use, it leaves the list as it is.
-        let in_use = volumes.as_deref().and_then(VolumeManager::volumes_in_use);
-        let in_use = in_use.unwrap_or_else(|| node.volumes_in_use.clone());
-        if in_use != node.volumes_in_use || is_report_due {
-            let cause = self.cause_of_change(node, &in_use, volumes.as_deref());
-            let (at, response, patch) = cx.api().send_volumes_in_use(id, in_use, cause);
-            cx.timers.at(at, Event::NodeStatusWritten(response));
-            self.patch = Some(patch);
-            self.is_current = false;
-            return;
-        }
-        if let Some(volumes) = volumes
-            && cx.is_api_reachable()
-        {
-            volumes.mark_volumes_as_reported_in_use(&in_use);
-            self.is_current = volumes.reconstruction().is_done();
-        }
-        self.plan_next_round(cx);
     }
 
     pub(super) fn written(
@@ -138,15 +120,57 @@ impl NodeStatusSetter {
         let ready_cause = self.not_ready.or(self.started);
         let result = cx
             .api()
-            .patch_volumes_in_use(response, &patch, self.readiness(), ready_cause);
+            .patch_volumes_in_use(response, patch, self.readiness(), ready_cause);
+        let result = result.map(|node| self.listed.clone_from(&node.volumes_in_use));
         self.plan_next_round(cx);
         if result.is_err() {
             return;
         }
         self.last_write = cx.env.now();
         if let Some(volumes) = volumes {
-            volumes.mark_volumes_as_reported_in_use(&patch.volumes);
+            volumes.mark_volumes_as_reported_in_use(&self.listed);
             self.in_use_may_have_changed(cx, volumes);
+        }
+    }
+
+    /// Upstream's `tryUpdateNodeStatus`: writes the status if it differs from the Node's, or a report is due.
+    fn try_update_node_status(
+        &mut self,
+        cx: &mut Context,
+        volumes: Option<&mut VolumeManager>,
+        cached: Option<&Node>,
+    ) {
+        let id = cx.node();
+        let settings = &cx.settings.node_status;
+        let is_old = cx.env.now() >= self.last_write + settings.report_period;
+        let may_skip = self.is_current && !cx.env.clock.is_polling();
+        let node = if settings.reads_cache {
+            cached
+        } else {
+            cx.api().get_node_now(id).unwrap_or(None)
+        };
+        let Some(node) = node else {
+            return;
+        };
+        let is_report_due = is_old || node.ready != self.readiness();
+        if may_skip && !is_report_due {
+            return;
+        }
+        // While the kubelet cannot say what is in use, it leaves the list as it is.
+        let in_use = volumes.as_deref().and_then(VolumeManager::volumes_in_use);
+        let changed = in_use.filter(|in_use| *in_use != node.volumes_in_use);
+        if changed.is_some() || is_report_due {
+            let cause = changed
+                .as_ref()
+                .and_then(|in_use| self.cause_of_change(node, in_use, volumes.as_deref()));
+            let (at, response, patch) = cx.api().send_volumes_in_use(id, changed, cause);
+            cx.timers.at(at, Event::NodeStatusWritten(response));
+            self.patch = Some(patch);
+            self.is_current = false;
+        } else if let Some(volumes) = volumes {
+            self.listed.clone_from(&node.volumes_in_use);
+            volumes.mark_volumes_as_reported_in_use(&self.listed);
+            self.is_current = volumes.reconstruction().is_done();
         }
     }
 

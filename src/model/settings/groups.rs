@@ -47,7 +47,7 @@ settings! {
         waits_for_reported: Flag, withdraws_before_detach: Flag, live_check: Flag,
         in_use_includes_attached: Flag, waits_for_reconstruction: Flag,
     }
-    node_status: NodeStatusSettings { period: PeriodRange, report_period: Duration, on_change: Flag }
+    node_status: NodeStatusSettings { period: PeriodRange, report_period: Duration, on_change: Flag, reads_cache: Flag }
     reconstruction: ReconstructionSettings {
         mode: ReconstructionMode, period: Period, mount_test: ReconstructionTest, records_all_pods: Flag,
         first_run_attachable_only: Flag,

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{AttachDetachController, Context};
 use crate::ids::{IdVec, NodeId, Pair, PairMap, PodId, VolumeId};
-use crate::model::api::{Node, ObjectKey, Pod, VolumeAttachment};
+use crate::model::api::{Claim, Claims, Node, ObjectKey, Pod, VolumeAttachment};
 use crate::model::record::{Record, Source, What};
 
 /// The objects as the watches last showed them.
@@ -14,14 +14,16 @@ use crate::model::record::{Record, Source, What};
 pub struct Caches {
     nodes: IdVec<NodeId, Option<Node>>,
     attachments: PairMap<VolumeAttachment>,
+    claims: Claims,
     /// The pods with a claim that is not known to be bound.
     waiting_for_claims: BTreeMap<PodId, Pod>,
 }
 
 impl Caches {
-    pub fn new(attachments: PairMap<VolumeAttachment>) -> Self {
+    pub fn new(attachments: PairMap<VolumeAttachment>, claims: Claims) -> Self {
         Self {
             attachments,
+            claims,
             ..Self::default()
         }
     }
@@ -50,13 +52,7 @@ impl AttachDetachController {
         let Some(node) = pod.node else {
             return;
         };
-        let api = cx.api().peek();
-        let volumes: SmallVec<[VolumeId; 2]> = api.volumes_of(&pod).collect();
-        let is_bound = pod
-            .claims
-            .iter()
-            .all(|&(position, _)| api.volume_of(&pod, position as usize).is_some());
-        for volume in volumes {
+        for volume in self.caches.claims.volumes_of(&pod) {
             if self.desired.node_exists(node)
                 && cx.env.volumes[volume].is_attachable()
                 && !self.desired.volumes_of_pod(pod.id).contains(&volume)
@@ -71,7 +67,7 @@ impl AttachDetachController {
                     .add_pod(pod.id, pair, cx.env.emit(record.because(pod.cause)));
             }
         }
-        if is_bound {
+        if self.caches.claims.are_bound(&pod) {
             self.caches.waiting_for_claims.remove(&pod.id);
         } else {
             self.caches.waiting_for_claims.insert(pod.id, pod);
@@ -98,7 +94,8 @@ impl AttachDetachController {
     }
 
     /// Upstream's `syncPVCByKey`. A claim that was not bound is skipped in silence, until this.
-    pub(super) fn claim_changed(&mut self, cx: &mut Context, key: ObjectKey) {
+    pub(super) fn claim_changed(&mut self, cx: &mut Context, key: ObjectKey, claim: Option<Claim>) {
+        self.caches.claims.set(key, claim);
         let waiting = self.caches.waiting_for_claims.values();
         let users: Vec<_> = waiting
             .filter(|pod| pod.claim_keys().any(|own| own == key))

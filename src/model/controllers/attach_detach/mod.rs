@@ -139,7 +139,7 @@ impl AttachDetachController {
             Change::PodGone(pod) => self.pod_deleted(cx, &pod),
             Change::Node(id, node) => self.node_changed(cx, id, node),
             Change::Attachment(pair, seen) => self.attachment_changed(cx, pair, seen),
-            Change::Claim(key) => self.claim_changed(cx, key),
+            Change::Claim(key, claim) => self.claim_changed(cx, key, claim),
             Change::Data(..) | Change::Workload(_) => {}
         }
         self.after_input(cx);

@@ -7,7 +7,7 @@ use super::informers::Caches;
 use super::{AttachDetachController, AttachState, Context, Event};
 use crate::engine::{Address, Purpose};
 use crate::ids::Pair;
-use crate::model::api::Topic;
+
 use crate::model::record::{Detail, Record, Source, What};
 use crate::model::settings::Recovery;
 
@@ -15,8 +15,7 @@ impl AttachDetachController {
     /// Fills the caches and both states, in the order of upstream's `Run`.
     pub(super) fn recover(&mut self, cx: &mut Context) {
         self.is_synced = true;
-        cx.api().watch(Topic::Others);
-        self.caches = Caches::new(cx.api().watch_attachments());
+        self.caches = Caches::new(cx.api().watch_attachments(), cx.api().watch_claims());
         self.populate_actual_state_of_world(cx);
         self.populate_desired_state_of_world(cx);
         if cx.settings.controller.recovery == Recovery::Attachments {

@@ -71,9 +71,7 @@ impl NodeStatusUpdater {
             let Some(cached) = caches.node(node) else {
                 continue;
             };
-            if cx.api().peek().node(node).is_none() {
-                continue;
-            }
+
             let (at, response, patch) = cx.api().send_volumes_attached(
                 node,
                 &cached.volumes_attached,
