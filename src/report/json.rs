@@ -169,7 +169,7 @@ fn metrics(run: &Run) -> Value {
         )
     });
     json!({
-        "records": env.last_record().map_or(0, |id| id.0.get()),
+        "records": env.record_count(),
         "apiReads": env.costs.api_reads,
         "apiWrites": env.costs.api_writes,
         "cloudCalls": env.costs.cloud_calls,

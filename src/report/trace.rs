@@ -58,11 +58,7 @@ pub fn write(out: &mut dyn Write, resolved: &Resolved, finished: &Finished) -> i
         volsim_version: env!("CARGO_PKG_VERSION").to_owned(),
         variant: resolved.variant.clone(),
         seed: resolved.seed,
-        records: finished
-            .cluster
-            .env
-            .last_record()
-            .map_or(0, |id| id.0.get().into()),
+        records: finished.cluster.env.record_count().into(),
         digest: finished.digest.to_string(),
         scenario: resolved.to_documents(),
     };

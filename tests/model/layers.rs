@@ -133,11 +133,12 @@ fn first_use(module: &str, words: &[&str]) -> Option<String> {
             .join(" ")
             .replace(" .", ".");
         let is_named = |word: &&&str| {
-            let ends = |(at, _): (usize, _)| {
-                !code[at + word.len()..]
-                    .starts_with(|next: char| next.is_alphanumeric() || next == '_')
+            let is_part = |next: char| next.is_alphanumeric() || next == '_';
+            let stands_alone = |(at, _): (usize, _)| {
+                let continues_a_name = word.starts_with(is_part) && code[..at].ends_with(is_part);
+                !continues_a_name && !code[at + word.len()..].starts_with(is_part)
             };
-            code.match_indices(**word).any(ends)
+            code.match_indices(**word).any(stands_alone)
         };
         Some(format!(
             "{} names `{}`",

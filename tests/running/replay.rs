@@ -46,6 +46,8 @@ fn records_count_from_one_and_follow_their_causes() {
         .map(|line| serde_json::from_str(line).unwrap())
         .collect();
     assert_eq!(run["metrics"]["records"], records.len());
+    let header: Value = serde_json::from_str(trace.lines().next().unwrap()).unwrap();
+    assert_eq!(header["records"], records.len());
     for (id, record) in (1..).zip(&records) {
         assert!(
             record["id"] == id && record["cause"].as_u64().is_none_or(|cause| cause < id),

@@ -93,6 +93,10 @@ impl Env {
         }
     }
 
+    pub fn record_count(&self) -> u32 {
+        self.emitted
+    }
+
     /// The newest record that can be a cause.
     pub fn last_record(&self) -> Option<RecordId> {
         self.last_record

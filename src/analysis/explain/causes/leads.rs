@@ -213,10 +213,12 @@ fn attach(past: Past, pair: Pair) -> Vec<RecordId> {
     if cluster.storage.is_attached(pair) {
         leads.extend(past.culprit(&Damage::Listing(pair)));
         leads.extend(past.last(node, What::NodeDeleted));
-    } else if volume.is_single_attach() {
-        let conflict = past
-            .of_pair(pair)
-            .find(|record| matches!(record.detail, Detail::MultiAttach { .. }));
+        return leads;
+    }
+    let conflict = past
+        .of_pair(pair)
+        .find(|record| matches!(record.detail, Detail::MultiAttach { .. }));
+    if conflict.is_some() || volume.is_single_node() {
         leads.extend(conflict.map(|record| record.id));
         let holders = cluster.storage.links().of_volume(pair.volume);
         leads.extend(holders.flat_map(|(node, _)| holder(past, Pair { node, ..pair })));
