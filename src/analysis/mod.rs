@@ -2,3 +2,4 @@
 
 pub mod checks;
 pub mod explain;
+pub mod ledger;

@@ -86,7 +86,7 @@ pub(super) fn check_reached(run: &Run, at: Option<Time>) -> Result<(), Failure> 
 pub(super) fn snapshot(resolved: &Resolved, at: Time, rows_max: usize) -> Snapshot {
     let mut simulation = start(resolved);
     simulation.run_until(at, &mut ());
-    Snapshot::take(&simulation.cluster, &simulation.checks.ledger, rows_max)
+    Snapshot::take(&simulation.cluster, &simulation.ledger, rows_max)
 }
 
 pub(super) fn log(resolved: &Resolved, out: &mut dyn Write) -> io::Result<()> {

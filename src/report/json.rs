@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value, json};
 
 use crate::analysis::checks::Finding;
-use crate::analysis::explain::{End, Explanation, Timer, Wait};
+use crate::analysis::explain::{Delay, End, Explanation, Timer, Wait};
 use crate::engine::Time;
 use crate::ids::NodeId;
 use crate::model::cluster::Cluster;
@@ -38,6 +38,7 @@ pub fn run(run: &Run) -> Value {
         "waits": run.waits.iter().map(|own| wait(own, cluster)).collect::<Value>(),
     });
     // The macro would copy these, and they can be large.
+    value["delays"] = run.delays.iter().map(|own| delay(own, catalog)).collect();
     value["pods"] = pods.collect();
     value["nodes"] = catalog.nodes.ids().map(|id| node(id, cluster)).collect();
     value["metrics"] = metrics(run);
@@ -125,6 +126,16 @@ fn wait(wait: &Wait, cluster: &Cluster) -> Value {
         "ends": ends,
         "timer": due,
         "message": wait.end.to_string(),
+    })
+}
+
+fn delay(delay: &Delay, catalog: &Catalog) -> Value {
+    json!({
+        "pod": catalog.pod_name(delay.pod),
+        "namespace": catalog.text(catalog.pods[delay.pod].namespace),
+        "from": delay.from.seconds(),
+        "until": delay.until.seconds(),
+        "message": delay.message,
     })
 }
 

@@ -18,6 +18,7 @@ const FINDINGS_MAX: usize = 6;
 const EXPLANATIONS_MAX: usize = 2;
 const CAUSES_MAX: usize = 6;
 const WAITS_MAX: usize = 3;
+const DELAYS_MAX: usize = 3;
 
 pub struct Text<'a> {
     pub page: Page<'a>,
@@ -29,6 +30,7 @@ pub struct Text<'a> {
 impl Text<'_> {
     pub fn run(&mut self, run: &Run) -> io::Result<()> {
         self.page.line(Ink::Bold, &title(run))?;
+        self.delays(run)?;
         self.timeline(run)?;
         self.verdict(run)
     }
@@ -70,6 +72,7 @@ impl Text<'_> {
                 .count();
             if self.verbosity == Verbosity::All || (new_kinds > 0 && room > 0) {
                 room = room.saturating_sub(1);
+                self.delays(example)?;
                 self.timeline(example)?;
                 self.verdict(example)?;
             } else {
@@ -91,6 +94,18 @@ impl Text<'_> {
         self.page.heading("To repeat this run")?;
         self.page
             .line(Ink::Plain, &format!("  {}", (self.command)(run)))
+    }
+
+    fn delays(&mut self, run: &Run) -> io::Result<()> {
+        let shown = run.delays.len().min(self.limit(DELAYS_MAX));
+        if shown > 0 {
+            self.page.heading("Delays")?;
+        }
+        for delay in &run.delays[..shown] {
+            let from = format!("  {:>8}  ", words::time(delay.from));
+            self.page.item(Ink::Plain, &from, &delay.message)?;
+        }
+        self.more(run.delays.len() - shown, "delay")
     }
 
     fn timeline(&mut self, run: &Run) -> io::Result<()> {

@@ -7,6 +7,7 @@ use super::processes::Incarnations;
 use super::timeline::{Later, Timeline};
 use super::{Event, Mode, Simulation};
 use crate::analysis::checks::Checks;
+use crate::analysis::ledger::Ledger;
 use crate::engine::{Address, Clock, Queue, Time, Turn};
 use crate::model::api::{Api, Manifest, PodManifest};
 use crate::model::cluster::Cluster;
@@ -21,6 +22,7 @@ impl Simulation {
     pub fn new(plan: Arc<Plan>, mode: Mode) -> Self {
         let mut simulation = Self {
             cluster: cluster(&plan, mode),
+            ledger: Ledger::default(),
             checks: Checks::default(),
             queue: Queue::default(),
             timeline: Timeline::default(),

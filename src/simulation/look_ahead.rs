@@ -161,9 +161,9 @@ impl LookAhead {
             }
         }
         let Simulation {
-            cluster, checks, ..
+            cluster, ledger, ..
         } = self.simulation;
-        self.forecast.settled = Some((cluster, checks.ledger));
+        self.forecast.settled = Some((cluster, ledger));
         self.forecast
     }
 

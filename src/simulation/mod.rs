@@ -17,11 +17,13 @@ pub use outcome::{Finished, Limit};
 pub use route::Event;
 
 use crate::analysis::checks::Checks;
+use crate::analysis::ledger::{Ledger, Observer};
 use crate::engine::{Queue, Time};
 use crate::ids::NodeId;
 use crate::model::cluster::Cluster;
 use crate::model::env::Chooser;
-use crate::model::record::{Digest, Record, Sink};
+use crate::model::kubelet;
+use crate::model::record::{Digest, Record, Subject};
 use crate::scenario::Plan;
 
 /// Raised by every release in which some scenario gives other records, so that a replay can say why it differs.
@@ -39,6 +41,7 @@ pub struct Mode {
 #[derive(Clone)]
 pub struct Simulation {
     pub cluster: Cluster,
+    pub ledger: Ledger,
     pub checks: Checks,
     plan: Arc<Plan>,
     queue: Queue<Event>,
@@ -56,8 +59,8 @@ pub struct Simulation {
 }
 
 /// Runs a plan to its end.
-pub fn run(plan: &Arc<Plan>, mode: Mode, sink: &mut impl Sink) -> Finished {
-    Simulation::new(plan.clone(), mode).finish(sink)
+pub fn run(plan: &Arc<Plan>, mode: Mode, observer: &mut impl Observer) -> Finished {
+    Simulation::new(plan.clone(), mode).finish(observer)
 }
 
 impl Simulation {
@@ -69,23 +72,26 @@ impl Simulation {
     }
 
     /// Runs everything that is due by `until`, or by the plan's end.
-    pub fn run_until(&mut self, until: Time, sink: &mut impl Sink) {
-        self.run_dyn(until.min(Time::START + self.plan.duration), sink);
+    pub fn run_until(&mut self, until: Time, observer: &mut impl Observer) {
+        self.run_dyn(until.min(Time::START + self.plan.duration), observer);
     }
 
-    /// One copy of the loop serves all sinks.
-    fn run_dyn(&mut self, until: Time, sink: &mut dyn Sink) {
-        self.settle(sink);
-        while self.limit.is_none() && self.advance(until, sink).is_some() {}
+    /// One copy of the loop serves all observers.
+    fn run_dyn(&mut self, until: Time, observer: &mut dyn Observer) {
+        self.settle(observer);
+        while self.limit.is_none() && self.advance(until, observer).is_some() {}
     }
 
     /// Runs the next event, if one is due by `until`.
     #[inline]
-    fn advance(&mut self, until: Time, sink: &mut dyn Sink) -> Option<Event> {
+    fn advance(&mut self, until: Time, observer: &mut dyn Observer) -> Option<Event> {
         let event = self.queue.pop(&mut self.cluster.env.clock, until)?;
         self.events += 1;
         self.dispatch(event);
-        self.settle(sink);
+        self.settle(observer);
+        if let Some(about) = unrecorded(event) {
+            observer.observe_unrecorded(about, &self.ledger, &self.cluster);
+        }
         let limits = &self.cluster.settings.limits;
         if self.events >= limits.events {
             self.limit = Some(Limit::Events);
@@ -96,7 +102,7 @@ impl Simulation {
     }
 
     /// Passes on all that an event left behind: answers, notices, timers and then records.
-    fn settle(&mut self, sink: &mut dyn Sink) {
+    fn settle(&mut self, observer: &mut dyn Observer) {
         self.propagate();
         if self.cluster.env.records.is_empty() {
             return;
@@ -108,8 +114,8 @@ impl Simulation {
         for record in records.drain(..) {
             let catalog = &self.cluster.env.catalog;
             self.digest.add(&record, catalog);
-            sink.accept(&record, catalog);
-            self.checks.observe_record(&record);
+            self.ledger.observe(&record);
+            observer.observe(&record, &self.ledger, &self.cluster);
             self.trigger_steps(&record);
             if let Some(crash) = self.cluster.env.choices.crash_after(&record) {
                 self.plan_crash(crash, record.id);
@@ -123,5 +129,16 @@ impl Simulation {
         if self.warnings.len() < 100 && !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }
+    }
+}
+
+/// What an event may have changed without a record.
+fn unrecorded(event: Event) -> Option<Subject> {
+    match event {
+        Event::Kubelet(node, _, kubelet::Event::PodStatusWritten(pod, _)) => {
+            Some(Subject::node(node).pod(pod))
+        }
+        Event::Later(timeline::Later::Heal(node), _) => Some(Subject::node(node)),
+        _ => None,
     }
 }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::Simulation;
-use crate::analysis::checks::{Finding, Ledger};
+use crate::analysis::checks::Finding;
+use crate::analysis::ledger::{Ledger, Observer};
 use crate::engine::Time;
 use crate::model::cluster::Cluster;
-use crate::model::record::{Digest, Sink};
+use crate::model::record::Digest;
 use crate::scenario::PodFacts;
 
 /// A run that has ended.
@@ -34,8 +35,8 @@ pub enum Limit {
 
 impl Simulation {
     /// Runs what is left of the plan, and judges the end.
-    pub fn finish(mut self, sink: &mut impl Sink) -> Finished {
-        self.run_until(Time::NEVER, sink);
+    pub fn finish(mut self, observer: &mut impl Observer) -> Finished {
+        self.run_until(Time::NEVER, observer);
         self.conclude()
     }
 
@@ -46,10 +47,10 @@ impl Simulation {
         }
         self.with_controller(|controller, cx| controller.settle_costs(cx.env));
         self.warn_of_loose_ends();
-        let findings = self.checks.findings(&self.cluster);
+        let findings = self.checks.findings(&self.cluster, &self.ledger);
         let Self {
             cluster,
-            checks,
+            ledger,
             digest,
             events,
             warnings,
@@ -58,7 +59,7 @@ impl Simulation {
         } = self;
         Finished {
             cluster,
-            ledger: checks.ledger,
+            ledger,
             findings,
             digest,
             events,

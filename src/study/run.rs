@@ -1,6 +1,9 @@
 //! One run, with all that is needed to tell of it.
 
-use crate::analysis::explain::{self, Explanation, History, Timeline, Verbosity, Wait};
+use crate::analysis::explain::{
+    self, Delay, Delays, Explanation, History, Timeline, Verbosity, Wait,
+};
+use crate::analysis::ledger::Both;
 use crate::engine::Time;
 use crate::model::record::{Catalog, Outcome, Record, Sink, What};
 use crate::scenario::Resolved;
@@ -17,6 +20,8 @@ pub struct Run {
     pub explanations: Vec<Explanation>,
     /// The pods that wait at the end, oldest first.
     pub waits: Vec<Wait>,
+    /// The long waits that ended, longest first.
+    pub delays: Vec<Delay>,
     pub operations: Vec<Attempts>,
 }
 
@@ -43,11 +48,12 @@ impl Run {
             started: 0,
             failed: 0,
         });
-        let mut watcher = Watcher {
+        let watcher = Watcher {
             history: History::new(options.verbosity),
             attempts: attempts.collect(),
             also,
         };
+        let mut observers = Both(watcher, Delays::default());
         let mut simulation = Simulation::new(
             resolved.plan.clone(),
             Mode {
@@ -55,14 +61,15 @@ impl Run {
                 poll: options.poll,
             },
         );
-        simulation.run_until(Time::NEVER, &mut watcher);
+        simulation.run_until(Time::NEVER, &mut observers);
         let waits = explain::waits(
             &simulation.cluster,
-            &simulation.checks.ledger,
-            &watcher.history,
+            &simulation.ledger,
+            &observers.0.history,
             &simulation.look_ahead(),
         );
-        let finished = simulation.finish(&mut watcher);
+        let finished = simulation.finish(&mut observers);
+        let Both(watcher, delays) = observers;
         let Watcher {
             history,
             attempts: mut operations,
@@ -82,6 +89,7 @@ impl Run {
             timeline,
             explanations,
             waits,
+            delays: delays.finish(),
             operations,
         }
     }

@@ -10,7 +10,7 @@ fn source() -> PathBuf {
 }
 
 /// The modules, lowest first.
-const LAYERS: [&str; 23] = [
+const LAYERS: [&str; 24] = [
     "ids",
     "engine",
     "yaml",
@@ -27,6 +27,7 @@ const LAYERS: [&str; 23] = [
     "model::kubelet",
     "model::controllers",
     "model::cluster",
+    "analysis::ledger",
     "analysis::checks",
     "analysis::explain",
     "scenario",

@@ -24,7 +24,8 @@ pub fn check(cluster: &Cluster, ledger: &Ledger, findings: &mut Vec<Finding>) {
                 "{volume} is still attached to {node}; no live pod wants it there, and nothing is due to detach it"
             );
             let since = ledger
-                .last_of_attachment(pair)
+                .place(pair)
+                .last_by_others
                 .max(ledger.last_of_use(pair, &cluster.api));
             findings.push(Finding::new(
                 FindingKind::LeakedAttachment,

@@ -1,7 +1,7 @@
 //! `LeakedMount`: a mount on the host that no live pod wants, and that nothing is due to remove.
 
-use super::ledger::Moment;
 use super::{Finding, Ledger, has_lasted};
+use crate::analysis::ledger::Moment;
 use crate::ids::{Name, NodeId, Pair, PodId, VolumeId};
 use crate::model::cluster::Cluster;
 use crate::model::kubelet::{Kubelet, VolumeKey};
@@ -68,7 +68,7 @@ fn leak(
             (!is_tended(cluster, node, pod, Some(volume.name))).then(|| {
                 (
                     Subject::node(node).pod(pod).volume(volume),
-                    made.max(ledger.last_of_pod(pod)),
+                    made.max(ledger.pod(pod).last),
                 )
             })
         }

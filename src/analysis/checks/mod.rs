@@ -5,21 +5,19 @@ mod containers;
 mod disks;
 mod leaked_attachment;
 mod leaked_mount;
-mod ledger;
 mod orphaned_directory;
 mod retry_loop;
 mod stuck;
 
 use std::collections::BTreeSet;
 
-pub use ledger::{Ledger, Streak};
-
+use crate::analysis::ledger::Ledger;
 use crate::engine::Time;
 use crate::ids::{Name, NodeId, Pair, PodId, RecordId};
 use crate::linux::MountId;
 use crate::model::cluster::Cluster;
 use crate::model::node::Notice;
-use crate::model::record::{FindingKind, Record, Subject};
+use crate::model::record::{FindingKind, Subject};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -39,7 +37,6 @@ type Identity = (FindingKind, Option<NodeId>, Option<PodId>, Option<Name>);
 
 #[derive(Clone, Default)]
 pub struct Checks {
-    pub ledger: Ledger,
     writers: disks::Writers,
     /// In the order in which they were found.
     safety: Vec<Finding>,
@@ -47,10 +44,6 @@ pub struct Checks {
 }
 
 impl Checks {
-    pub fn observe_record(&mut self, record: &Record) {
-        self.ledger.observe(record);
-    }
-
     /// A disk has left a node, which has not yet felt it.
     pub fn observe_detach(&mut self, cluster: &Cluster, pair: Pair, record: RecordId) {
         self.add(disks::detached_while_mounted(cluster, pair, record));
@@ -77,13 +70,13 @@ impl Checks {
     }
 
     /// Everything that is wrong if the run ends now, in the order in which it began.
-    pub fn findings(&self, cluster: &Cluster) -> Vec<Finding> {
+    pub fn findings(&self, cluster: &Cluster, ledger: &Ledger) -> Vec<Finding> {
         let mut lasting = Vec::new();
-        stuck::check(cluster, &self.ledger, &mut lasting);
-        retry_loop::check(cluster, &self.ledger, &mut lasting);
-        leaked_mount::check(cluster, &self.ledger, &mut lasting);
-        leaked_attachment::check(cluster, &self.ledger, &mut lasting);
-        orphaned_directory::check(cluster, &self.ledger, &mut lasting);
+        stuck::check(cluster, ledger, &mut lasting);
+        retry_loop::check(cluster, ledger, &mut lasting);
+        leaked_mount::check(cluster, ledger, &mut lasting);
+        leaked_attachment::check(cluster, ledger, &mut lasting);
+        orphaned_directory::check(cluster, ledger, &mut lasting);
         lasting.retain(|finding| has_lasted(cluster, finding.at));
 
         let (mut findings, mut seen) = ([self.safety.clone(), lasting].concat(), BTreeSet::new());

@@ -34,7 +34,7 @@ pub fn check(cluster: &Cluster, ledger: &Ledger, findings: &mut Vec<Finding>) {
                 let subject = Subject::node(machine.id).pod(pod);
                 findings.push(Finding::new(
                     FindingKind::OrphanedDirectory,
-                    ledger.last_of_pod(pod),
+                    ledger.pod(pod).last,
                     subject,
                     message,
                 ));

@@ -58,7 +58,7 @@ pub fn check(cluster: &Cluster, ledger: &Ledger, findings: &mut Vec<Finding>) {
         let cause = streak
             .map(|streak| streak.last.id)
             .or(failure.map(|failure| failure.1))
-            .or(ledger.last_of_pod(pod.id).1);
+            .or(ledger.pod(pod.id).last.1);
         findings.push(Finding::new(kind, (since, cause), pod.subject(), message));
     }
 }

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::wait::{Timer, TimerKind};
-use crate::analysis::checks::Ledger;
+use crate::analysis::ledger::Ledger;
 use crate::engine::Time;
 use crate::ids::{Name, NodeId, Pair, PodId, VolumeId};
 use crate::model::api::Pod;

@@ -1,6 +1,7 @@
 //! Why things are as they are: what a pod waits for, and the chain of causes behind a finding.
 
 mod causes;
+mod delays;
 mod finding;
 mod forecast;
 mod history;
@@ -13,6 +14,7 @@ mod wait_graph;
 pub mod words;
 
 pub use causes::Cause;
+pub use delays::{Delay, Delays};
 pub use finding::Explanation;
 pub use forecast::{Due, Fate, Forecast, is_waiting};
 pub use history::History;

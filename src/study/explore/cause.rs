@@ -5,7 +5,8 @@ use std::fmt;
 
 use super::decision::Decision;
 use super::history::History;
-use crate::analysis::checks::{Finding, Ledger};
+use crate::analysis::checks::Finding;
+use crate::analysis::ledger::Ledger;
 use crate::model::record::FindingKind;
 
 /// A kind of finding, and what led to it.

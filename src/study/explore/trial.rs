@@ -112,7 +112,11 @@ impl Rig {
         let mut simulation = Simulation::new(plan.clone(), Mode { seed, poll: false });
         let mut sink = (Calm::new(plan), History::default());
         let mut duration = self.run_to_calm(&mut simulation, &mut sink, self.settling);
-        let early = kinds(&simulation.checks.findings(&simulation.cluster));
+        let early = kinds(
+            &simulation
+                .checks
+                .findings(&simulation.cluster, &simulation.ledger),
+        );
         // Waits can follow one another, so what still looks stuck gets as long again.
         let confirmed = match early.iter().all(|kind| kind.is_safety()) {
             true => duration,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Standing;
 use super::disagreement::{self, Disagreement};
-use crate::analysis::checks::{Ledger, Streak};
+use crate::analysis::ledger::{Ledger, Streak};
 use crate::engine::{Span, Time};
 use crate::ids::{Name, NodeId, Pair, Path, PodId, VolumeId};
 use crate::linux::{Errno, MountId};

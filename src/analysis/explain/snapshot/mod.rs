@@ -11,7 +11,7 @@ pub use view::{
     PodState, Truth, VolumeView, namespace_label, short_path,
 };
 
-use crate::analysis::checks::Ledger;
+use crate::analysis::ledger::Ledger;
 use crate::engine::Time;
 use crate::model::cluster::Cluster;
 

@@ -16,7 +16,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use super::forecast::{Due, Forecast, Work, is_waiting};
 use super::history::History;
 use super::wait::{Link, Timer, TimerKind, Wait};
-use crate::analysis::checks::{Ledger, Streak};
+use crate::analysis::ledger::{Ledger, Streak};
 use crate::engine::Time;
 use crate::ids::{Name, NodeId, Pair, PodId, WorkloadId};
 use crate::model::api::Pod;

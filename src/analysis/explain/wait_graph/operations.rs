@@ -1,8 +1,8 @@
 //! A kubelet's operations, and its way from a mounted volume to one that it no longer reports.
 
 use super::{Answer, Need, View, Work};
-use crate::analysis::checks::Streak;
 use crate::analysis::explain::{Due, Timer, words};
+use crate::analysis::ledger::Streak;
 use crate::engine::Time;
 use crate::ids::{Name, NodeId, Pair, PodId};
 use crate::model::env::Call;

@@ -9,6 +9,7 @@ use crate::study::run::Run;
 const GROUPS_MAX: usize = 8;
 const GROUP_FINDINGS_MAX: usize = 6;
 const WAITS_MAX: usize = 8;
+const DELAYS_MAX: usize = 8;
 const WARNINGS_MAX: usize = 8;
 
 pub fn add(html: &mut Markup, run: &Run) {
@@ -38,6 +39,7 @@ pub fn add(html: &mut Markup, run: &Run) {
             "finding",
         );
     });
+    add_delays(html, run);
     if !run.waits.is_empty() {
         html.section("waits", "Waiting at the end", |section| {
             let mut waits: Vec<_> = run.waits.iter().collect();
@@ -55,6 +57,28 @@ pub fn add(html: &mut Markup, run: &Run) {
             );
         });
     }
+}
+
+fn add_delays(html: &mut Markup, run: &Run) {
+    if run.delays.is_empty() {
+        return;
+    }
+    html.section("delays", &counted(run.delays.len(), "delay"), |section| {
+        section.table(&["From", "Until", "What held the pod"], |rows| {
+            for delay in run.delays.iter().take(DELAYS_MAX) {
+                rows.element("tr", |row| {
+                    row.leaf("td", words::time(delay.from))
+                        .leaf("td", words::time(delay.until))
+                        .leaf("td", &delay.message);
+                });
+            }
+        });
+        more(
+            section,
+            run.delays.len().saturating_sub(DELAYS_MAX),
+            "delay",
+        );
+    });
 }
 
 /// Findings with one explanation go together. Harm comes first.

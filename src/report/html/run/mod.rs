@@ -53,7 +53,7 @@ pub fn write(
     let mut simulation = Simulation::new(resolved.plan.clone(), mode);
     let stop = |moment: Candidate| {
         simulation.run_until(moment.at, &mut ());
-        let (snapshot, html) = moments::take(&simulation.cluster, &simulation.checks.ledger);
+        let (snapshot, html) = moments::take(&simulation.cluster, &simulation.ledger);
         Panel {
             moment,
             html,

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::lanes::Candidate;
 use super::mounts;
-use crate::analysis::checks::Ledger;
 use crate::analysis::explain::snapshot::{Snapshot, Standing, VolumeView};
+use crate::analysis::ledger::Ledger;
 use crate::engine::Time;
 use crate::model::cluster::Cluster;
 use crate::report::html::Markup;

@@ -1,0 +1,97 @@
+//! Why a holder has let go of a pod.
+
+use super::holders::{Holder, Keeper, Outage, Scene};
+use crate::engine::Time;
+use crate::ids::{NodeId, PodId};
+use crate::model::env::Process;
+use crate::model::record::{Detail, Force, Outcome, What};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// What the holder stands for is over: the attempt worked, or what was down is back.
+    Resolved,
+    /// The controller did not wait for the node, which the last pod had left at this time.
+    Forced(Force, Option<(Time, PodId)>),
+    /// It began an ordinary detach.
+    Detached,
+    /// Something else took over, so nothing is claimed.
+    Overtaken,
+}
+
+/// The scene is the first in which the holder no longer holds.
+pub fn of(holder: Holder, scene: Scene) -> Ending {
+    let Scene {
+        cluster, ledger, ..
+    } = scene;
+    let has_worked = |what| {
+        let record = scene.record;
+        record.is_some_and(|record| record.what == what && record.outcome == Some(Outcome::Ok))
+    };
+    let is_resolved = match holder {
+        Holder::OtherNode(pair, keeper) => {
+            let controller = ledger.place(pair).controller;
+            if let Some(record) = scene.record
+                && (record.what, record.outcome) == (What::DetachVolume, Some(Outcome::Started))
+            {
+                // Once the timer is out, even the detach of a volume that was let go is called forced.
+                return match record.detail {
+                    Detail::Forced { force } if controller.is_in_use => {
+                        Ending::Forced(force, controller.released)
+                    }
+                    _ => Ending::Detached,
+                };
+            }
+            match keeper {
+                Keeper::Outage(outage) => is_over(outage, pair.node, scene),
+                Keeper::Pod(id) => {
+                    let pod = cluster.api.pod(id);
+                    pod.is_none_or(|pod| pod.is_terminated(&pod.status))
+                }
+                Keeper::InUse => !controller.is_in_use && !ledger.is_controller_down(),
+                Keeper::Attached => !ledger.place(pair).has_disk,
+            }
+        }
+        Holder::Outage(node, outage) => is_over(outage, node, scene),
+        Holder::Scheduler => true,
+        Holder::ControllerDown => !ledger.is_controller_down(),
+        Holder::AttacherDown => cluster.attacher.is_some(),
+        Holder::PluginDown(node) => cluster.machines[node].is_plugin_running(),
+        Holder::Missing(kind, key) => cluster.api.data(kind, key).is_some(),
+        Holder::Attempt(task) | Holder::HungMount(task) | Holder::Ownership(task) => {
+            has_worked(task.what)
+        }
+        Holder::Claim(_) => scene
+            .record
+            .is_some_and(|record| record.what == What::VolumeWanted),
+        Holder::NotListedAttached(pair) => {
+            let node = cluster.api.node(pair.node);
+            node.is_some_and(|node| node.reports_attached(pair.volume))
+        }
+        Holder::NotListedInUse(pair) => {
+            let node = cluster.api.node(pair.node);
+            node.is_some_and(|node| node.uses(pair.volume))
+        }
+        Holder::GracePeriod => has_worked(What::StopContainers),
+        Holder::MountWait => scene
+            .record
+            .is_some_and(|record| record.outcome == Some(Outcome::Timeout)),
+        Holder::NotSeenAttached(_)
+        | Holder::InitContainer
+        | Holder::CrashBackoff
+        | Holder::Kubelet(..) => false,
+    };
+    if is_resolved {
+        Ending::Resolved
+    } else {
+        Ending::Overtaken
+    }
+}
+
+fn is_over(outage: Outage, node: NodeId, scene: Scene) -> bool {
+    let cluster = scene.cluster;
+    match outage {
+        Outage::PoweredOff => cluster.machines[node].is_powered(),
+        Outage::KubeletDown => cluster.kubelet(node).is_some(),
+        Outage::Partitioned => cluster.api.is_reachable(Process::Kubelet(node)),
+    }
+}
