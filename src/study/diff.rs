@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::compare::Split;
 use super::measure::{Measured, Meter, WaitKind};
+use crate::analysis::ledger::Both;
 use crate::engine::Span;
 use crate::model::record::{Catalog, FindingKind, Outcome, Record, Sink, What};
 use crate::scenario::Plan;
@@ -198,7 +199,7 @@ fn paired(runs: &[Run; 2]) -> Vec<(Key<'_>, Pair<'_>)> {
 
 impl Run {
     fn new(plan: &Arc<Plan>, seed: u64) -> Self {
-        let mut sinks = (Bounded(Vec::new()), Meter::default());
+        let mut sinks = Both(Bounded(Vec::new()), Meter::default());
         let finished = simulation::run(plan, Mode { seed, poll: false }, &mut sinks);
         Self {
             records: sinks.0.0,

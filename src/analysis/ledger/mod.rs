@@ -11,10 +11,10 @@ mod work;
 
 use smallvec::SmallVec;
 
-pub use place::{KubeletView, Place};
+pub use place::Place;
 pub use pod::{PodEntry, Use};
 pub use streaks::Streak;
-pub use work::{Attempts, Failed, Work};
+pub use work::{Attempts, Failed, Work, is_final_answer, side_of_calls};
 
 use crate::engine::Time;
 use crate::ids::{IdVec, NodeId, Pair, PairMap, PodId, RecordId, VolumeId};
@@ -176,6 +176,9 @@ impl Ledger {
             (What::PoweredOff, _) => node.is_off = true,
             (What::PoweredOn, _) => {
                 node.is_off = false;
+                for &pod in &node.pods {
+                    self.pods[pod].has_containers = false;
+                }
                 self.update_places_on(id, Place::boot);
             }
             (What::NodeNotReady | What::NodeDeleted, _) => node.is_unready = true,

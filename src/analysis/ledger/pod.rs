@@ -20,7 +20,7 @@ pub struct PodEntry {
     pub unresolved: Option<(Name, Error)>,
     /// The running kubelet has learnt of it.
     pub is_seen: bool,
-    /// Its containers were started and have not been stopped.
+    /// Its containers were started and have not been stopped, or so it was when the machine went off.
     pub has_containers: bool,
     /// Its containers have started or stopped, and only the kubelet's report is awaited.
     pub is_unreported: bool,

@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::streaks::own_pod;
 use crate::engine::Time;
-use crate::ids::{Name, PodId, RecordId};
-use crate::model::record::{CsiCall, Detail, Error, Outcome, Record, Source, What};
+use crate::ids::{Name, PodId, RecordId, VolumeId};
+use crate::model::record::{CsiCall, Detail, Error, Failure, Outcome, Record, Side, Source, What};
 
 /// Of one volume on one node, or of one pod. In a healthy cluster it is mostly empty.
 #[derive(Clone, Default)]
@@ -18,6 +18,8 @@ pub struct Attempts {
     pub source: Source,
     pub pod: Option<PodId>,
     pub volume: Option<Name>,
+    /// The disk or share behind that.
+    pub id: Option<VolumeId>,
     /// The start of the latest.
     pub started: RecordId,
     pub since: Time,
@@ -36,6 +38,8 @@ pub struct Attempts {
 #[derive(Clone, Debug)]
 pub struct Failed {
     pub times: u32,
+    /// The start of the first, if that timed out. Its work may still hold the volume's lock.
+    pub first_timed_out: Option<Time>,
     /// Of the last.
     pub error: Error,
     pub began: Time,
@@ -99,6 +103,7 @@ impl Work {
                 source: record.source,
                 pod: own_pod(record),
                 volume: record.subject.volume.map(|volume| volume.name),
+                id: record.subject.volume.and_then(|volume| volume.id),
                 started: record.id,
                 since: record.at,
                 running: 1,
@@ -131,8 +136,13 @@ impl Work {
                 _ => record.error(),
             };
             let times = own.failed.as_ref().map_or(0, |failed| failed.times) + 1;
+            let first_timed_out = match &own.failed {
+                Some(failed) => failed.first_timed_out,
+                None => (outcome == Outcome::Timeout).then_some(own.since),
+            };
             own.failed = error.map(|error| Failed {
                 times,
+                first_timed_out,
                 error: error.clone(),
                 began: own.since,
                 at: record.at,
@@ -197,11 +207,26 @@ impl Attempts {
 
     /// An operation's success ends the failures of its calls, and of the work that it undoes.
     fn is_settled_by(&self, success: &Record) -> bool {
-        let moves_disk = |what| matches!(what, What::AttachVolume | What::DetachVolume);
         let is_undone = self.is_teardown() != success.what.is_teardown()
-            && moves_disk(self.operation()) == moves_disk(success.what);
+            && side_of_calls(self.operation()) == side_of_calls(success.what);
         self.volume == success.subject.volume.map(|volume| volume.name)
             && self.is_for(success.subject.pod)
             && (self.operation() == success.what || is_undone)
+    }
+}
+
+/// Who answers the calls that an operation makes, if it makes any.
+pub fn side_of_calls(operation: What) -> Option<Side> {
+    let mut calls = CsiCall::ALL.iter();
+    let call = calls.find(|call| call.operation() == operation)?;
+    Some(call.side())
+}
+
+/// Whether the driver said that it had done nothing. It tells of the answer: what a kubelet makes of
+/// that is in its records of belief.
+pub fn is_final_answer(error: &Failure) -> bool {
+    match error.code() {
+        Some(code) => !code.is_uncertain(),
+        None => *error == Failure::Injected,
     }
 }

@@ -9,10 +9,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::decision::Decision::{self, *};
 use super::decision::{FORCED, FORGETTING, telling};
 use crate::analysis::checks::Finding;
+use crate::analysis::ledger::{Ledger, Observer, is_final_answer};
 use crate::engine::Time;
-use crate::ids::{Name, NodeId, PodId};
+use crate::ids::{Name, NodeId, Pair, PodId, RecordId, VolumeId};
+use crate::model::cluster::Cluster;
 use crate::model::record::{
-    Catalog, Detail, Failure, Force, Outcome, Record, Sink, Source, Stage, What,
+    Belief, Catalog, CsiCall, Detail, Fact, Failure, Force, Outcome, Record, Source, Stage, What,
 };
 
 /// What a completed stage or unstage makes good.
@@ -40,8 +42,6 @@ const ON_ATTACHMENT: &[Decision] = &[
 #[derive(Default)]
 pub struct History {
     places: BTreeMap<(NodeId, Name), Place>,
-    unready: BTreeSet<NodeId>,
-    running: BTreeSet<PodId>,
 }
 
 /// One volume on one node.
@@ -51,9 +51,8 @@ struct Place {
     decisions: Vec<(Decision, Time, Time)>,
     /// Every pod that has had it here.
     pods: BTreeSet<PodId>,
-    /// The pods that have it mounted, as far as the kubelet was told.
-    published: BTreeSet<PodId>,
-    is_staged: bool,
+    /// None for a volume that is one pod's alone.
+    id: Option<VolumeId>,
     /// Whether a stage has been tried, and may yet take effect.
     is_staging: bool,
     /// Whether the disk has left from under the staged mount, which no further stage mends.
@@ -61,8 +60,7 @@ struct Place {
     /// A stage or publish that has just taken effect, whose answer is yet to be seen.
     unanswered: Option<(Decision, Time)>,
     has_detach_failed: bool,
-    /// Whether the Node's `volumesInUse` lists it.
-    is_in_use: bool,
+    failed_mount: Option<RecordId>,
 }
 
 impl History {
@@ -105,62 +103,42 @@ impl History {
             .unwrap_or_default()
     }
 
-    fn observe_node(&mut self, node: NodeId, record: &Record, catalog: &Catalog) {
-        let (now, pod) = (record.at, record.subject.pod);
-        let places = self
-            .places
-            .range_mut((node, Name::EMPTY)..)
-            .take_while(|(key, _)| key.0 == node);
-        match (record.what, record.outcome, &record.detail) {
-            (What::NodeNotReady | What::NodeDeleted, ..) => _ = self.unready.insert(node),
-            (What::NodeReady, ..) => _ = self.unready.remove(&node),
-            (What::StartContainer, Some(Outcome::Ok), _) => self.running.extend(pod),
-            (What::StopContainers, Some(Outcome::Ok), _) => {
-                _ = pod.map(|pod| self.running.remove(&pod))
-            }
-            (What::PodGone, ..) if pod.is_some_and(|pod| self.running.contains(&pod)) => places
-                .filter(|(_, place)| pod.is_some_and(|pod| place.published.contains(&pod)))
-                .for_each(|(_, place)| place.decide(PodRemoved, now)),
-            (What::PoweredOff, ..) => places.for_each(|(_, place)| {
-                place
-                    .published
-                    .iter()
-                    .for_each(|pod| _ = self.running.remove(pod));
-                place.lose_power(now);
-            }),
-            (What::ProcessStopped, ..) => places.for_each(|(_, place)| match record.source {
-                Source::Kubelet if place.is_staging || place.has(StageTookEffect) => {
-                    place.decide(MountForgotten, now)
-                }
-                Source::Kubelet if place.is_staged => place.decide(StagedForgotten, now),
-                Source::Node if place.is_staged => place.decide(PluginStopped, now),
-                _ => {}
-            }),
-            (What::NodeStatusUpdate, Some(Outcome::Ok), Detail::NodeStatus { added, removed }) => {
-                let changes = added
-                    .iter()
-                    .map(|id| (id, true))
-                    .chain(removed.iter().map(|id| (id, false)));
-                for (&volume, is_listed) in changes {
-                    let place = self
-                        .places
-                        .entry((node, catalog.volumes[volume].name))
-                        .or_default();
-                    place.observe_status(record.source, is_listed, now);
+    fn observe_node(&mut self, node: NodeId, record: &Record, ledger: &Ledger, catalog: &Catalog) {
+        if let (Some(Outcome::Ok), Detail::NodeStatus { added, removed }) =
+            (record.outcome, &record.detail)
+        {
+            for &volume in added.iter().chain(removed) {
+                let key = (node, catalog.volumes[volume].name);
+                let place = self.places.entry(key).or_default();
+                place.id = Some(volume);
+                if record.source == Source::Controller {
+                    place.observe_listing(added.contains(&volume), record.at);
                 }
             }
-            _ => {}
+            return;
+        }
+        // A machine that is off has lost what the rest would be about.
+        let is_news = match record.what {
+            What::PoweredOff => true,
+            What::PodGone | What::ProcessStopped => !ledger.node(node).is_off,
+            _ => false,
+        };
+        if is_news {
+            let places = self.places.range_mut((node, Name::EMPTY)..);
+            for (_, place) in places.take_while(|(key, _)| key.0 == node) {
+                place.observe_loss(node, record, ledger);
+            }
         }
     }
 }
 
-impl Sink for History {
-    fn accept(&mut self, record: &Record, catalog: &Catalog) {
+impl Observer for History {
+    fn observe(&mut self, record: &Record, ledger: &Ledger, cluster: &Cluster) {
         let Some(node) = record.subject.node else {
             return;
         };
         match record.subject.volume {
-            None => self.observe_node(node, record, catalog),
+            None => self.observe_node(node, record, ledger, &cluster.env.catalog),
             Some(volume) if record.what == What::VolumeUnresolved => {
                 // The kubelet cannot name the volume behind a claim that it could not read. Only one
                 // that has restarted can have that volume mounted without wanting it.
@@ -182,11 +160,9 @@ impl Sink for History {
                     || record.what == What::ReconstructVolume
                     || self.places.contains_key(&(node, volume.name)) =>
             {
-                let is_ready = !self.unready.contains(&node);
-                self.places
-                    .entry((node, volume.name))
-                    .or_default()
-                    .observe(record, is_ready);
+                let place = self.places.entry((node, volume.name)).or_default();
+                place.id = volume.id.or(place.id);
+                place.observe(node, record, ledger, cluster);
             }
             Some(_) => {}
         }
@@ -194,27 +170,33 @@ impl Sink for History {
 }
 
 impl Place {
-    fn observe(&mut self, record: &Record, is_node_ready: bool) {
+    fn observe(&mut self, node: NodeId, record: &Record, ledger: &Ledger, cluster: &Cluster) {
         let (now, pod) = (record.at, record.subject.pod);
         self.pods.extend(pod);
+        let is_staged = self.is_staged(node, ledger);
+        let is_in_use = |volume| {
+            let is_listed = cluster.api.node(node).is_some_and(|node| node.uses(volume));
+            is_listed || ledger.place(Pair { volume, node }).controller.is_in_use
+        };
         let was_interrupted = record
             .error()
             .is_some_and(|error| **error == Failure::Interrupted);
         match (record.what, record.outcome, &record.detail) {
             (What::DeviceMounted, ..) => {
-                (self.is_staged, self.is_staging) = (true, false);
+                self.is_staging = false;
                 self.make_good(if self.is_stale { &[] } else { ON_DEVICE }, now);
             }
             (What::UnmountDevice, Some(Outcome::Ok), _) => {
-                (self.is_staged, self.is_staging, self.is_stale) = (false, false, false);
+                self.is_staging = false;
+                self.is_stale = false;
                 self.make_good(ON_DEVICE, now);
                 self.make_good(FORCED, now);
                 self.make_good(&[Reconstructed, Unresolved, FinalErrorTookEffect], now);
             }
             (What::MountVolume, Some(Outcome::Ok), _) => {
-                self.published.extend(pod);
                 self.make_good(&[Reconstructed, Unresolved, UnpublishTookEffect], now);
-                if self.published.len() == self.pods.len() {
+                let is_served = |&own: &PodId| Some(own) == pod || self.is_mounted_for(own, ledger);
+                if self.pods.iter().all(is_served) {
                     self.make_good(
                         &[PublishTookEffect, FinalErrorTookEffect, FinalErrorBelieved],
                         now,
@@ -222,30 +204,34 @@ impl Place {
                 }
             }
             (What::UnmountVolume, Some(Outcome::Ok), _) => {
-                pod.map(|pod| self.published.remove(&pod));
                 self.make_good(&[PodRemoved, PublishTookEffect, UnpublishTookEffect], now);
-                self.make_good(
-                    if self.is_staged {
-                        &[]
-                    } else {
-                        &[Reconstructed]
-                    },
-                    now,
-                );
+                if !is_staged {
+                    self.make_good(&[Reconstructed], now);
+                }
             }
-            (What::MountVolume, Some(Outcome::Started), _) => self.is_staging = !self.is_staged,
-            (What::MountVolume, _, Detail::Failed { stage, error }) if is_final(error) => {
-                let is_mounted = match stage {
-                    Stage::MountDevice => self.is_staged,
-                    _ => self.has(PublishTookEffect) || self.has(Reconstructed),
+            (What::MountVolume, Some(Outcome::Started), _) => self.is_staging = !is_staged,
+            (What::MountVolume, _, Detail::Failed { error, .. }) => {
+                self.failed_mount = Some(record.id);
+                if let Some((decision, at)) = self.unanswered.take()
+                    && at == now
+                    && is_final_answer(error)
+                {
+                    self.make_good(&[decision], now);
+                    self.decide(FinalErrorTookEffect, now);
+                }
+            }
+            (_, _, &Detail::Belief { fact, to, .. })
+                if to == Belief::No
+                    && record.cause.is_some()
+                    && record.cause == self.failed_mount =>
+            {
+                let is_wrong = match fact {
+                    Fact::DeviceMounted => is_staged,
+                    Fact::Mounted => self.has(PublishTookEffect) || self.has(Reconstructed),
+                    Fact::Attached | Fact::InUse => false,
                 };
-                match self.unanswered.take().filter(|&(_, at)| at == now) {
-                    Some((decision, _)) => {
-                        self.make_good(&[decision], now);
-                        self.decide(FinalErrorTookEffect, now);
-                    }
-                    None if is_mounted => self.decide(FinalErrorBelieved, now),
-                    None => {}
+                if is_wrong && !self.has(FinalErrorTookEffect) {
+                    self.decide(FinalErrorBelieved, now);
                 }
             }
             (What::ReconstructVolume, Some(outcome @ (Outcome::Ok | Outcome::Failed)), _) => {
@@ -266,15 +252,13 @@ impl Place {
                     now,
                 );
             }
-            (What::MountDeviceSkipped, ..) if !self.is_staged => self.decide(StageSkipped, now),
-            (What::DiskDetached, ..) => self.is_stale = self.is_staged,
+            (What::MountDeviceSkipped, ..) if !is_staged => self.decide(StageSkipped, now),
+            (What::DiskDetached, ..) => self.is_stale = is_staged,
             (What::CallTookEffect, _, Detail::Call { call }) => {
-                let Some(decision) = took_effect(*call) else {
+                let Some(decision) = call.csi_call().map(took_effect) else {
                     return;
                 };
                 self.decide(decision, now);
-                self.is_staged = (self.is_staged || decision == StageTookEffect)
-                    && decision != UnstageTookEffect;
                 self.unanswered = matches!(decision, StageTookEffect | PublishTookEffect)
                     .then_some((decision, now));
             }
@@ -296,10 +280,10 @@ impl Place {
                 },
             ) => self.has_detach_failed = true,
             // Once the timer is out, even the detach of a volume that the node has let go is called forced.
-            (What::DetachVolume, _, Detail::Forced { force }) if self.is_in_use => {
+            (What::DetachVolume, _, Detail::Forced { force }) if self.id.is_some_and(is_in_use) => {
                 let decision = match force {
-                    Force::Timeout if is_node_ready => ForcedOffReady,
-                    Force::Timeout => ForcedOffUnready,
+                    Force::Timeout if ledger.node(node).is_unready => ForcedOffUnready,
+                    Force::Timeout => ForcedOffReady,
                     Force::OutOfService | Force::Policy => ForcedAtOnce,
                 };
                 self.decide(decision, now);
@@ -312,18 +296,61 @@ impl Place {
         }
     }
 
-    /// The kubelet writes `volumesInUse`, and the controller `volumesAttached`.
-    fn observe_status(&mut self, writer: Source, is_listed: bool, now: Time) {
-        match (writer, is_listed) {
-            (Source::Kubelet, _) => self.is_in_use = is_listed,
-            (_, false) => self.decide(Withdrawn, now),
-            (_, true) => {
-                self.make_good(&[Withdrawn], now);
-                if self.has_detach_failed {
-                    self.decide(FailedDetachReported, now);
+    /// A pod's object, a process or the machine's power is gone.
+    fn observe_loss(&mut self, node: NodeId, record: &Record, ledger: &Ledger) {
+        let now = record.at;
+        let is_staged = self.is_staged(node, ledger);
+        let runs_on_it = |pod: PodId| {
+            let pod = ledger.pod(pod);
+            pod.has_containers && self.id.is_some_and(|id| pod.use_of(id).is_some())
+        };
+        match (record.what, record.source) {
+            (What::PodGone, _) if record.subject.pod.is_some_and(runs_on_it) => {
+                self.decide(PodRemoved, now);
+            }
+            (What::PoweredOff, _) => {
+                let mut pods = self.pods.iter();
+                let had_mounts = is_staged
+                    || pods.any(|&pod| runs_on_it(pod) || self.is_mounted_for(pod, ledger));
+                self.lose_power(now);
+                if had_mounts {
+                    self.decide(PowerLost, now);
                 }
             }
+            (What::ProcessStopped, Source::Kubelet) => {
+                if self.is_staging || self.has(StageTookEffect) {
+                    self.decide(MountForgotten, now);
+                } else if is_staged {
+                    self.decide(StagedForgotten, now);
+                }
+            }
+            (What::ProcessStopped, Source::Node) if is_staged => self.decide(PluginStopped, now),
+            _ => {}
         }
+    }
+
+    /// The controller has written `volumesAttached`.
+    fn observe_listing(&mut self, is_listed: bool, now: Time) {
+        if !is_listed {
+            self.decide(Withdrawn, now);
+            return;
+        }
+        self.make_good(&[Withdrawn], now);
+        if self.has_detach_failed {
+            self.decide(FailedDetachReported, now);
+        }
+    }
+
+    /// In truth, whatever the kubelet believes.
+    fn is_staged(&self, node: NodeId, ledger: &Ledger) -> bool {
+        let pair = self.id.map(|volume| Pair { volume, node });
+        !ledger.node(node).is_off && pair.is_some_and(|pair| ledger.place(pair).has_device_mount)
+    }
+
+    /// As the kubelet believes.
+    fn is_mounted_for(&self, pod: PodId, ledger: &Ledger) -> bool {
+        let own = self.id.and_then(|id| ledger.pod(pod).use_of(id));
+        own.is_some_and(|own| own.mounted == Belief::Yes)
     }
 
     /// Whatever was wrong with the node's mounts has gone with them.
@@ -340,11 +367,8 @@ impl Place {
             now,
         );
         self.make_good(FORGETTING, now);
-        (self.is_staging, self.is_stale) = (false, false);
-        if std::mem::take(&mut self.is_staged) || !self.published.is_empty() {
-            self.decide(PowerLost, now);
-        }
-        self.published.clear();
+        self.is_staging = false;
+        self.is_stale = false;
     }
 
     fn decide(&mut self, decision: Decision, now: Time) {
@@ -375,21 +399,13 @@ impl Place {
     }
 }
 
-/// Whether the driver said that it had done nothing.
-fn is_final(error: &Failure) -> bool {
-    error
-        .code()
-        .map_or(*error == Failure::Injected, |code| !code.is_uncertain())
-}
-
-fn took_effect(call: What) -> Option<Decision> {
-    Some(match call {
-        What::NodeStageVolume => StageTookEffect,
-        What::NodePublishVolume => PublishTookEffect,
-        What::NodeUnpublishVolume => UnpublishTookEffect,
-        What::NodeUnstageVolume => UnstageTookEffect,
-        What::ControllerPublishVolume | What::CloudAttach => AttachTookEffect,
-        What::ControllerUnpublishVolume | What::CloudDetach => DetachTookEffect,
-        _ => return None,
-    })
+fn took_effect(call: CsiCall) -> Decision {
+    match call {
+        CsiCall::ControllerPublishVolume => AttachTookEffect,
+        CsiCall::NodeStageVolume => StageTookEffect,
+        CsiCall::NodePublishVolume => PublishTookEffect,
+        CsiCall::NodeUnpublishVolume => UnpublishTookEffect,
+        CsiCall::NodeUnstageVolume => UnstageTookEffect,
+        CsiCall::ControllerUnpublishVolume => DetachTookEffect,
+    }
 }

@@ -9,6 +9,7 @@ use super::cause::Cause;
 use super::history::History;
 use super::survey::{Survey, Target};
 use crate::analysis::checks::Finding;
+use crate::analysis::ledger::Both;
 use crate::engine::{Span, Time};
 use crate::ids::Name;
 use crate::model::env::Effect;
@@ -110,7 +111,7 @@ impl Rig {
 
     pub fn run(&self, plan: &Arc<Plan>, seed: u64) -> Trial {
         let mut simulation = Simulation::new(plan.clone(), Mode { seed, poll: false });
-        let mut sink = (Calm::new(plan), History::default());
+        let mut sink = Both(Calm::new(plan), History::default());
         let mut duration = self.run_to_calm(&mut simulation, &mut sink, self.settling);
         let early = kinds(
             &simulation
@@ -133,7 +134,7 @@ impl Rig {
     fn run_to_calm(
         &self,
         simulation: &mut Simulation,
-        sink: &mut (Calm, History),
+        sink: &mut Both<Calm, History>,
         wait: Span,
     ) -> Span {
         let mut reached = Span::ZERO;

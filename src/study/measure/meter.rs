@@ -4,19 +4,19 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::activity::{Activity, BACKOFF, Local, Place, STATUS_LAG, TIMERS, WORK, is_work};
+use super::activity::{self, Activity, BACKOFF, STATUS_LAG, TIMERS, WORK, is_work};
 use super::{Wait, WaitKind};
+use crate::analysis::ledger::{Ledger, Observer};
 use crate::engine::{Span, Time};
-use crate::ids::{IdVec, NodeId, Pair, PodId, VolumeId};
+use crate::ids::{IdVec, NodeId, Pair, PodId, RecordId, VolumeId};
 use crate::model::cluster::Cluster;
-use crate::model::record::{Catalog, Outcome, Record, Sink, Source, What};
+use crate::model::record::{Outcome, Record, Source, What};
 
 #[derive(Default)]
 pub struct Meter {
     pods: IdVec<PodId, Pod>,
     volumes: IdVec<VolumeId, Volume>,
-    nodes: IdVec<NodeId, Node>,
-    places: FxHashMap<Pair, Place>,
+    calls: FxHashMap<Pair, Calls>,
     /// The waits that are over. A hand-off comes with its volume.
     done: Vec<(Wait, Option<VolumeId>)>,
 }
@@ -25,7 +25,6 @@ pub struct Meter {
 struct Pod {
     node: Option<NodeId>,
     volumes: SmallVec<[VolumeId; 2]>,
-    local: Local,
     /// Whether it is Running, and neither deleted nor stopped.
     is_holder: bool,
     is_leaving: bool,
@@ -51,12 +50,11 @@ struct HandOff {
     successor: Option<PodId>,
 }
 
+/// The start of the last call on a volume and a node, and of the last whose caller stopped waiting.
 #[derive(Default)]
-struct Node {
-    /// The pods that were placed on it, until they are gone.
-    pods: SmallVec<[PodId; 4]>,
-    is_off: bool,
-    is_unready: bool,
+struct Calls {
+    last: Option<(RecordId, Time)>,
+    abandoned: Option<(RecordId, Time)>,
 }
 
 #[derive(Clone, Copy)]
@@ -68,8 +66,8 @@ struct Clock {
     pending: u64,
 }
 
-impl Sink for Meter {
-    fn accept(&mut self, record: &Record, _: &Catalog) {
+impl Observer for Meter {
+    fn observe(&mut self, record: &Record, ledger: &Ledger, _: &Cluster) {
         let subject = record.subject;
         match (
             record.what,
@@ -78,9 +76,11 @@ impl Sink for Meter {
             subject.pod,
         ) {
             (What::Event, ..) => {}
-            (_, Some(volume), Some(node), _) => self.observe_place(record, Pair { volume, node }),
-            (_, None, _, Some(pod)) => self.observe_pod(record, pod),
-            (_, None, Some(node), None) => self.observe_node(record, node),
+            (_, Some(volume), Some(node), _) => {
+                self.observe_place(ledger, record, Pair { volume, node })
+            }
+            (_, None, _, Some(pod)) => self.observe_pod(ledger, record, pod),
+            (_, None, Some(node), None) => self.observe_node(ledger, record, node),
             _ => {}
         }
     }
@@ -119,12 +119,10 @@ impl Meter {
         )
     }
 
-    fn observe_place(&mut self, record: &Record, pair: Pair) {
-        let place = self.places.entry(pair).or_default();
-        place.observe(record);
-        self.nodes.slot(pair.node);
+    fn observe_place(&mut self, ledger: &Ledger, record: &Record, pair: Pair) {
+        let late_work = self.late_work(record, pair);
         let volume = self.volumes.slot(pair.volume);
-        if let Some(length) = place.observe_late_work(record) {
+        if let Some(length) = late_work {
             for &pod in &volume.pods {
                 self.pods[pod]
                     .clock
@@ -160,18 +158,14 @@ impl Meter {
             }
         }
         for position in 0..self.volumes[pair.volume].pods.len() {
-            self.update_pod(self.volumes[pair.volume].pods[position], record);
+            self.update_pod(ledger, self.volumes[pair.volume].pods[position], record);
         }
-        self.update_hand_off(pair.volume, record);
+        self.update_hand_off(ledger, pair.volume, record);
     }
 
-    fn observe_pod(&mut self, record: &Record, id: PodId) {
+    fn observe_pod(&mut self, ledger: &Ledger, record: &Record, id: PodId) {
         let (now, pod) = (record.at, self.pods.slot(id));
-        pod.local.observe(record);
-        if let Some(node) = record.subject.node.filter(|_| pod.node.is_none()) {
-            pod.node = Some(node);
-            self.nodes.slot(node).pods.push(id);
-        }
+        pod.node = ledger.pod(id).node;
         match record.what {
             What::PodCreated => pod.clock = Some(Clock::start(WaitKind::Start, now)),
             What::PodRunning if !pod.is_leaving => {
@@ -179,7 +173,7 @@ impl Meter {
                 self.stop_pod(id, WaitKind::Start, now, true);
                 self.end_hand_offs(id, now);
             }
-            What::PodDeleted | What::PodStopped | What::PodGone => self.leave(record, id),
+            What::PodDeleted | What::PodStopped | What::PodGone => self.leave(ledger, record, id),
             // An init container's run is work, not a wait for the kubelet's report.
             What::ContainerExited => {
                 let clock = pod
@@ -195,10 +189,10 @@ impl Meter {
             }
             _ => {}
         }
-        self.update(id, record);
+        self.update(ledger, id, record);
     }
 
-    fn leave(&mut self, record: &Record, id: PodId) {
+    fn leave(&mut self, ledger: &Ledger, record: &Record, id: PodId) {
         let now = record.at;
         self.stop_pod(id, WaitKind::Start, now, false);
         let pod = &mut self.pods[id];
@@ -208,7 +202,7 @@ impl Meter {
                 .get_or_insert(Clock::start(WaitKind::Deletion, now));
         }
         if std::mem::take(&mut pod.is_holder) {
-            self.begin_hand_offs(id, now);
+            self.begin_hand_offs(ledger, id, now);
         }
         if record.what == What::PodGone {
             // A pod that goes at once has not waited, and its zero would flatter the others.
@@ -220,43 +214,40 @@ impl Meter {
             pod.volumes
                 .iter()
                 .for_each(|&volume| self.volumes[volume].pods.retain(|other| *other != id));
-            pod.node
-                .iter()
-                .for_each(|&node| self.nodes[node].pods.retain(|other| *other != id));
         }
     }
 
-    fn observe_node(&mut self, record: &Record, id: NodeId) {
-        let node = self.nodes.slot(id);
-        match record.what {
-            What::PoweredOff | What::PoweredOn => node.is_off = record.what == What::PoweredOff,
-            What::NodeNotReady | What::NodeDeleted => node.is_unready = true,
-            What::NodeReady | What::NodeAdded => node.is_unready = false,
-            _ => return,
+    fn observe_node(&mut self, ledger: &Ledger, record: &Record, id: NodeId) {
+        use What::{NodeAdded, NodeDeleted, NodeNotReady, NodeReady, PoweredOff, PoweredOn};
+        if !matches!(
+            record.what,
+            PoweredOff | PoweredOn | NodeNotReady | NodeDeleted | NodeReady | NodeAdded
+        ) {
+            return;
         }
-        for position in 0..self.nodes[id].pods.len() {
-            let pod = self.nodes[id].pods[position];
-            match record.what {
-                _ if !self.pods[pod].is_holder => {}
-                _ if self.is_lost(id) => self.begin_hand_offs(pod, record.at),
-                What::NodeReady => self.end_hand_offs(pod, record.at),
-                _ => {}
+        let node = ledger.node(id);
+        for &pod in &node.pods {
+            let is_holder = self.pods.slot(pod).is_holder;
+            if is_holder && node.is_lost() {
+                self.begin_hand_offs(ledger, pod, record.at);
+            } else if is_holder && record.what == NodeReady {
+                self.end_hand_offs(pod, record.at);
             }
-            self.update(pod, record);
+            self.update(ledger, pod, record);
         }
         // A disk outlives its pods on a node, so the node's fate concerns whoever waits for it.
         for volume in self.volumes.ids() {
             if self.volumes[volume].site == Some(id) {
                 for position in 0..self.volumes[volume].pods.len() {
-                    self.update_pod(self.volumes[volume].pods[position], record);
+                    self.update_pod(ledger, self.volumes[volume].pods[position], record);
                 }
-                self.update_hand_off(volume, record);
+                self.update_hand_off(ledger, volume, record);
             }
         }
     }
 
     /// Starts the clock of each volume that this pod was the last to hold.
-    fn begin_hand_offs(&mut self, holder: PodId, now: Time) {
+    fn begin_hand_offs(&mut self, ledger: &Ledger, holder: PodId, now: Time) {
         let Some(from) = self.pods[holder].node else {
             return;
         };
@@ -265,8 +256,9 @@ impl Meter {
                 .pods
                 .iter()
                 .map(|&other| (other, &self.pods[other]));
-            let is_held =
-                |pod: &Pod| pod.is_holder && pod.node.is_some_and(|node| !self.is_lost(node));
+            let is_held = |pod: &Pod| {
+                pod.is_holder && pod.node.is_some_and(|node| !ledger.node(node).is_lost())
+            };
             if self.volumes[id].hand_off.is_none() && !users.clone().any(|(_, pod)| is_held(pod)) {
                 let mut waiting =
                     users.filter(|(_, pod)| !pod.is_leaving && pod.node != Some(from));
@@ -303,97 +295,98 @@ impl Meter {
             .extend(clock.map(|clock| (clock.stop(now, is_finished), None)));
     }
 
-    fn update(&mut self, id: PodId, record: &Record) {
-        self.update_pod(id, record);
+    fn update(&mut self, ledger: &Ledger, id: PodId, record: &Record) {
+        self.update_pod(ledger, id, record);
         for position in 0..self.pods[id].volumes.len() {
-            self.update_hand_off(self.pods[id].volumes[position], record);
+            self.update_hand_off(ledger, self.pods[id].volumes[position], record);
         }
     }
 
-    fn update_pod(&mut self, id: PodId, record: &Record) {
+    fn update_pod(&mut self, ledger: &Ledger, id: PodId, record: &Record) {
         let Some(mut clock) = self.pods[id].clock else {
             return;
         };
-        let pod = &self.pods[id];
         let activity = if clock.wait.kind == WaitKind::Start {
-            self.starting(pod)
+            self.starting(ledger, id, record.at)
         } else {
-            self.leaving(pod)
+            self.leaving(ledger, id, record.at)
         };
         clock.turn(record, activity);
         self.pods[id].clock = Some(clock);
     }
 
-    fn update_hand_off(&mut self, volume: VolumeId, record: &Record) {
+    fn update_hand_off(&mut self, ledger: &Ledger, volume: VolumeId, record: &Record) {
         let Some(mut hand_off) = self.volumes[volume].hand_off else {
             return;
         };
-        let holder = &self.pods[hand_off.holder];
-        let successor = hand_off
-            .successor
-            .map(|id| &self.pods[id])
-            .filter(|pod| !pod.is_leaving);
-        let (place, is_lost) = (
-            self.place(volume, hand_off.from),
-            self.is_lost(hand_off.from),
-        );
-        let stopping = if holder.clock.is_some() {
-            self.leaving(holder)
+        let now = record.at;
+        let successor = hand_off.successor.filter(|&id| !self.pods[id].is_leaving);
+        let node = hand_off.from;
+        let place = ledger.place(Pair { volume, node });
+        let stopping = if self.pods[hand_off.holder].clock.is_some() {
+            self.leaving(ledger, hand_off.holder, now)
         } else {
             Activity::Idle
         };
         let activity = match successor {
             // Once the disk is free, the old pod is in nobody's way.
             Some(successor) if place.has_disk && stopping > Activity::Held => {
-                stopping.max(self.starting(successor))
+                stopping.max(self.starting(ledger, successor, now))
             }
-            Some(successor) => self.starting(successor),
-            None => stopping.max(place.teardown(is_lost)),
+            Some(successor) => self.starting(ledger, successor, now),
+            None => stopping.max(activity::teardown(place, ledger.node(node), now)),
         };
         hand_off.clock.turn(record, activity);
         self.volumes[volume].hand_off = Some(hand_off);
     }
 
-    fn starting(&self, pod: &Pod) -> Activity {
-        let Some(node) = pod.node.filter(|&node| !self.is_lost(node)) else {
+    fn starting(&self, ledger: &Ledger, id: PodId, now: Time) -> Activity {
+        let entry = ledger.pod(id);
+        let Some(node) = entry.node.filter(|&node| !ledger.node(node).is_lost()) else {
             return Activity::Idle;
         };
         let of_volume = |&volume: &VolumeId| {
-            let own = self.place(volume, node);
+            let own = ledger.place(Pair { volume, node });
             match self.volumes[volume].site {
                 // Until the other node lets go, no retry could succeed, however soon it came.
-                Some(site) if !own.has_disk && !own.is_attaching() => {
-                    self.place(volume, site).release(self.is_lost(site))
+                Some(node) if !own.has_disk && !activity::is_disk_moving(own) => {
+                    activity::release(ledger.place(Pair { volume, node }), ledger.node(node), now)
                 }
-                _ => own.setup(),
+                _ => activity::setup(own, now),
             }
         };
-        pod.volumes
-            .iter()
-            .map(of_volume)
-            .fold(pod.local.activity(), Activity::max)
+        let volumes = self.pods[id].volumes.iter().map(of_volume);
+        volumes.fold(activity::of_pod(entry, now), Activity::max)
     }
 
-    fn leaving(&self, pod: &Pod) -> Activity {
-        let Some(node) = pod.node.filter(|&node| !self.is_lost(node)) else {
+    fn leaving(&self, ledger: &Ledger, id: PodId, now: Time) -> Activity {
+        let entry = ledger.pod(id);
+        let Some(node) = entry.node.filter(|&node| !ledger.node(node).is_lost()) else {
             return Activity::Idle;
         };
-        let of_volume = |&volume: &VolumeId| self.place(volume, node).unmount();
-        pod.volumes
-            .iter()
-            .map(of_volume)
-            .fold(pod.local.activity(), Activity::max)
+        let of_volume =
+            |&volume: &VolumeId| activity::unmount(ledger.place(Pair { volume, node }), now);
+        let volumes = self.pods[id].volumes.iter().map(of_volume);
+        volumes.fold(activity::of_pod(entry, now), Activity::max)
     }
 
-    fn place(&self, volume: VolumeId, node: NodeId) -> Place {
-        self.places
-            .get(&Pair { volume, node })
-            .copied()
-            .unwrap_or_default()
-    }
-
-    fn is_lost(&self, node: NodeId) -> bool {
-        self.nodes[node].is_off || self.nodes[node].is_unready
+    /// If the record tells that a call did its work after its caller had given up, how long it took.
+    fn late_work(&mut self, record: &Record, pair: Pair) -> Option<Span> {
+        if record.what == What::CallTookEffect {
+            let (started, since) = self.calls.get(&pair)?.abandoned?;
+            return (record.cause == Some(started)).then(|| record.at - since);
+        }
+        if record.what.is_call() {
+            let calls = self.calls.entry(pair).or_default();
+            match record.outcome? {
+                Outcome::Started => calls.last = Some((record.id, record.at)),
+                Outcome::Timeout => {
+                    calls.abandoned = calls.last.filter(|&(id, _)| record.cause == Some(id));
+                }
+                Outcome::Ok | Outcome::Failed => {}
+            }
+        }
+        None
     }
 }
 

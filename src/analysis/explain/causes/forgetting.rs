@@ -1,8 +1,9 @@
 //! The moments at which a component lost track of a mount or an attachment.
 
 use super::past::{Past, trouble};
+use crate::analysis::ledger::is_final_answer;
 use crate::ids::{NodeId, Pair, PodId, RecordId};
-use crate::model::record::{Detail, Failure, Outcome, Record, Source, VolumeRef, What};
+use crate::model::record::{Belief, Detail, Fact, Outcome, Record, Source, VolumeRef, What};
 
 /// How a volume's truth parted from what the kubelet believes: a call worked unseen, or a restart
 /// wiped out what it knew.
@@ -37,27 +38,32 @@ pub fn final_error<'a>(past: Past<'a>, pair: Pair) -> Option<&'a Record> {
             .is_some_and(|call| call.operation() == What::MountVolume),
         _ => false,
     })?;
-    // A call that was never sent, or never answered, changes no belief.
-    let is_answer = |record: &&Record| {
-        record.what == What::MountVolume
-            && record.outcome != Some(Outcome::Started)
-            && !record.error().is_some_and(|error| {
-                matches!(
-                    error.root(),
-                    Failure::DriverMissing { .. } | Failure::Interrupted
-                )
-            })
+    let since = || {
+        past.of_pair(pair)
+            .take_while(|record| record.id > unseen.id)
     };
-    let is_final = |record: &&Record| {
-        record.error().is_some_and(|error| match error.code() {
-            Some(code) => !code.is_uncertain(),
-            None => *error.root() != Failure::Deadline,
-        })
-    };
-    let since = past
-        .of_pair(pair)
-        .take_while(|record| record.id > unseen.id);
-    since.filter(is_answer).take_while(is_final).last()
+    let is_failed_mount =
+        |record: &&Record| record.what == What::MountVolume && record.error().is_some();
+    let last_change = since().find_map(|record| match record.detail {
+        Detail::Belief { fact, to, .. } if fact == doubted(unseen) => Some((to, record.cause)),
+        _ => None,
+    });
+    match last_change {
+        Some((Belief::No, cause)) => past.history.get(cause?).filter(is_failed_mount),
+        Some((Belief::Uncertain | Belief::Yes, _)) => None,
+        // The call that mounted answered with the error itself, so there never was a doubt.
+        None => since().filter(is_failed_mount).last().filter(|failure| {
+            failure.at == unseen.at && failure.error().is_some_and(|error| is_final_answer(error))
+        }),
+    }
+}
+
+/// What a call that took effect unseen has made true.
+fn doubted(unseen: &Record) -> Fact {
+    match unseen.subject.pod {
+        Some(_) => Fact::Mounted,
+        None => Fact::DeviceMounted,
+    }
 }
 
 /// The kubelet's stop after it last worked for a pod, and the volumes that the next could not rebuild.

@@ -1,10 +1,11 @@
 //! Why a holder has let go of a pod.
 
-use super::holders::{Holder, Keeper, Outage, Scene};
+use super::holder::{Chore, Holder, Keeper, Outage};
+use super::scene::Scene;
 use crate::engine::Time;
 use crate::ids::{NodeId, PodId};
 use crate::model::env::Process;
-use crate::model::record::{Detail, Force, Outcome, What};
+use crate::model::record::{CsiCall, Detail, Force, Outcome, Source, What};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -14,6 +15,10 @@ pub enum Ending {
     Forced(Force, Option<(Time, PodId)>),
     /// It began an ordinary detach.
     Detached,
+    /// The disk left the node, and no controller had asked for that.
+    DiskLeft,
+    /// The kubelet that made the attempts stopped, and their backoff with it.
+    KubeletStopped,
     /// Something else took over, so nothing is claimed.
     Overtaken,
 }
@@ -41,6 +46,12 @@ pub fn of(holder: Holder, scene: Scene) -> Ending {
                     _ => Ending::Detached,
                 };
             }
+            if scene
+                .record
+                .is_some_and(|record| record.what == What::DiskDetached)
+            {
+                return Ending::DiskLeft;
+            }
             match keeper {
                 Keeper::Outage(outage) => is_over(outage, pair.node, scene),
                 Keeper::Pod(id) => {
@@ -58,7 +69,13 @@ pub fn of(holder: Holder, scene: Scene) -> Ending {
         Holder::PluginDown(node) => cluster.machines[node].is_plugin_running(),
         Holder::Missing(kind, key) => cluster.api.data(kind, key).is_some(),
         Holder::Attempt(task) | Holder::HungMount(task) | Holder::Ownership(task) => {
+            if cluster.kubelet(task.node).is_none() && task.source == Source::Kubelet {
+                return Ending::KubeletStopped;
+            }
+            // What is left of the operation may be a holder of its own, such as the ownership walk.
+            let mut calls = CsiCall::ALL.iter();
             has_worked(task.what)
+                || calls.any(|call| call.operation() == task.what && has_worked(call.what()))
         }
         Holder::Claim(_) => scene
             .record
@@ -75,6 +92,9 @@ pub fn of(holder: Holder, scene: Scene) -> Ending {
         Holder::MountWait => scene
             .record
             .is_some_and(|record| record.outcome == Some(Outcome::Timeout)),
+        Holder::Kubelet(node, Chore::Unblock) => {
+            !ledger.node(node).is_blocked && cluster.kubelet(node).is_some()
+        }
         Holder::NotSeenAttached(_)
         | Holder::InitContainer
         | Holder::CrashBackoff

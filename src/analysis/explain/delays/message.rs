@@ -1,16 +1,20 @@
 //! A delay in words.
 
+use std::ops::RangeInclusive;
+
 use super::ending::Ending;
-use super::holders::{Chore, Holder, Keeper, Outage, Scene, Task};
+use super::holder::{Chore, Holder, Keeper, Outage, Task};
+use super::scene::Scene;
 use super::tally::Tally;
 use super::{DELAY_MIN, Goal, OpenWait};
 use crate::analysis::explain::words::{self, time};
-use crate::engine::Span;
+use crate::analysis::ledger::side_of_calls;
+use crate::engine::{Span, Time};
 use crate::ids::{Name, NodeId, Pair};
 use crate::model::api::Phase;
-use crate::model::env::Fault;
+use crate::model::env::{Effect, Fault};
 use crate::model::record::{
-    Call, Catalog, ClaimProblem, CsiCall, Damage, Failure, Force, Source, What,
+    Call, Catalog, ClaimProblem, CsiCall, Damage, Failure, Force, Side, Source, What,
 };
 
 /// None if the pod lost its readiness by its own doing, and little else held it.
@@ -39,7 +43,9 @@ pub fn tell(wait: &OpenWait, scene: Scene) -> Option<String> {
         teller.holder(longest),
         teller.ending(longest),
     );
-    if let Some(second) = tallies.get(1).filter(|tally| tally.total >= DELAY_MIN) {
+    let is_news =
+        |tally: &&&Tally| tally.total >= DELAY_MIN && !tally.holder.is_like(longest.holder);
+    if let Some(second) = tallies.iter().find(is_news) {
         let length = whole_seconds(second.total);
         message += &format!(" It also waited {length} for {}.", teller.holder(second));
     }
@@ -167,15 +173,22 @@ impl Teller<'_> {
         let (what, failed) = match (of_call, &tally.failed) {
             (Some((call, failed)), _) => (*call, failed),
             (None, Some(failed)) => (task.what, failed),
-            (None, None) => {
-                return match tally.slowest_call {
-                    Some((length, call)) if length * 2 > tally.total => {
-                        format!("a slow {}", self.task(call, task))
-                    }
-                    _ => format!("a slow {}", self.task(task.what, task)),
-                };
-            }
+            (None, None) => return self.slow_attempt(task, tally),
         };
+        if let Some(began) = failed.first_timed_out
+            && matches!(failed.error.root(), Failure::Pending { .. })
+        {
+            let fault = self.fault_on(&calls_of(task.what), task.node, task.volume, began..=began);
+            let kind = match fault.map(|fault| fault.effect) {
+                Some(Effect::Hang { .. }) => "hung",
+                _ => "slow",
+            };
+            return format!(
+                "a {kind} {}, which timed out, and the backoff of its retries, which the driver \
+                 refused as already in progress (Aborted)",
+                self.task(what, task)
+            );
+        }
         let times = match failed.times {
             1 => "once".to_owned(),
             times => format!("{times} times"),
@@ -191,6 +204,20 @@ impl Teller<'_> {
             self.task(what, task),
             words::error(&failed.error, self.catalog)
         )
+    }
+
+    fn slow_attempt(&self, task: Task, tally: &Tally) -> String {
+        let what = match tally.slowest_call {
+            Some((length, call)) if length * 2 > tally.total => call,
+            _ => task.what,
+        };
+        let is_on_node = side_of_calls(task.what) == Some(Side::Node);
+        let during = tally.first..=tally.last;
+        if is_on_node && self.scene.was_server_broken(task.node, task.id, during) {
+            format!("{}, whose server hung", self.task(what, task))
+        } else {
+            format!("a slow {}", self.task(what, task))
+        }
     }
 
     /// Such as `NodeStageVolume of data`, with the node if that is not the pod's.
@@ -241,6 +268,8 @@ impl Teller<'_> {
                 format!("the detach policy ended that with a forced detach at {at}")
             }
             Some(Ending::Detached) => format!("the controller began to detach it at {at}"),
+            Some(Ending::DiskLeft) => format!("the disk was detached from it at {at}"),
+            Some(Ending::KubeletStopped) => format!("the kubelet's stop ended that at {at}"),
             Some(Ending::Resolved) => format!("{} at {at}", self.resolution(tally)),
             Some(Ending::Overtaken) => format!("that ended at {at}"),
         }
@@ -288,6 +317,7 @@ impl Teller<'_> {
             Holder::NotListedAttached(_) | Holder::NotListedInUse(_) => "it was listed",
             Holder::GracePeriod => "they had stopped",
             Holder::MountWait => "that wait timed out",
+            Holder::Kubelet(_, Chore::Unblock) => "the server answered again",
             Holder::NotSeenAttached(_)
             | Holder::InitContainer
             | Holder::CrashBackoff
@@ -305,9 +335,7 @@ impl Teller<'_> {
             (What::PodDeleted, Source::PodGc, _) if node.is_some() => {
                 "the out-of-service taint let pod GC remove the pod"
             }
-            (What::PodDeleted, Source::PodGc, _) => {
-                "pod GC removed the pod, since its Node was deleted,"
-            }
+            (What::PodDeleted, Source::PodGc, _) => "the Node's deletion let pod GC remove the pod",
             (What::PodDeleted, Source::NodeLifecycle, true) => {
                 "the node controller removed the pod"
             }
@@ -347,8 +375,18 @@ impl Teller<'_> {
             (Some((_, failed)), _) | (None, Some(failed)) => failed.began..=failed.at,
             (None, None) => tally.first..=tally.last,
         };
+        self.fault_on(&calls, node, volume, during)
+    }
+
+    fn fault_on(
+        &self,
+        calls: &[Call],
+        node: NodeId,
+        volume: Option<Name>,
+        during: RangeInclusive<Time>,
+    ) -> Option<&Fault> {
         let faults = &self.scene.cluster.env.faults;
-        let step = calls.into_iter().find_map(|call| {
+        let step = calls.iter().find_map(|&call| {
             let hit = |node, volume| {
                 let damage = Damage::Call(call, node, volume);
                 faults.blame.culprit(&damage, during.clone())

@@ -1,11 +1,12 @@
 //! The waits that ended: what held each pod longest, and what ended that.
 //!
-//! Whenever a record concerns a pod that waits, [`holders`] says what holds it now. Several things
+//! Whenever a record concerns a pod that waits, the [`Scene`] says what holds it now. Several things
 //! may at once, and each is charged with the whole of that time.
 
 mod ending;
-mod holders;
+mod holder;
 mod message;
+mod scene;
 mod tally;
 
 use smallvec::SmallVec;
@@ -15,7 +16,7 @@ use crate::engine::{Span, Time};
 use crate::ids::{IdVec, NodeId, PodId, VolumeId};
 use crate::model::cluster::Cluster;
 use crate::model::record::{Detail, Record, Subject, What};
-use holders::Scene;
+use scene::Scene;
 use tally::Tally;
 
 /// Healthy clusters have shorter waits all the time.

@@ -1,7 +1,8 @@
 //! How long one holder has held one pod, and what was seen of it meanwhile.
 
 use super::ending::{self, Ending};
-use super::holders::{Hold, Holder, Scene};
+use super::holder::{Hold, Holder};
+use super::scene::Scene;
 use crate::analysis::ledger::Failed;
 use crate::engine::{Span, Time};
 use crate::model::record::{Error, What};

@@ -1,101 +1,22 @@
 //! What holds a pod at this moment. The reconcilers' reasons and attempts come from the ledger, and
 //! what is down from the cluster.
 
+use std::ops::RangeInclusive;
+
 use smallvec::SmallVec;
 
 use super::Goal;
+use super::holder::{Chore, Hold, Holder, Keeper, Outage, Task};
 use crate::analysis::ledger::{Attempts, Ledger, Place, Use, Work};
 use crate::engine::Time;
-use crate::ids::{Name, NodeId, Pair, PodId};
+use crate::ids::{NodeId, Pair, PodId, VolumeId};
 use crate::model::api::{ObjectKey, Pod, Role};
 use crate::model::cluster::Cluster;
 use crate::model::env::Process;
 use crate::model::node::{CODE_POWER_LOST, ContainerState};
 use crate::model::record::{
-    ApiProblem, Belief, Call, ClaimProblem, Damage, Error, Failure, ObjectKind, Plugin, Record,
-    Side, WaitReason, What,
+    ApiProblem, Belief, Call, ClaimProblem, Damage, Failure, Plugin, Record, Side, WaitReason, What,
 };
-
-/// Something that a pod can wait for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Holder {
-    Scheduler,
-    /// The pod's own node.
-    Outage(NodeId, Outage),
-    /// Another node has a disk that only one may have.
-    OtherNode(Pair, Keeper),
-    ControllerDown,
-    AttacherDown,
-    PluginDown(NodeId),
-    /// An operation or a container's start runs, or backs off.
-    Attempt(Task),
-    /// One waits on a hung mount.
-    HungMount(Task),
-    Ownership(Task),
-    Missing(ObjectKind, ObjectKey),
-    /// The claim behind this volume of the pod.
-    Claim(Name),
-    /// The halves of the handshake: `volumesAttached`, the kubelet's copy of it, and `volumesInUse`.
-    NotListedAttached(Pair),
-    NotSeenAttached(Pair),
-    NotListedInUse(Pair),
-    InitContainer,
-    /// A container has exited by itself.
-    CrashBackoff,
-    GracePeriod,
-    /// A deleted pod's worker still waits for its mounts.
-    MountWait,
-    /// Nothing but the kubelet is in the way.
-    Kubelet(NodeId, Chore),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outage {
-    PoweredOff,
-    KubeletDown,
-    Partitioned,
-}
-
-/// Why another node keeps a disk.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Keeper {
-    Outage(Outage),
-    Pod(PodId),
-    /// The controller believes that the node uses it.
-    InUse,
-    /// It is attached there, and no more is known.
-    Attached,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Chore {
-    /// One of its loops waits on a hung mount.
-    Unblock,
-    Notice,
-    Mount,
-    Sync,
-    Report,
-    /// It has restarted, and unmounts nothing yet.
-    Rebuild,
-    CleanUp,
-    Delete,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Task {
-    pub what: What,
-    pub node: NodeId,
-    pub volume: Option<Name>,
-}
-
-/// A holder, with what the ledger knows of it now.
-pub struct Hold<'a> {
-    pub holder: Holder,
-    pub attempts: Option<&'a Attempts>,
-    /// The call that those make.
-    pub call: Option<&'a Attempts>,
-    pub error: Option<&'a Error>,
-}
 
 type Holds<'a> = SmallVec<[Hold<'a>; 3]>;
 
@@ -273,6 +194,10 @@ impl<'a> Scene<'a> {
         if let Some(attempts) = mount {
             return Some(self.attempt(pod, pair.node, &place.work, attempts));
         }
+        // A kubelet that is cut off can do neither half of the handshake.
+        if self.outage(pair.node).is_some() {
+            return None;
+        }
         let verify = place.work.find(VERIFY, self.now());
         let error = verify.and_then(|verify| Some(&*verify.failed.as_ref()?.error));
         let awaits_handshake = matches!(
@@ -352,8 +277,10 @@ impl<'a> Scene<'a> {
     fn attempt(self, pod: &Pod, node: NodeId, work: &'a Work, attempts: &'a Attempts) -> Hold<'a> {
         let task = Task {
             what: attempts.what,
+            source: attempts.source,
             node,
             volume: attempts.volume,
+            id: attempts.id,
         };
         if attempts.is_blocked {
             return Holder::HungMount(task).into();
@@ -361,13 +288,10 @@ impl<'a> Scene<'a> {
         if self.is_changing_ownership(pod, node, work, attempts) {
             return Holder::Ownership(task).into();
         }
-        let is_csi = |name| {
-            let volume = self.cluster.api.find_volume(name);
-            volume.is_some_and(|id| self.cluster.env.catalog.volumes[id].plugin == Plugin::Csi)
-        };
+        let is_csi = |id| self.cluster.env.catalog.volumes[id].plugin == Plugin::Csi;
         if self.cluster.attacher.is_none()
             && matches!(task.what, What::AttachVolume | What::DetachVolume)
-            && task.volume.is_some_and(is_csi)
+            && task.id.is_some_and(is_csi)
         {
             return Holder::AttacherDown.into();
         }
@@ -425,7 +349,7 @@ impl<'a> Scene<'a> {
     }
 
     /// The walk is what is left of a mount after its SetUp. An in-tree SetUp has no record, and takes
-    /// long only if a fault has hit it.
+    /// long only if a fault has hit it or its server hangs.
     fn is_changing_ownership(self, pod: &Pod, node: NodeId, work: &Work, mount: &Attempts) -> bool {
         if mount.what != What::MountVolume || !mount.is_running() {
             return false;
@@ -441,9 +365,21 @@ impl<'a> Scene<'a> {
                 let blame = &self.cluster.env.faults.blame;
                 !work.is_running(What::NodePublishVolume)
                     && blame.culprit(&fault, mount.since..=self.now()).is_none()
+                    && !self.was_server_broken(node, mount.id, self.now()..=self.now())
             }
             _ => false,
         }
+    }
+
+    pub fn was_server_broken(
+        self,
+        node: NodeId,
+        volume: Option<VolumeId>,
+        during: RangeInclusive<Time>,
+    ) -> bool {
+        let Cluster { env, machines, .. } = self.cluster;
+        let server = volume.map(|volume| machines[node].server(env, volume));
+        server.is_some_and(|server| env.faults.blame.culprit(&server, during).is_some())
     }
 
     /// No volume and no outage holds the pod.
@@ -497,22 +433,5 @@ fn blocker(reason: WaitReason) -> Option<What> {
         WaitReason::OperationPending { running, .. } => Some(running),
         WaitReason::Backoff { failed, .. } => Some(failed),
         _ => None,
-    }
-}
-
-impl Holder {
-    pub fn is_own_doing(self) -> bool {
-        matches!(self, Self::InitContainer | Self::CrashBackoff)
-    }
-}
-
-impl From<Holder> for Hold<'_> {
-    fn from(holder: Holder) -> Self {
-        Self {
-            holder,
-            attempts: None,
-            call: None,
-            error: None,
-        }
     }
 }
