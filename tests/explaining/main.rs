@@ -1,5 +1,6 @@
-//! What Why and the timeline say of a run.
+//! What Why, the delays and the timeline say of a run.
 
+mod delays;
 mod timeline;
 mod why;
 

@@ -128,6 +128,10 @@ impl Teller<'_> {
             Holder::MountWait => {
                 "the kubelet's wait for its mounts, which a deletion does not interrupt".to_owned()
             }
+            Holder::Kubelet(_, Chore::Mount) if let Some(error) = &tally.error => {
+                let error = words::error(error, self.catalog);
+                format!("{} ({error})", Chore::Mount.text())
+            }
             Holder::Kubelet(_, chore) => chore.text().to_owned(),
         };
         match (tally.holder, self.fault(tally)) {

@@ -48,7 +48,11 @@ impl<'a> Scene<'a> {
             self.add_tear_down(pod, node, &mut holds);
         }
         if holds.is_empty() {
-            holds.push(self.last_resort(pod, node, goal).into());
+            let wait = self.ledger.pod(pod.id).work.find(MOUNT_WAIT, self.now());
+            holds.push(Hold {
+                error: wait.and_then(|wait| Some(&wait.failed.as_ref()?.error)),
+                ..self.last_resort(pod, node, goal).into()
+            });
         }
         holds
     }
