@@ -59,7 +59,7 @@ struct OpenWait {
 
 impl Observer for Delays {
     fn observe(&mut self, record: &Record, ledger: &Ledger, cluster: &Cluster) {
-        if record.what == What::Event {
+        if !can_matter(record) {
             return;
         }
         let scene = Scene {
@@ -156,8 +156,7 @@ impl Delays {
     }
 
     fn enlist_for(&mut self, pod: PodId, volume: VolumeId, scene: Scene) {
-        let needs_it = self.goal(pod).is_some_and(|goal| goal != Goal::Deletion);
-        if needs_it && scene.cluster.env.catalog.single_attach[volume] {
+        if self.goal(pod).is_some() && scene.cluster.env.catalog.single_attach[volume] {
             let pods = self.for_volume.slot(volume);
             if !pods.contains(&pod) {
                 pods.push(pod);
@@ -229,13 +228,12 @@ impl Delays {
     }
 
     fn review_place(&mut self, node: NodeId, volume: VolumeId, scene: Scene) {
+        if scene.cluster.env.catalog.single_attach[volume] {
+            self.review_volume(volume, scene);
+            return;
+        }
         for &pod in self.on_node.get(node).into_iter().flatten() {
             if scene.ledger.pod(pod).use_of(volume).is_some() {
-                review(&mut self.open, pod, scene);
-            }
-        }
-        for &pod in self.for_volume.get(volume).into_iter().flatten() {
-            if scene.ledger.pod(pod).node != Some(node) {
                 review(&mut self.open, pod, scene);
             }
         }
@@ -255,6 +253,24 @@ impl Delays {
         for &pod in self.for_volume.get(volume).into_iter().flatten() {
             review(&mut self.open, pod, scene);
         }
+    }
+}
+
+/// Most records of a large run are of kinds that change no pod's holders.
+fn can_matter(record: &Record) -> bool {
+    let is_local = record.subject.volume.is_some_and(|own| own.id.is_none());
+    match record.what {
+        What::Event
+        | What::SubPathBound
+        | What::PodDirectoryRemoved
+        | What::AttachmentCreated
+        | What::AttachmentUpdated
+        | What::AttachmentDeleted
+        | What::AttachmentGone => false,
+        What::VolumeWanted | What::VolumeUnwanted | What::VerifyControllerAttachedVolume => {
+            !is_local
+        }
+        _ => true,
     }
 }
 
