@@ -249,6 +249,13 @@ pod.workerOwnsTermination:
   value: false
   changes:
     - {in: "1.22", to: true}
+pod.zeroGraceIsUnset:
+  means: A grace period of 0 counts as not given, so a force-deleted pod keeps the one in its spec.
+  source: calculateEffectiveGracePeriod in pkg/kubelet/pod_workers.go; measured on 1.20.3, 1.24.3, 1.29.4, 1.30.3 and 1.31.4
+  value: false
+  changes:
+    - {in: "1.22", to: true}
+    - {in: "1.31", to: false}
 pod.cgroups:
   means: Pods have cgroups, which housekeeping removes only after their volumes.
   source: pkg/kubelet/kubelet_pods.go
@@ -564,7 +571,7 @@ fsGroup.honoursPolicy:
     - {in: "1.20", to: true}
 
 container.startTime:
-  means: From the runtime's call until a container runs. Image pulls take no time.
+  means: From the runtime's call until a container runs. The kubelet prepares its mounts halfway. Image pulls take no time.
   source: measured on 1.17.5 and 1.34.3
   value: 150ms..400ms
 container.stopTime:
@@ -655,9 +662,13 @@ csi.stagingPathByDriver:
   changes:
     - {in: "1.24", to: true}
 csi.registrationTime:
-  means: From a kubelet's or a node plugin's start until the plugin is registered.
+  means: From a kubelet's start until its plugin manager's first pass.
   source: measured on 1.17.5 and 1.34.3
   value: 100ms..300ms
+csi.registrationPeriod:
+  means: Between the plugin manager's passes. Each registers a new socket, or deregisters one that has gone.
+  source: pkg/kubelet/pluginmanager/plugin_manager.go
+  value: 1s
 csi.pluginStartTime:
   means: From a kubelet's start after a boot until the node plugin runs, unless a pod in the scenario is the plugin.
   source: assumed

@@ -15,7 +15,7 @@ spec:
   kubernetes: "1.2"
   nodes: [{name: node-a}, {name: node-b}]
   timeline:
-    - &registry {at: 0s, do: fault, call: PullImage, node: node-a, result: error, code: Unavailable, for: 5m}
+    - {at: 0s, do: fault, call: PullImage, node: node-a, result: error, code: Unavailable, for: 6m}
     - &delete {at: 5m, do: delete, object: pod/mysql-1}
     - &replace
       at: 5m
@@ -43,7 +43,7 @@ spec:
     - name: same-node
       description: On the old pod's node the disk is there already.
       timeline:
-        - *registry
+        - {at: 0s, do: fault, call: PullImage, node: node-a, result: error, code: Unavailable, for: 5m}
         - *delete
         - at: 5m
           do: apply

@@ -14,6 +14,7 @@ use crate::ids::Name;
 use crate::linux::{Errno, Health, Op};
 use crate::model::api::{ObjectKey, WorkloadKind};
 use crate::model::env::{Call, Effect};
+use crate::model::node::ProcessEnd;
 use crate::model::record::{CallKind, Code, ObjectKind};
 use crate::yaml::{Map, Node, Result, unknown};
 
@@ -90,10 +91,14 @@ impl Actions<'_, '_> {
                     effect,
                 }
             }
-            "stop" => Action::Stop(self.process(step)?),
+            "stop" => Action::Stop {
+                process: self.process(step)?,
+                how: process_end(step)?,
+            },
             "start" => Action::Start(self.process(step)?),
             "restart" => Action::Restart {
                 process: self.process(step)?,
+                how: process_end(step)?,
                 down_for: seconds("downFor", 1)?,
             },
             "powerOff" => Action::PowerOff {
@@ -585,4 +590,11 @@ fn describe(word: &str, step: Map<'_>) -> Result<String> {
             .map(|lasts| format!(" for {lasts}")),
     );
     Ok(text)
+}
+
+fn process_end(step: Map) -> Result<ProcessEnd> {
+    Ok(match step.flag("crash")? {
+        Some(true) => ProcessEnd::Crash,
+        Some(false) | None => ProcessEnd::Stop,
+    })
 }

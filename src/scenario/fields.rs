@@ -319,6 +319,11 @@ const PROCESS: Field = (
     Word(These(&["kubelet", "controller", "attacher", "csi-node"])),
     "Which process.",
 );
+const CRASH: Field = (
+    "crash",
+    Flag,
+    "Whether a node plugin leaves its socket, and so stays registered.",
+);
 const DOWN_FOR: Field = ("downFor", Durations, "How long it stays down.");
 const TAINT: Field = ("taint", Text, "As kubectl spells it: key=value:Effect.");
 const FOR: Field = ("for", Durations, "How long it lasts. Default: for ever.");
@@ -357,9 +362,9 @@ pub const ACTIONS: &[(&str, &[Field])] = &[
     ("drain", &[ON_NODE]),
     ("taint", &[ON_NODE, TAINT]),
     ("untaint", &[ON_NODE, TAINT]),
-    ("stop", &[PROCESS, ON_NODE]),
+    ("stop", &[PROCESS, ON_NODE, CRASH]),
     ("start", &[PROCESS, ON_NODE]),
-    ("restart", &[PROCESS, ON_NODE, DOWN_FOR]),
+    ("restart", &[PROCESS, ON_NODE, CRASH, DOWN_FOR]),
     ("powerOff", &[ON_NODE]),
     ("powerOn", &[ON_NODE]),
     ("reboot", &[ON_NODE, DOWN_FOR]),

@@ -7,6 +7,7 @@ use crate::ids::{IdVec, Name, Names, NodeId, Path, VolumeId};
 use crate::linux::{Health, Op};
 use crate::model::api::{Manifest, ObjectKey, Taint, TaintEffect, WorkloadKind};
 use crate::model::env::{Call, Effect, Volume};
+use crate::model::node::ProcessEnd;
 use crate::model::policy::Policies;
 use crate::model::record::{ObjectKind, Outcome, Reason, Source, What};
 use crate::model::settings::Settings;
@@ -171,10 +172,14 @@ pub enum Action {
         key: Name,
         effect: Option<TaintEffect>,
     },
-    Stop(ProcessTarget),
+    Stop {
+        process: ProcessTarget,
+        how: ProcessEnd,
+    },
     Start(ProcessTarget),
     Restart {
         process: ProcessTarget,
+        how: ProcessEnd,
         down_for: Latency,
     },
     PowerOff {

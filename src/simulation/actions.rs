@@ -36,27 +36,22 @@ impl Simulation {
                     },
                 );
             }
-            Action::Stop(target)
-            | Action::Start(target)
-            | Action::Restart {
-                process: target, ..
-            } => {
-                let program = self.program_of(target, at)?;
-                let step = self.note(
-                    Subject {
-                        node: program.node(),
-                        ..Subject::default()
-                    },
-                    at,
-                );
-                if let Action::Start(_) = action {
-                    return require(
-                        self.start(program, Some(step)),
-                        "the process was running, or its machine was off",
-                    );
-                }
+            Action::Start(process) => {
+                let program = self.program_of(process, at)?;
+                let step = self.note(program.subject(), at);
                 require(
-                    self.stop(program, Some(step)),
+                    self.start(program, Some(step)),
+                    "the process was running, or its machine was off",
+                )?;
+            }
+            Action::Stop { process, how }
+            | Action::Restart {
+                process, how, ..
+            } => {
+                let program = self.program_of(process, at)?;
+                let step = self.note(program.subject(), at);
+                require(
+                    self.stop(program, *how, Some(step)),
                     "the process was not running",
                 )?;
                 if let Action::Restart { down_for, .. } = action {

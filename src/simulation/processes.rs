@@ -11,6 +11,7 @@ use crate::model::cluster::Cluster;
 use crate::model::controllers::{AttachDetachController, Attacher};
 use crate::model::env::{Crash, Process};
 use crate::model::kubelet::Kubelet;
+use crate::model::node::ProcessEnd;
 use crate::model::operations::Rules;
 use crate::model::record::{Detail, Record, Source, Subject, What};
 use crate::model::settings::{AttachOwner, Settings};
@@ -101,13 +102,21 @@ impl Simulation {
             Program::Controller => self.start_controller(record),
             Program::Attacher => self.start_attacher(record),
             Program::Kubelet(node) => self.start_kubelet(node, record),
-            Program::CsiNode(node) => self.set_plugin_running(node, true),
+            Program::CsiNode(node) => {
+                self.cluster.machines[node].start_plugin(&mut self.cluster.env);
+                self.touched.push(node);
+            }
         }
         true
     }
 
-    /// It is false if the process does not run.
-    pub(super) fn stop(&mut self, program: Program, cause: Option<RecordId>) -> bool {
+    /// It is false if the process does not run. Only a node plugin has anything to tidy up.
+    pub(super) fn stop(
+        &mut self,
+        program: Program,
+        how: ProcessEnd,
+        cause: Option<RecordId>,
+    ) -> bool {
         if !self.is_running(program) {
             return false;
         }
@@ -130,7 +139,10 @@ impl Simulation {
                 self.cluster.api.disconnect(Process::Kubelet(node));
                 self.cluster.machines[node].leave_kubelet();
             }
-            Program::CsiNode(node) => self.set_plugin_running(node, false),
+            Program::CsiNode(node) => {
+                self.cluster.machines[node].end_plugin(&mut self.cluster.env, how);
+                self.touched.push(node);
+            }
         }
         true
     }
@@ -241,7 +253,7 @@ impl Simulation {
             .cluster
             .env
             .emit(Record::new(Source::Node, What::PoweredOff, Subject::node(node)).because(cause));
-        self.stop(Program::Kubelet(node), Some(record));
+        self.stop(Program::Kubelet(node), ProcessEnd::Crash, Some(record));
         let Cluster {
             env,
             storage,
@@ -309,11 +321,6 @@ impl Simulation {
         }
     }
 
-    fn set_plugin_running(&mut self, node: NodeId, running: bool) {
-        self.cluster.machines[node].set_plugin_running(&mut self.cluster.env, running);
-        self.touched.push(node);
-    }
-
     fn announce(&mut self, program: Program, what: What, cause: Option<RecordId>) -> RecordId {
         let (source, name) = match program {
             Program::Controller => (Source::Controller, "attach/detach controller"),
@@ -322,15 +329,9 @@ impl Simulation {
             Program::CsiNode(_) => (Source::Node, "CSI node plugin"),
         };
         let env = &mut self.cluster.env;
-        let (name, subject) = (
-            env.catalog.names.intern(name),
-            Subject {
-                node: program.node(),
-                ..Subject::default()
-            },
-        );
+        let name = env.catalog.names.intern(name);
         env.emit(
-            Record::new(source, what, subject)
+            Record::new(source, what, program.subject())
                 .detail(Detail::Named { name })
                 .because(cause),
         )
@@ -338,7 +339,14 @@ impl Simulation {
 }
 
 impl Program {
-    pub(super) fn node(self) -> Option<NodeId> {
+    pub(super) fn subject(self) -> Subject {
+        Subject {
+            node: self.node(),
+            ..Subject::default()
+        }
+    }
+
+    fn node(self) -> Option<NodeId> {
         match self {
             Self::Kubelet(node) | Self::CsiNode(node) => Some(node),
             Self::Controller | Self::Attacher => None,

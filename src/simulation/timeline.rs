@@ -10,6 +10,7 @@ use crate::engine::{Purpose, Turn};
 use crate::ids::{NodeId, RecordId};
 use crate::model::api::PodManifest;
 use crate::model::env::{Call, Process};
+use crate::model::node::ProcessEnd;
 use crate::model::record::{Record, What};
 use crate::scenario::{Action, Trigger};
 
@@ -154,7 +155,7 @@ impl Simulation {
         let (env, api) = (&mut self.cluster.env, &mut self.cluster.api);
         match later {
             Later::Start(program) => _ = self.start(program, step),
-            Later::Stop(program) => _ = self.stop(program, step),
+            Later::Stop(program) => _ = self.stop(program, ProcessEnd::Crash, step),
             Later::PowerOn(node) => _ = self.power_on(node, step),
             Later::Heal(node) => api.set_reachable(env, Process::Kubelet(node), true),
             Later::ShutDown(node) => step.into_iter().for_each(|step| self.shut_down(node, step)),

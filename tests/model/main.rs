@@ -7,6 +7,7 @@ mod layers;
 mod manual;
 mod mechanisms;
 mod policies;
+mod real;
 
 use volsim::internal::model::record::{Outcome, Record, What};
 use volsim::internal::scenario::{Overrides, Resolved, Scenario};

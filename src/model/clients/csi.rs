@@ -4,7 +4,7 @@
 use super::CallOptions;
 use crate::ids::{Pair, Path, VolumeId};
 use crate::model::env::{Caller, Env};
-use crate::model::node::{Machine, NodeCall, NodeWork};
+use crate::model::node::{Machine, NodeCall, NodeWork, Socket};
 use crate::model::record::VolumeRef;
 use crate::model::storage::Backend;
 
@@ -38,7 +38,12 @@ impl<'a> CsiClient<'a> {
         }
     }
 
-    /// Whether the plugin's registration socket answers.
+    /// The file that the plugin watcher sees, whether or not anything listens on it.
+    pub fn socket(&self) -> Option<Socket> {
+        self.machine.plugin_socket()
+    }
+
+    /// Whether a connection to the plugin can be made.
     pub fn is_listening(&self) -> bool {
         self.machine.is_plugin_running()
     }

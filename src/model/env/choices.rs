@@ -125,6 +125,16 @@ impl Choices {
         picked
     }
 
+    /// Where the walk of a Go map of `entries` begins, counted in the order of their insertion. Go
+    /// starts at a random one of at least eight slots, and an empty slot leads round to the first entry.
+    pub fn first_in_go_map(&mut self, purpose: Purpose, address: Address, entries: usize) -> usize {
+        const SLOTS_MIN: u64 = 8;
+        let entries = entries as u64;
+        let slot = self.random.below(purpose, address, entries.max(SLOTS_MIN));
+        let first = if slot < entries { slot } else { 0 };
+        self.pick(purpose, address, entries, first) as usize
+    }
+
     /// The seed's next 64 bits for this purpose and entity. What is made of them goes through [`pick`](Self::pick).
     pub fn word(&mut self, purpose: Purpose, address: Address) -> u64 {
         self.random.word(purpose, address)

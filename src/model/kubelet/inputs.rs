@@ -18,7 +18,7 @@ pub enum Event {
     /// It lists its pods and starts its watches.
     Connect,
     /// The plugin manager finds the CSI driver's socket.
-    RegisterDriver,
+    PluginManagerPass,
     PopulatorTick,
     ReconcilerTick,
     HousekeepingTick,
@@ -47,7 +47,7 @@ impl Kubelet {
     pub fn handle(&mut self, cx: &mut Context, event: Event) {
         match event {
             Event::Connect => self.connect(cx),
-            Event::RegisterDriver => self.register_driver(cx),
+            Event::PluginManagerPass => self.plugin_manager_pass(cx),
             Event::PopulatorTick => {
                 self.with_manager(|manager, others| manager.populator_tick(cx, others))
             }
@@ -137,7 +137,7 @@ impl Kubelet {
             Notice::TornDown { pod, .. } => self.pod_volumes_changed(cx, pod),
             Notice::Mounted { .. } => self.loops.wake_housekeeping(cx),
             Notice::Disturbed { .. } => self.retry_blocked(cx),
-            Notice::PluginChanged => self.plugins.look_for_driver(cx),
+            Notice::PluginChanged => self.plugins.wake(cx),
             Notice::DataRemoved { .. } => {}
         }
         self.after_input(cx);
@@ -200,8 +200,8 @@ impl Kubelet {
         self.node_status.begin(cx);
     }
 
-    fn register_driver(&mut self, cx: &mut Context) {
-        if self.plugins.register_driver(cx) {
+    fn plugin_manager_pass(&mut self, cx: &mut Context) {
+        if self.plugins.reconcile(cx) {
             self.with_manager(|manager, _| {
                 manager.expedite(|wanted| wanted.volume.plugin == Plugin::Csi)
             });

@@ -89,7 +89,10 @@ impl Kubelet {
             },
             workers: PodWorkers::new(started),
             node_status: NodeStatusSetter::new(started),
-            plugins: PluginManager::default(),
+            plugins: match started {
+                Some(_) => PluginManager::start(cx),
+                None => PluginManager::settled(cx),
+            },
             main_loop: MainLoop::default(),
             loops: Loops::start(cx),
             shutdown: None,
@@ -107,9 +110,7 @@ impl Kubelet {
                 .env
                 .after(START_TIME, address, cx.settings.kubelet.start_time);
             cx.timers.at(at, Event::Connect);
-            kubelet.plugins.look_for_driver(cx);
         } else {
-            kubelet.plugins = PluginManager::settled(cx);
             kubelet.register_node(cx);
             cx.timers.at(cx.env.now(), Event::Connect);
         }

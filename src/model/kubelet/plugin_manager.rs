@@ -1,46 +1,74 @@
-//! The plugin manager: it finds the CSI node plugin's socket, and registers the driver.
+//! The plugin manager: it registers the CSI node plugin whose socket it finds, and deregisters it
+//! when that socket has gone. It never asks whether a registered plugin still answers.
 
 use super::{Context, Event};
-use crate::engine::Purpose;
+use crate::engine::{Grid, Purpose};
+use crate::model::node::Socket;
 use crate::model::record::{Record, Source, Subject, What};
 
-const REGISTRATION: Purpose = Purpose::new("driver registration time");
+const FIRST_PASS: Purpose = Purpose::new("driver registration time");
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct PluginManager {
-    is_driver_registered: bool,
+    registered: Option<Socket>,
+    passes: Grid,
 }
 
 impl PluginManager {
+    /// The manager of a kubelet that has just started.
+    pub fn start(cx: &mut Context) -> Self {
+        let settings = &cx.settings.csi;
+        let address = cx.env.node_address(cx.node());
+        let first = cx
+            .env
+            .after(FIRST_PASS, address, settings.registration_time);
+        cx.timers.at(first, Event::PluginManagerPass);
+        let period = settings.registration_period;
+        Self {
+            registered: None,
+            passes: Grid { first, period },
+        }
+    }
+
     /// The manager of a kubelet that has been running for a while.
     pub fn settled(cx: &mut Context) -> Self {
+        let address = cx.env.node_address(cx.node());
         Self {
-            is_driver_registered: cx.csi().is_listening(),
+            registered: cx.csi().socket(),
+            passes: cx
+                .env
+                .grid(FIRST_PASS, address, cx.settings.csi.registration_period),
         }
     }
 
     pub fn is_driver_registered(&self) -> bool {
-        self.is_driver_registered
+        self.registered.is_some()
     }
 
-    /// A socket came or went, or the kubelet has just started.
-    pub fn look_for_driver(&mut self, cx: &mut Context) {
-        self.is_driver_registered = false;
-        if cx.csi().is_listening() {
-            let address = cx.env.node_address(cx.node());
-            let at = cx
-                .env
-                .after(REGISTRATION, address, cx.settings.csi.registration_time);
-            cx.timers.at(at, Event::RegisterDriver);
-        }
+    /// Runs the next pass, since a socket has come or gone.
+    pub fn wake(&self, cx: &mut Context) {
+        let next = self.passes.after(cx.env.now());
+        cx.timers.at(next, Event::PluginManagerPass);
     }
 
-    /// It is false if there was nothing to register.
-    pub fn register_driver(&mut self, cx: &mut Context) -> bool {
-        if self.is_driver_registered || !cx.csi().is_listening() {
+    /// Upstream's `reconcile`. It is true if the driver has now been registered.
+    pub fn reconcile(&mut self, cx: &mut Context) -> bool {
+        let socket = cx.csi().socket();
+        // Two changes may have asked for the same pass.
+        if self.registered == socket || cx.env.now() < self.passes.first {
             return false;
         }
-        self.is_driver_registered = true;
+        if self.registered.is_some() {
+            // The deregistration holds the socket's path, so a new socket waits for the next pass.
+            self.registered = None;
+            self.passes.first = cx.env.now() + self.passes.period;
+            self.wake(cx);
+            return false;
+        }
+        if !cx.csi().is_listening() {
+            return false;
+        }
+        self.registered = socket;
         let subject = Subject::node(cx.node());
         cx.env.emit(Record::new(
             Source::Kubelet,

@@ -4,13 +4,13 @@
 //! a publish binds the staging path without looking at it.
 
 use super::{Machine, Maker, Notice};
-use crate::engine::{Purpose, Span, Time};
+use crate::engine::{Purpose, Span};
 use crate::ids::{Name, Pair, Path, PodId, RecordId, VolumeId};
 use crate::linux::Errno;
 use crate::model::env::{Caller, Env};
 use crate::model::policy::{BusyUnmountDecision, BusyUnmountQuestion};
 use crate::model::record::{
-    Code, CsiCall, Damage, Error, Failure, Plugin, Record, Source, Subject, Syscall, VolumeRef,
+    Code, CsiCall, Error, Failure, Plugin, Record, Source, Subject, Syscall, VolumeRef,
 };
 use crate::model::storage::{Backend, CallEvent, Order, refuse};
 
@@ -40,30 +40,6 @@ pub struct NodeWork {
 }
 
 impl Machine {
-    pub fn is_plugin_running(&self) -> bool {
-        self.plugin_running
-    }
-
-    /// A plugin that stops takes its calls, its locks and its FUSE processes with it.
-    pub fn set_plugin_running(&mut self, env: &mut Env, running: bool) {
-        if std::mem::replace(&mut self.plugin_running, running) == running {
-            return;
-        }
-        let (now, damage) = (env.now(), Damage::Plugin(self.id));
-        if running {
-            env.faults.blame.mend(&damage, now);
-        } else {
-            // Whoever stops it has just recorded that.
-            let cause = env.last_record();
-            if let Some(cause) = cause {
-                env.faults.blame.damage(damage, cause, now..=Time::NEVER);
-            }
-            self.calls.abort(env, false);
-            self.end_fuse(env, None, cause);
-        }
-        self.notices.push(Notice::PluginChanged);
-    }
-
     /// Starts a call. Its reply comes through `calls.replies`.
     pub fn call(
         &mut self,

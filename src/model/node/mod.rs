@@ -3,6 +3,7 @@
 mod disks;
 mod driver;
 mod origin;
+mod plugin;
 mod runtime;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,6 +11,8 @@ use std::sync::Arc;
 
 pub use driver::{NodeCall, NodeWork};
 pub use origin::{Maker, Origin};
+use plugin::NodePlugin;
+pub use plugin::{ProcessEnd, Socket};
 pub use runtime::{
     CODE_POWER_LOST, CODE_START_FAILED, Container, ContainerState, Given, HostMount, Sandbox,
 };
@@ -36,6 +39,12 @@ pub enum Event {
         container: u16,
         start: u32,
         code: u8,
+    },
+    /// The grace period of this `StopContainer` call is over.
+    Kill {
+        pod: PodId,
+        container: u16,
+        call: RecordId,
     },
     /// The CSI node plugin comes up after a boot.
     PluginStart,
@@ -113,7 +122,7 @@ pub struct Machine {
     /// Filesystems whose device is gone. They still answer `stat`, from the kernel's caches.
     severed: Vec<FsId>,
     server_health: BTreeMap<VolumeId, Health>,
-    plugin_running: bool,
+    plugin: NodePlugin,
     /// Whether the CSI node plugin is a pod of the scenario, and not a given.
     plugin_is_pod: bool,
 }
@@ -160,7 +169,7 @@ impl Machine {
             filesystems: BTreeMap::new(),
             severed: Vec::new(),
             server_health: BTreeMap::new(),
-            plugin_running: !plugin_is_pod,
+            plugin: NodePlugin::new(!plugin_is_pod),
             plugin_is_pod,
             linux,
         };
@@ -177,7 +186,12 @@ impl Machine {
                 start,
                 code,
             } => self.handle_exit(env, pod, container.into(), start, code),
-            Event::PluginStart => self.set_plugin_running(env, true),
+            Event::Kill {
+                pod,
+                container,
+                call,
+            } => self.handle_kill(env, pod, container.into(), call),
+            Event::PluginStart => self.start_plugin(env),
             Event::Call(event) => self.handle_call(env, storage, event),
         }
     }
@@ -199,7 +213,8 @@ impl Machine {
                 .into_iter()
                 .for_each(|&fs| self.linux.set_health(fs, health));
         }
-        (self.powered, self.plugin_running) = (false, false);
+        self.powered = false;
+        self.plugin.lose_power();
         (self.boots, self.foreign_writes) = (self.boots + 1, self.foreign_writes + 1);
         (self.session, self.kubelet_namespace) =
             (Session::new(self.linux.host()), self.linux.host());
@@ -249,7 +264,9 @@ impl Machine {
         self.kubelet_namespace = own;
     }
 
+    /// The kubelet's process has gone.
     pub fn leave_kubelet(&mut self) {
+        self.cancel_stops();
         let own = std::mem::replace(&mut self.kubelet_namespace, self.linux.host());
         if own != self.linux.host() {
             self.linux.exit(own);

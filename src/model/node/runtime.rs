@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Event, Machine, Maker, Notice};
+use super::{ProcessEnd, Event, Machine, Maker, Notice};
 use crate::engine::{Purpose, Span, Time};
 use crate::ids::{Name, Path, PodId, RecordId};
 use crate::linux::{Errno, FileKind, FsInfo, LinkTarget, MountId, NamespaceId, Propagation};
@@ -50,7 +50,9 @@ pub enum ContainerState {
     Running {
         namespace: NamespaceId,
         given: Box<[Given]>,
-        /// What it was told to stop by.
+        /// What sent it the stop signal. The runtime sends that only once.
+        signalled: Option<RecordId>,
+        /// The `StopContainer` call that waits for it, and will kill it.
         stopping: Option<RecordId>,
     },
     Exited {
@@ -68,6 +70,7 @@ pub struct Given {
 }
 
 /// What the kubelet hands to the runtime for one of a container's mounts.
+#[derive(Clone, Debug)]
 pub struct HostMount {
     pub source: Path,
     pub volume: VolumeRef,
@@ -92,7 +95,7 @@ impl Sandbox {
         self.containers.iter().any(Container::is_running)
     }
 
-    /// Whether a container runs that has not been told to stop.
+    /// Whether a container runs that nobody is stopping.
     pub fn is_undisturbed(&self) -> bool {
         self.containers.iter().any(|container| {
             matches!(
@@ -197,6 +200,7 @@ impl Machine {
         container.state = ContainerState::Running {
             namespace,
             given: given?,
+            signalled: None,
             stopping: None,
         };
 
@@ -218,12 +222,12 @@ impl Machine {
             container: index,
         });
         if spec.is_csi_plugin {
-            self.set_plugin_running(env, true);
+            self.start_plugin(env);
         }
         Ok(())
     }
 
-    /// Signals the pod's running containers, and kills those that outlast the grace period.
+    /// The CRI's `StopContainer`, for each that runs: a signal, and a kill after the grace period.
     pub fn stop_containers(&mut self, env: &mut Env, pod: PodId, grace: Span, cause: RecordId) {
         let Some(sandbox) = self.sandboxes.get_mut(&pod) else {
             return;
@@ -234,29 +238,45 @@ impl Machine {
             .zip(&sandbox.spec.containers)
             .enumerate()
         {
-            let ContainerState::Running { stopping, .. } = &mut container.state else {
+            let ContainerState::Running {
+                signalled,
+                stopping,
+                ..
+            } = &mut container.state
+            else {
                 continue;
             };
+            let index = index as u16;
             *stopping = Some(cause);
-            let latency = spec.stop_time.unwrap_or(self.settings.container.stop_time);
-            let takes = env
-                .choices
-                .latency(STOP_TIME, env.catalog.pods[pod].address, latency);
-            let (takes, code) = if takes > grace.max(GRACE_MIN) {
-                (grace.max(GRACE_MIN), CODE_KILLED)
-            } else {
-                (takes, 0)
+            let kill = Event::Kill {
+                pod,
+                container: index,
+                call: cause,
             };
-            self.timers.after(
-                &env.clock,
-                takes,
-                Event::Exit {
+            self.timers.after(&env.clock, grace.max(GRACE_MIN), kill);
+            if signalled.is_none() {
+                *signalled = Some(cause);
+                let latency = spec.stop_time.unwrap_or(self.settings.container.stop_time);
+                let at = env.after(STOP_TIME, env.catalog.pods[pod].address, latency);
+                let exit = Event::Exit {
                     pod,
-                    container: index as u16,
+                    container: index,
                     start: container.starts,
-                    code,
-                },
-            );
+                    code: 0,
+                };
+                self.timers.at(at, exit);
+            }
+        }
+    }
+
+    /// containerd gives up a `StopContainer` whose caller has gone, and never sends its kill.
+    pub(super) fn cancel_stops(&mut self) {
+        for sandbox in self.sandboxes.values_mut() {
+            for container in &mut sandbox.containers {
+                if let ContainerState::Running { stopping, .. } = &mut container.state {
+                    *stopping = None;
+                }
+            }
         }
     }
 
@@ -294,6 +314,15 @@ impl Machine {
         }
     }
 
+    pub(super) fn handle_kill(&mut self, env: &mut Env, pod: PodId, index: usize, call: RecordId) {
+        if let Some(sandbox) = self.sandbox(pod)
+            && let ContainerState::Running { stopping, .. } = sandbox.containers[index].state
+            && stopping == Some(call)
+        {
+            self.exit(env, pod, index, CODE_KILLED, Some(call));
+        }
+    }
+
     pub(super) fn kill_containers(&mut self, at: Time) {
         let containers = self
             .sandboxes
@@ -321,7 +350,7 @@ impl Machine {
         let container = &mut sandbox.containers[index];
         let ContainerState::Running {
             namespace,
-            stopping,
+            signalled,
             ..
         } = container.state
         else {
@@ -342,7 +371,7 @@ impl Machine {
             What::ContainerExited,
             Subject::node(self.id).pod(pod),
         );
-        let record = env.emit(record.detail(detail).because(cause.or(stopping)));
+        let record = env.emit(record.detail(detail).because(cause.or(signalled)));
         self.notices.push(Notice::ContainerExited { pod, record });
         if was_plugin
             && !self
@@ -350,7 +379,13 @@ impl Machine {
                 .values()
                 .any(|other| other.spec.is_csi_plugin && other.is_running())
         {
-            self.set_plugin_running(env, false);
+            // It is the stop signal that has a plugin remove its socket.
+            let end = if signalled.is_some() {
+                ProcessEnd::Stop
+            } else {
+                ProcessEnd::Crash
+            };
+            self.end_plugin(env, end);
         }
         true
     }

@@ -27,6 +27,8 @@ digested! {
         SubPathEscapes { path: Path },
         MountReferences { path: Path, references: Vec<Path> },
         DeviceOpen,
+        /// It was unmounted after the pod's wait for it had ended.
+        VolumeNotMounted { volume: Name, container: Name },
         /// The runtime could not put a mount into a container.
         Runtime { source: Path, destination: Path, errno: Errno },
         ImagePull { code: Code },
@@ -48,6 +50,9 @@ digested! {
         Rpc { code: Code, inner: Error },
         Csi { step: CsiStep, inner: Error },
         DriverMissing { driver: Name },
+        /// The driver is registered, but nothing listens. A mount learns that from `NodeGetCapabilities`,
+        /// whose code upstream never looks at.
+        DriverUnreachable,
         KubeletAttach,
         AttachTimeout { volume: VolumeId },
         DetachTimeout { volume: VolumeId },
@@ -154,6 +159,16 @@ impl Code {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finality {
+    /// Upstream's `TransientOperationFailure`: it says nothing of the mount.
+    Transient,
+    /// Upstream's `UncertainProgressError`: the call may yet take effect.
+    Uncertain,
+    /// Any other error.
+    Final,
+}
+
 impl Failure {
     pub fn syscall(call: Syscall, path: &[Name], errno: Errno) -> Error {
         Arc::new(Self::Syscall {
@@ -201,6 +216,21 @@ impl Failure {
             Self::Rpc { code, .. } => Some(*code),
             _ => None,
         })
+    }
+
+    /// What a failed MountDevice or SetUp says of the mount, as upstream's error types have it.
+    pub fn finality(&self) -> Finality {
+        let is_uncertain = match (self.root(), self.code()) {
+            (Self::DriverMissing { .. } | Self::Interrupted, _) => return Finality::Transient,
+            (_, Some(code)) => code.is_uncertain(),
+            // An in-tree plugin has no codes. One that gives up waiting returns an UncertainProgressError.
+            (root, None) => *root == Self::Deadline,
+        };
+        if is_uncertain {
+            Finality::Uncertain
+        } else {
+            Finality::Final
+        }
     }
 
     /// The path and errno of the system call at the root.

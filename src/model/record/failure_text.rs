@@ -72,6 +72,9 @@ impl Speaker<'_> {
                 self.path(&path.parent()),
                 self.path(path)
             ),
+            Failure::VolumeNotMounted { volume, container } => format!(
+                "cannot find volume {:?} to mount into container {:?}", text(volume), text(container)
+            ),
             Failure::SubPathPrepare {
                 volume, container, ..
             } => format!(
@@ -163,6 +166,9 @@ impl Speaker<'_> {
                     "driver name {} not found in the list of registered CSI drivers",
                     text(driver)
                 )
+            }
+            Failure::DriverUnreachable => {
+                "rpc error: code = Unavailable desc = connection error: nothing listens on the driver's socket".into()
             }
             Failure::KubeletAttach => "attaching volumes from the kubelet is not supported".into(),
             Failure::AttachTimeout { volume } => self.attacher_timeout(*volume, "attach"),
@@ -271,6 +277,12 @@ impl Speaker<'_> {
             }
             (CsiStep::UnmountDevice, Failure::DriverMissing { .. }) => {
                 "attacher.UnmountDevice failed to create newCsiDriverClient"
+            }
+            (CsiStep::SetUp, Failure::DriverUnreachable) => {
+                "mounter.SetUpAt failed to check for STAGE_UNSTAGE_VOLUME capability"
+            }
+            (CsiStep::UnmountDevice, Failure::DriverUnreachable) => {
+                "attacher.UnmountDevice failed to check whether STAGE_UNSTAGE_VOLUME set"
             }
             (CsiStep::SetUp, _) if self.wording.publish_prefix => "mounter.SetupAt failed",
             (CsiStep::MountDevice | CsiStep::SetUp, _) => return inner,

@@ -22,7 +22,9 @@ pub use calls::{Call, CallKind, CsiCall, Direction, Side};
 pub use catalog::{Catalog, NodeLabel, Plugin, PodLabel, VolumeLabel, VolumeRef};
 pub use detail::{Detail, Force, Hold, OrphanProblem, Stage};
 pub use digest::Digest;
-pub use failure::{ApiProblem, ClaimProblem, Code, CsiStep, Error, Failure, ObjectKind, Syscall};
+pub use failure::{
+    ApiProblem, ClaimProblem, Code, CsiStep, Error, Failure, Finality, ObjectKind, Syscall,
+};
 pub use finding::FindingKind;
 pub use kinds::{Outcome, Reason, Source, What};
 pub use operations::OperationFacts;

@@ -33,7 +33,10 @@ settings! {
         resolves_deleting_claim: Flag, keeps_terminated: Flag, spares_stopping_at_start: Flag,
         waits_for_claims: Flag,
     }
-    pod: PodSettings { worker_owns_termination: Flag, cgroups: Flag, stateless_on_registry_error: Flag, projected_token: Flag }
+    pod: PodSettings {
+        worker_owns_termination: Flag, zero_grace_is_unset: Flag, cgroups: Flag, stateless_on_registry_error: Flag,
+        projected_token: Flag,
+    }
     deletion: DeletionSettings {
         gate: DeletionGate, checks_disk: Flag, checks_csi_mount: Flag, late_percent: Count,
     }
@@ -69,7 +72,8 @@ settings! {
     csi: CsiSettings {
         provisioning: Flag, timeout: Period, detach_timeout: Period, kubelet_attach: Flag,
         polls_attachment: Flag, wait_for_attach_watches: Flag, skips_mounted: Flag,
-        staging_path_by_driver: Flag, registration_time: Range, plugin_start_time: Range,
+        staging_path_by_driver: Flag, registration_time: Range, registration_period: Period,
+        plugin_start_time: Range,
     }
     controller: ControllerSettings {
         reconciler_period: Period, populator_period: Period, start_time: Range, verify_period: Optional,

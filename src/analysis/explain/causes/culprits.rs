@@ -189,7 +189,9 @@ impl Scene<'_> {
                     .map(|volume| volume.name)
                     .as_slice(),
             ),
-            Failure::DriverMissing { .. } | Failure::ConnectionLost => {
+            Failure::DriverMissing { .. }
+            | Failure::DriverUnreachable
+            | Failure::ConnectionLost => {
                 let stop = past.culprit(&Damage::Plugin(node));
                 Vec::from_iter(stop.or_else(|| past.last(node, What::PoweredOff)))
             }

@@ -91,7 +91,9 @@ impl View<'_> {
                     }
                 })
             }
-            Failure::DriverMissing { .. } | Failure::ConnectionLost => Some(self.plugin(site.node)),
+            Failure::DriverMissing { .. }
+            | Failure::DriverUnreachable
+            | Failure::ConnectionLost => Some(self.plugin(site.node)),
             Failure::ObjectMissing { kind, name } => site.pod.and_then(|pod| {
                 let key = ObjectKey {
                     namespace: self.catalog.pods[pod].namespace,

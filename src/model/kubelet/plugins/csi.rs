@@ -133,10 +133,14 @@ fn stages(cx: &mut Context, job: &Job) -> bool {
         .stage_unstage_volume
 }
 
-fn require_driver(cx: &Context, job: &Job) -> Result<(), Error> {
-    if job.is_driver_registered {
-        return Ok(());
+/// Upstream's `newCsiDriverClient`, and the first call through it.
+fn require_driver(cx: &mut Context, job: &Job) -> Result<(), Error> {
+    if !job.is_driver_registered {
+        let driver = cx.env.volumes[job.volume_id()].label.driver;
+        return Err(Failure::DriverMissing { driver }.into());
     }
-    let driver = cx.env.volumes[job.volume_id()].label.driver;
-    Err(Failure::DriverMissing { driver }.into())
+    if !cx.csi().is_listening() {
+        return Err(Failure::DriverUnreachable.into());
+    }
+    Ok(())
 }

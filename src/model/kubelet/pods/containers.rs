@@ -7,8 +7,8 @@ use crate::ids::RecordId;
 use crate::model::api::{RestartPolicy, Role, Trouble, VolumeMount, VolumeSource};
 use crate::model::env::{Call, Effect};
 use crate::model::kubelet::host::SubPath;
-use crate::model::kubelet::pod_volumes::Resolved;
-use crate::model::kubelet::{Context, Services, note_blocked};
+
+use crate::model::kubelet::{Context, Services, Volumes, note_blocked};
 use crate::model::node::{ContainerState, HostMount};
 use crate::model::record::{
     Code, Detail, Error, Failure, Outcome, Plugin, Reason, Record, Source, What,
@@ -25,7 +25,8 @@ pub(super) struct RestartBackoff {
 }
 
 impl Worker {
-    /// Starts the first container from `from` on that needs it, or else ends the sync.
+    /// Starts the first container from `from` on that needs it, or else ends the sync. A deletion
+    /// that came meanwhile does not stop that: it waits for the next sync.
     pub(super) fn sync_containers(
         &mut self,
         cx: &mut Context,
@@ -33,10 +34,6 @@ impl Worker {
         from: usize,
         has_failed: bool,
     ) {
-        if self.must_stop() {
-            self.sync_again(cx, services);
-            return;
-        }
         let mut next_restart: Option<Time> = None;
         for index in from..self.pod.spec.containers.len() {
             let (name, role) = (
@@ -87,11 +84,12 @@ impl Worker {
     /// Lets a container's start that hung on a mount try again.
     pub fn resume_container_start(&mut self, cx: &mut Context, services: &mut Services) {
         if matches!(&self.activity, Activity::Starting(starting) if starting.blocked_by.is_some()) {
-            self.finish_container_start(cx, services);
+            self.continue_container_start(cx, services);
         }
     }
 
-    pub(super) fn finish_container_start(&mut self, cx: &mut Context, services: &mut Services) {
+    /// Takes a start's next step: the kubelet makes its mounts, and later the runtime binds them.
+    pub(super) fn continue_container_start(&mut self, cx: &mut Context, services: &mut Services) {
         let Activity::Starting(mut starting) = self.switch(Activity::Idle) else {
             unreachable!("no container was being started");
         };
@@ -108,8 +106,19 @@ impl Worker {
             containers[index].role,
             containers.len(),
         );
-        match self.start_container(cx, services, &starting) {
-            Ok(()) => {
+        let step = match &starting.mounts {
+            None => self.make_mounts(cx, services, &starting).map(Some),
+            Some(mounts) => self.start_container(cx, &starting, mounts).map(|()| None),
+        };
+        match step {
+            Ok(Some(mounts)) => {
+                let at = cx.env.now() + starting.runtime_takes;
+                starting.mounts = Some(mounts);
+                starting.blocked_by = None;
+                self.switch(Activity::Starting(starting));
+                cx.timers.at(at, self.timer());
+            }
+            Ok(None) => {
                 self.cause = cx.env.emit(attempt.ok().detail(Detail::Container { name }));
                 self.raise(cx, Reason::Started, Detail::Container { name }, self.cause);
                 let next = if role == Role::Init { end } else { index + 1 };
@@ -169,9 +178,11 @@ impl Worker {
         let record = Record::new(Source::Kubelet, What::StartContainer, self.subject());
         let attempt = cx.env.begin(record.detail(detail).because(self.cause));
         let address = cx.env.pod_address(self.id());
-        let at = cx
+        let takes = cx
             .env
-            .after(START_TIME, address, cx.settings.container.start_time);
+            .choices
+            .latency(START_TIME, address, cx.settings.container.start_time);
+        let runtime_takes = Span::from_nanos(takes.nanos() / 2);
         let (delay, pull_error) = pull_image(cx);
         if cx.runtime().sandbox(self.id()).is_none()
             && self.happens(cx, SECOND_SYNC, cx.settings.kubelet.second_sync_percent)
@@ -182,18 +193,22 @@ impl Worker {
             index,
             attempt,
             pull_error,
+            mounts: None,
+            runtime_takes,
             blocked_by: None,
             has_failed,
         })));
-        cx.timers.at(at + delay, self.timer());
+        cx.timers
+            .after(&cx.env.clock, delay + takes - runtime_takes, self.timer());
     }
 
-    fn start_container(
+    /// Upstream's `makeMounts`, once the image is there.
+    fn make_mounts(
         &self,
         cx: &mut Context,
         services: &Services,
         starting: &Starting,
-    ) -> Result<(), (Trouble, Error)> {
+    ) -> Result<Vec<HostMount>, (Trouble, Error)> {
         if let Some(error) = starting.pull_error.clone() {
             let is_unavailable = *error
                 == Failure::ImagePull {
@@ -207,30 +222,49 @@ impl Worker {
             return Err((trouble, error));
         }
         let (index, cause) = (starting.index, starting.attempt.started);
-        let resolved = services.volumes.resolved(self.id());
-        let mounts = (0..self.pod.spec.containers[index].mounts.len())
-            .map(|position| self.make_mount(cx, resolved, index, position, cause))
-            .collect::<Result<Vec<_>, _>>()
-            .map_err(|error| (Trouble::CreateContainerConfigError, error))?;
+        (0..self.pod.spec.containers[index].mounts.len())
+            .map(|position| self.make_mount(cx, services.volumes, index, position, cause))
+            .collect::<Result<_, _>>()
+            .map_err(|error| (Trouble::CreateContainerConfigError, error))
+    }
+
+    fn start_container(
+        &self,
+        cx: &mut Context,
+        starting: &Starting,
+        mounts: &[HostMount],
+    ) -> Result<(), (Trouble, Error)> {
+        let (index, cause) = (starting.index, starting.attempt.started);
         let started =
             cx.runtime_mut()
-                .start_container(self.id(), &self.pod.spec, index, &mounts, cause);
+                .start_container(self.id(), &self.pod.spec, index, mounts, cause);
         started.map_err(|error| (Trouble::RunContainerError, error))
     }
 
-    /// Upstream's `makeMounts`, for one of a container's mounts: the host path behind it.
+    /// The host path behind one of a container's mounts.
     fn make_mount(
         &self,
         cx: &mut Context,
-        resolved: &Resolved,
+        volumes: &Volumes,
         index: usize,
         position: usize,
         cause: RecordId,
     ) -> Result<HostMount, Error> {
         let container = &self.pod.spec.containers[index];
         let mount: &VolumeMount = &container.mounts[position];
-        let volume =
-            resolved[mount.volume].expect("containers start after their volumes have resolved");
+        let volume = volumes.resolved(self.id())[mount.volume]
+            .expect("containers start after their volumes have resolved");
+        if let Some(manager) = volumes.manager()
+            && manager
+                .unmounted_volumes(&cx.env.catalog.names, &self.pod)
+                .any(|unmounted| unmounted == mount.volume)
+        {
+            return Err(Failure::VolumeNotMounted {
+                volume: volume.outer,
+                container: container.name,
+            }
+            .into());
+        }
         let in_spec = &self.pod.spec.volumes[mount.volume].source;
         let facts = volume.id.map(|id| &cx.env.volumes[id]);
         let read_only = mount.read_only

@@ -5,7 +5,7 @@ use crate::engine::{Purpose, Span};
 use crate::ids::{PodId, RecordId};
 use crate::model::kubelet::{Context, Event, Services};
 use crate::model::record::{Detail, Hold, Reason, Record, Source, Subject, What};
-use crate::model::settings::DeletionGate;
+use crate::model::settings::{DeletionGate, Settings};
 
 const LATE: Purpose = Purpose::new("late deletion");
 
@@ -73,11 +73,16 @@ impl Worker {
         );
     }
 
-    pub(super) fn grace(&self) -> Span {
-        let own = self
-            .pod
-            .deletion
-            .map_or(self.pod.spec.grace, |deletion| deletion.grace);
+    /// Upstream's `calculateEffectiveGracePeriod`.
+    pub(super) fn grace(&self, settings: &Settings) -> Span {
+        let own = match self.pod.deletion {
+            Some(deletion) if deletion.grace.is_zero() && settings.pod.zero_grace_is_unset => {
+                self.pod.spec.grace
+            }
+            Some(deletion) => deletion.grace,
+            None => self.pod.spec.grace,
+        };
+
         self.eviction.map_or(own, |limit| own.min(limit))
     }
 
@@ -86,8 +91,9 @@ impl Worker {
         announce_killing(cx, self.id(), attempt.started);
         self.life = Life::Terminating;
         self.switch(Activity::Stopping(Box::new(attempt)));
+        let grace = self.grace(cx.settings);
         cx.runtime_mut()
-            .stop_containers(self.id(), self.grace(), attempt.started);
+            .stop_containers(self.id(), grace, attempt.started);
     }
 
     /// The stopped status goes out before any unmount, and is what makes the controller want a detach.

@@ -72,10 +72,11 @@ impl Worker {
                 }
                 self.rest(cx, services, None);
             }
-            // The grace period has been cut.
-            Activity::Stopping(attempt) if !self.is_known || self.eviction.is_some() => {
+            // The worker's own stop cannot be cancelled (#113606), so only a second one cuts it short.
+            Activity::Stopping(attempt) if is_killed_outside => {
+                let grace = self.grace(cx.settings);
                 cx.runtime_mut()
-                    .stop_containers(self.id(), self.grace(), attempt.started);
+                    .stop_containers(self.id(), grace, attempt.started);
             }
             _ => {}
         }

@@ -8,6 +8,7 @@ use crate::engine::{Purpose, Span, Ticker, Time};
 use crate::ids::{PodId, RecordId};
 use crate::model::api::{Pod, PodStatus, Trouble};
 use crate::model::kubelet::{Context, Event, Services};
+use crate::model::node::HostMount;
 use crate::model::record::{Attempt, Detail, Error, Reason, Record, Source, Subject};
 
 pub(super) const RESYNC: Purpose = Purpose::new("pod resync");
@@ -95,6 +96,10 @@ pub struct Starting {
     pub attempt: Attempt,
     /// Why the image pull will fail.
     pub pull_error: Option<Error>,
+    /// None until the kubelet has made them.
+    pub mounts: Option<Vec<HostMount>>,
+    /// How long after that the runtime binds them.
+    pub runtime_takes: Span,
     pub blocked_by: Option<Error>,
     /// Whether an earlier container of this sync failed.
     pub has_failed: bool,
@@ -307,7 +312,7 @@ impl Worker {
             Activity::AwaitingMounts(_) => self.fail_mount_wait(cx, services, None),
             Activity::AwaitingUnmounts(_) => self.fail_unmount_wait(cx, services),
             Activity::SettingUp { position } => self.set_up_volumes(cx, services, position),
-            Activity::Starting(_) => self.finish_container_start(cx, services),
+            Activity::Starting(_) => self.continue_container_start(cx, services),
             Activity::Idle | Activity::Stopping(_) | Activity::AwaitingCleanup(_) => {}
         }
     }

@@ -14,7 +14,7 @@ use crate::model::kubelet::operations::{
     VerifyControllerAttachedVolume,
 };
 use crate::model::operations::{Key, OperationTable};
-use crate::model::record::{Failure, WaitReason, What};
+use crate::model::record::{Failure, Finality, WaitReason, What};
 use crate::model::settings::{AttachOwner, Settings};
 
 #[derive(Clone, Debug)]
@@ -169,19 +169,13 @@ pub fn state_after_failed_mount(
     error: &Failure,
     settings: &Settings,
 ) -> MountState {
-    let was_never_sent = matches!(error, Failure::DriverMissing { .. });
-    if was_never_sent || !settings.mount.uncertain {
+    if !settings.mount.uncertain {
         return before;
     }
-    let may_complete = match error.code() {
-        Some(code) => code.is_uncertain(),
-        // An in-tree plugin has no codes. One that gives up waiting returns an UncertainProgressError.
-        None => *error == Failure::Deadline,
-    };
-    match before {
-        MountState::NotMounted if may_complete => MountState::Uncertain,
+    match (before, error.finality()) {
+        (MountState::NotMounted, Finality::Uncertain) => MountState::Uncertain,
         // A final error is taken to speak for the earlier calls too, though one may have mounted.
-        MountState::Uncertain if !may_complete => MountState::NotMounted,
+        (MountState::Uncertain, Finality::Final) => MountState::NotMounted,
         _ => before,
     }
 }

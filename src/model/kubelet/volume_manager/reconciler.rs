@@ -4,11 +4,14 @@ use smallvec::SmallVec;
 
 use super::decisions::{self, Decision};
 use super::{MountedPod, VolumeManager};
+use crate::engine::Purpose;
 use crate::ids::{PodId, RecordId};
 use crate::model::api::Node;
 use crate::model::kubelet::plugins::find_plugin;
 use crate::model::kubelet::{Context, VolumeKey};
 use crate::model::record::{Detail, Outcome, Record, Source, Stage, Subject, VolumeRef, What};
+
+const FIRST_POD: Purpose = Purpose::new("first pod of a volume");
 
 impl VolumeManager {
     /// Upstream's `reconcile`, over these volumes.
@@ -42,16 +45,36 @@ impl VolumeManager {
     }
 
     fn mount_or_attach_volumes(&mut self, cx: &mut Context, node: Option<&Node>, key: VolumeKey) {
-        let mut index = 0;
-        while let Some(volume) = self.desired.volume(key)
-            && let Some(wanted) = volume.pods.get(index)
-        {
-            let beliefs = self.beliefs(cx.env.now(), node);
-            let decision =
-                decisions::mount_or_attach_volume(key, volume, wanted, &beliefs, cx.settings);
+        let first = self.first_pod(cx, node, key);
+        for index in (first..self.desired.pods(key).len()).chain(0..first) {
+            let decision = self.decide_mount(cx, node, key, index);
             self.carry_out(cx, key, decision);
-            index += 1;
         }
+    }
+
+    /// Upstream walks a Go map of the volume's pods, and the first that starts an operation may shut
+    /// the others out. The seed is asked only if two would start one, so an idle pass draws nothing.
+    fn first_pod(&self, cx: &mut Context, node: Option<&Node>, key: VolumeKey) -> usize {
+        let pods = self.desired.pods(key).len();
+        let starts =
+            |&index: &usize| matches!(self.decide_mount(cx, node, key, index), Decision::Start(_));
+        if pods < 2 || (0..pods).filter(starts).nth(1).is_none() {
+            return 0;
+        }
+        let address = key.address(&cx.env.catalog);
+        cx.env.choices.first_in_go_map(FIRST_POD, address, pods)
+    }
+
+    fn decide_mount(
+        &self,
+        cx: &Context,
+        node: Option<&Node>,
+        key: VolumeKey,
+        pod: usize,
+    ) -> Decision {
+        let volume = self.desired.volume(key).expect("a pod wants it");
+        let beliefs = self.beliefs(cx.env.now(), node);
+        decisions::mount_or_attach_volume(key, volume, &volume.pods[pod], &beliefs, cx.settings)
     }
 
     fn unmount_detach_devices(&mut self, cx: &mut Context, node: Option<&Node>, key: VolumeKey) {

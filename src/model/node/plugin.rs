@@ -1,0 +1,85 @@
+//! The CSI node plugin's process, and the socket by which the kubelet knows of it.
+
+use super::{Machine, Notice};
+use crate::engine::Time;
+use crate::model::env::Env;
+use crate::model::record::Damage;
+
+#[derive(Clone, Debug)]
+pub(super) struct NodePlugin {
+    is_running: bool,
+    socket: Option<Socket>,
+    starts: u32,
+}
+
+/// A registration socket's file. Each start of the plugin makes a new one at the same path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Socket(u32);
+
+/// How a process ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProcessEnd {
+    /// A node plugin removes its socket.
+    Stop,
+    /// Its socket stays, and so does its registration.
+    Crash,
+}
+
+impl NodePlugin {
+    pub fn new(is_running: bool) -> Self {
+        Self {
+            is_running,
+            socket: is_running.then_some(Socket(0)),
+            starts: 0,
+        }
+    }
+
+    /// The socket's file outlives that, but no later kubelet can register it.
+    pub fn lose_power(&mut self) {
+        self.is_running = false;
+    }
+}
+
+impl Machine {
+    pub fn is_plugin_running(&self) -> bool {
+        self.plugin.is_running
+    }
+
+    pub fn plugin_socket(&self) -> Option<Socket> {
+        self.plugin.socket
+    }
+
+    pub fn start_plugin(&mut self, env: &mut Env) {
+        if self.plugin.is_running {
+            return;
+        }
+        self.plugin.is_running = true;
+        self.plugin.starts += 1;
+        self.plugin.socket = Some(Socket(self.plugin.starts));
+        let now = env.now();
+        env.faults.blame.mend(&Damage::Plugin(self.id), now);
+        self.notices.push(Notice::PluginChanged);
+    }
+
+    /// The plugin takes its calls, its locks and its FUSE processes with it.
+    pub fn end_plugin(&mut self, env: &mut Env, how: ProcessEnd) {
+        if !self.plugin.is_running {
+            return;
+        }
+        self.plugin.is_running = false;
+        // Whoever ends it has just recorded that.
+        let cause = env.last_record();
+        if let Some(cause) = cause {
+            let from_now = env.now()..=Time::NEVER;
+            env.faults
+                .blame
+                .damage(Damage::Plugin(self.id), cause, from_now);
+        }
+        self.calls.abort(env, false);
+        self.end_fuse(env, None, cause);
+        if how == ProcessEnd::Stop {
+            self.plugin.socket = None;
+            self.notices.push(Notice::PluginChanged);
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! What real clusters did on schedules that the model was not built on, and more of each kind.
+
+use std::process::Command;
+
+use volsim::internal::ids::NodeId;
+use volsim::internal::model::record::{Failure, Outcome, What};
+
+use super::{POD, Run};
+
+/// A pod whose container takes this long over its stop signal. Its grace period is 30 s.
+fn slow_to_stop(takes: &str) -> String {
+    let metadata = format!("{{name: web, annotations: {{volsim/stop-time: {takes}}}}}");
+    POD.replace("{name: web}", &metadata)
+}
+
+fn exit_time(release: &str, timeline: &str, pod: &str) -> f64 {
+    let spec = format!("duration: 4m, kubernetes: '{release}', timeline: [{timeline}]");
+    let [exit] = Run::of(&spec, pod).times(What::ContainerExited, None)[..] else {
+        panic!("the container exits once");
+    };
+    exit
+}
+
+#[test]
+fn each_measured_case_meets_its_expectations() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/model/real");
+    let files: Vec<_> = std::fs::read_dir(folder).unwrap().collect();
+    assert!(!files.is_empty());
+    for file in files {
+        let output = Command::new(env!("CARGO_BIN_EXE_volsim"))
+            .args(["check", "--seeds", "50"])
+            .arg(file.unwrap().path())
+            .output()
+            .unwrap();
+        let text = String::from_utf8_lossy(&output.stdout);
+        assert!(output.status.success(), "{text}");
+    }
+}
+
+#[test]
+fn a_stopped_plugin_is_deregistered_and_a_crashed_one_is_not() {
+    let last_error = |crash: bool| {
+        let timeline = format!(
+            "{{at: 1m, do: stop, process: csi-node, node: node-a, crash: {crash}}}, \
+             {{at: 70s, do: delete, object: pod/web}}"
+        );
+        let run = Run::of(&format!("duration: 5m, timeline: [{timeline}]"), POD);
+        let failed = run.records.iter().rfind(|record| {
+            record.what == What::UnmountVolume && record.outcome == Some(Outcome::Failed)
+        });
+        failed.unwrap().error().unwrap().root().clone()
+    };
+    assert!(matches!(last_error(false), Failure::DriverMissing { .. }));
+    assert_eq!(last_error(true), Failure::DriverUnreachable);
+}
+
+#[test]
+fn a_plugin_that_comes_back_registers_again_within_two_passes() {
+    for crash in [false, true] {
+        let step = format!(
+            "{{at: 1m, do: restart, process: csi-node, node: node-a, downFor: 10s, crash: {crash}}}"
+        );
+        let run = Run::of(&format!("duration: 2m, timeline: [{step}]"), POD);
+        let [registered] = run.times(What::DriverRegistered, None)[..] else {
+            panic!("it registers once");
+        };
+        // After a crash, the first pass is spent on the old socket.
+        let pass = if crash { 71.0..72.0 } else { 70.0..71.0 };
+        assert!(pass.contains(&registered), "{registered}");
+    }
+}
+
+#[test]
+fn a_stop_signal_outlives_the_kubelet_and_its_kill_does_not() {
+    let timeline = "{at: 1m, do: delete, object: pod/web}, {at: 65s, do: stop, process: kubelet, node: node-a}";
+    let exit = exit_time("1.34", timeline, &slow_to_stop("50s"));
+    assert!((110.0..112.0).contains(&exit), "{exit}");
+}
+
+#[test]
+fn the_next_kubelet_kills_what_the_last_was_stopping_for_a_pod_that_has_gone() {
+    let timeline = "{at: 1m, do: delete, object: pod/web}, \
+                    {at: 65s, do: restart, process: kubelet, node: node-a, downFor: 1m}, \
+                    {at: 70s, do: delete, object: pod/web, force: true}";
+    let exit = exit_time("1.34", timeline, &slow_to_stop("1h"));
+    assert!((125.0..135.0).contains(&exit), "{exit}");
+}
+
+#[test]
+fn a_force_delete_cuts_a_running_stop_short_only_before_workers_owned_it() {
+    let timeline = "{at: 1m, do: delete, object: pod/web}, {at: 70s, do: delete, object: pod/web, force: true}";
+    for (release, expected) in [
+        ("1.20", 72.0..74.0),
+        ("1.24", 90.0..92.0),
+        ("1.34", 90.0..92.0),
+    ] {
+        let exit = exit_time(release, timeline, &slow_to_stop("1h"));
+        assert!(expected.contains(&exit), "{release}: {exit}");
+    }
+}
+
+#[test]
+fn the_kubelet_binds_a_sub_path_before_the_runtime_does() {
+    let pod = POD.replace("mountPath: /data", "mountPath: /data, subPath: logs");
+    let until = |seconds: f64| {
+        let spec = format!("duration: {seconds:.0}s, set: {{container.startTime: 20s}}");
+        Run::of(&spec, &pod)
+    };
+    let began = until(60.0).times(What::StartContainer, Outcome::Started)[0];
+    let host_mounts = |run: &Run| {
+        assert!(run.times(What::StartContainer, Outcome::Ok).is_empty());
+        let linux = &run.finished.cluster.machines[NodeId(0)].linux;
+        linux.mount_count(linux.host())
+    };
+    assert_eq!(
+        host_mounts(&until(began + 15.0)),
+        host_mounts(&until(began + 5.0)) + 1
+    );
+}
