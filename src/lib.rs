@@ -23,6 +23,8 @@ mod analysis;
 mod cli;
 mod engine;
 mod ids;
+#[doc(hidden)]
+pub mod internal;
 mod linux;
 mod model;
 mod public;
@@ -40,15 +42,3 @@ pub use model::policy::{
 };
 pub use model::record::FindingKind;
 pub use public::{Comparison, Error, Finding, Model, Options, Outcome, Pod, Scenario, compare};
-
-macro_rules! internal {
-    ($($module:ident)*) => {
-        /// The inside, for the binary, the tests and the benchmarks. It may change in any release.
-        #[doc(hidden)]
-        pub mod internal {
-            $(pub mod $module { pub use crate::$module::*; })*
-        }
-    };
-}
-
-internal! { ids engine yaml linux model analysis scenario simulation study report cli }

@@ -12,7 +12,6 @@ mod ticker;
 mod time;
 
 pub use agenda::Agenda;
-pub use duration::ParseSpanError;
 pub use queue::{Clock, Queue, Timers, Turn};
 pub use random::{Address, Purpose, Random, scale};
 pub use ticker::{Rank, Ticker};

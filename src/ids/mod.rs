@@ -7,7 +7,7 @@ mod name;
 mod pairs;
 mod path;
 
-pub use dense::{DenseId, IdVec, NodeId, PodId, RecordId, VolumeId, WorkloadId};
+pub use dense::{IdVec, NodeId, PodId, RecordId, VolumeId, WorkloadId};
 pub use name::{Name, Names, stable_hash};
 pub use pairs::{Pair, PairMap};
 pub use path::Path;

@@ -33,9 +33,8 @@ use slotmap::SlotMap;
 
 pub use errno::Errno;
 pub use graph::{MountGraph, printable};
-pub use holders::Holders;
 pub use input::{InputError, path_text};
-pub use mount::{MACHINE_MOUNTS_MAX, NAMESPACE_MOUNTS_MAX};
+pub use mount::MACHINE_MOUNTS_MAX;
 pub use mountinfo::MountRow;
 pub use op::{Op, OpKind};
 pub use parse::parse_mountinfo;

@@ -48,9 +48,8 @@ use std::sync::Arc;
 
 use documents::Documents;
 pub use draft::Draft;
-pub use expect::Expect;
 use input::Input;
-pub use judge::{PodFacts, Tally, Verdict};
+pub use judge::{PodFacts, Verdict};
 use object::Objects;
 pub use plan::*;
 pub use resolve::{Overrides, Resolved};

@@ -44,10 +44,7 @@ impl Simulation {
                     "the process was running, or its machine was off",
                 )?;
             }
-            Action::Stop { process, how }
-            | Action::Restart {
-                process, how, ..
-            } => {
+            Action::Stop { process, how } | Action::Restart { process, how, .. } => {
                 let program = self.program_of(process, at)?;
                 let step = self.note(program.subject(), at);
                 require(

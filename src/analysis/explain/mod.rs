@@ -20,5 +20,5 @@ pub use forecast::{Due, Fate, Forecast, is_waiting};
 pub use history::History;
 
 pub use timeline::{Entry, Timeline, Tone, Verbosity};
-pub use wait::{End, Link, Timer, TimerKind, Wait};
+pub use wait::{End, Timer, TimerKind, Wait};
 pub use wait_graph::waits;

@@ -18,9 +18,7 @@ use std::sync::Arc;
 pub use attachments::VolumeAttachment;
 pub use claims::{Claim, Claims};
 pub use nodes::{Node, Readiness};
-pub use pods::{
-    Containers, Deletion, Ending, NewPod, Owner, Phase, Pod, PodHistory, PodStatus, Trouble,
-};
+pub use pods::{Containers, Ending, NewPod, Owner, Phase, Pod, PodHistory, PodStatus, Trouble};
 pub use requests::{Request, Response};
 use rustc_hash::FxHashMap;
 pub use spec::*;

@@ -158,8 +158,10 @@ impl Pod {
 
     /// The STATUS column of `kubectl get pods`.
     pub fn status_word(&self) -> &'static str {
+        if self.deletion.is_some() {
+            return "Terminating";
+        }
         match (self.status.phase, self.status.trouble) {
-            _ if self.deletion.is_some() => "Terminating",
             (Phase::Succeeded, _) => "Completed",
             (Phase::Failed, _) => "Error",
             (_, Some(Trouble::ErrImagePull)) => "ErrImagePull",
@@ -173,8 +175,10 @@ impl Pod {
                 Some(Ending::Error) => "Error",
                 Some(Ending::Unknown) => "Unknown",
             },
-            _ if self.status.containers == Containers::Unreported => "Pending",
-            _ => "ContainerCreating",
+            _ => match self.status.containers {
+                Containers::Unreported => "Pending",
+                _ => "ContainerCreating",
+            },
         }
     }
 }
@@ -373,9 +377,11 @@ impl Api {
         history_of(&mut self.histories, id)
             .deleted
             .get_or_insert(env.now());
-        match pod.cause.filter(|_| is_immediate) {
-            Some(cause) => self.remove_pod(env, id, Some(cause)),
-            None => self.pod_changed(env, id, true),
+        let cause = pod.cause;
+        if is_immediate {
+            self.remove_pod(env, id, cause);
+        } else {
+            self.pod_changed(env, id, true);
         }
     }
 
@@ -415,7 +421,11 @@ impl Api {
         let Some(pod) = self.pods[id].clone() else {
             return;
         };
-        let kubelet = pod.node.filter(|_| tell_kubelet).map(Process::Kubelet);
+        let kubelet = if tell_kubelet {
+            pod.node.map(Process::Kubelet)
+        } else {
+            None
+        };
         // The controller looks only at pods that may have an attachable volume.
         let has_disk = |source: &VolumeSource| {
             matches!(
@@ -478,10 +488,9 @@ impl Api {
 
 /// Takes a pod that is about to be deleted or to finish out of its owner's count.
 fn retire(workloads: &mut IdVec<WorkloadId, Option<Workload>>, pod: &Pod) {
-    if let Some(workload) = pod
-        .owner
-        .filter(|_| pod.is_active())
-        .and_then(|owner| workloads[owner.workload].as_mut())
+    if pod.is_active()
+        && let Some(owner) = pod.owner
+        && let Some(workload) = &mut workloads[owner.workload]
     {
         workload.active -= 1;
     }

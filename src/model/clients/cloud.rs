@@ -35,7 +35,7 @@ impl<'a> CloudClient<'a> {
     }
 
     /// An in-tree plugin's `VolumesAreAttached`. None if the cloud throttled the request.
-    pub fn is_volume_attached(self, pair: Pair) -> Option<bool> {
+    pub fn volumes_are_attached(self, pair: Pair) -> Option<bool> {
         self.storage.describe(self.env, pair)
     }
 

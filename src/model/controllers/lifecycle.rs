@@ -90,9 +90,12 @@ impl NodeLifecycle {
             .filter(|(taint, _)| taint.effect == TaintEffect::NoExecute);
         let ends = evicting.filter_map(|&own| {
             // The taint manager keeps an eviction that it has planned when one taint replaces the other.
-            let first = self.nodes[id]
-                .first_taint
-                .filter(|_| is_condition(&own.0) && bound < own.1);
+            let is_replacement = is_condition(&own.0) && bound < own.1;
+            let first = if is_replacement {
+                self.nodes[id].first_taint
+            } else {
+                None
+            };
             end(own).map(|at| first.and_then(end).unwrap_or(at))
         });
         ends.min()
@@ -245,11 +248,10 @@ impl NodeLifecycle {
                     .taint(desk.env, id, taint(key, TaintEffect::NoExecute), by, cause);
             }
         }
-        match settings
-            .out_of_service_after
-            .map(|after| since + after)
-            .filter(|_| !self.nodes[id].is_out_of_service)
-        {
+        if self.nodes[id].is_out_of_service {
+            return due;
+        }
+        match settings.out_of_service_after.map(|after| since + after) {
             Some(at) if now < at => due = Some(at.min(due.unwrap_or(Time::NEVER))),
             Some(_) => {
                 self.nodes[id].is_out_of_service = true;
@@ -320,11 +322,8 @@ fn evict(lifecycle: &NodeLifecycle, desk: &mut Desk, id: NodeId) -> Option<Time>
         .collect();
     let (now, cause) = (desk.env.now(), node.cause);
     for &(_, pod, grace) in pods.iter().filter(|(at, ..)| *at <= now) {
-        if let Some(subject) = desk
-            .api
-            .pod(pod)
-            .map(Pod::subject)
-            .filter(|_| settings.evicts_by_taint)
+        if settings.evicts_by_taint
+            && let Some(subject) = desk.api.pod(pod).map(Pod::subject)
         {
             desk.env.emit(
                 Record::event(Source::NodeLifecycle, Reason::TaintManagerEviction, subject)

@@ -47,13 +47,16 @@ impl Scheduler {
                 }
             }
             Change::Pod(pod) if !pod.status.is_finished() => {}
-            _ if self.unschedulable.is_empty()
-                || std::mem::replace(&mut self.is_retrying, true) => {}
-            _ => desk.timers.after(
-                &desk.env.clock,
-                RETRY_DELAY,
-                SupervisorEvent::RetryUnschedulable,
-            ),
+            _ => {
+                if !self.unschedulable.is_empty() && !self.is_retrying {
+                    self.is_retrying = true;
+                    desk.timers.after(
+                        &desk.env.clock,
+                        RETRY_DELAY,
+                        SupervisorEvent::RetryUnschedulable,
+                    );
+                }
+            }
         }
     }
 
@@ -199,18 +202,18 @@ fn judge(
         api.volumes_of(pod)
             .filter(|&volume| env.volumes[volume].is_attachable())
     };
-    let Some(limit) = node.attach_limit.filter(|_| own().next().is_some()) else {
+    let Some(limit) = node.attach_limit else {
         return Ok(());
     };
+    if own().next().is_none() {
+        return Ok(());
+    }
     let mut held: BTreeSet<VolumeId> = neighbours()
         .flat_map(|other| api.volumes_of(other))
         .collect();
-    held.extend(
-        api.attachments()
-            .on_node(id)
-            .iter()
-            .filter(|_| counts_attachments),
-    );
+    if counts_attachments {
+        held.extend(api.attachments().on_node(id));
+    }
     let new: Vec<_> = own().filter(|&volume| held.insert(volume)).collect();
     let driver = |volume: VolumeId| {
         (

@@ -21,7 +21,7 @@ mod volumes;
 
 pub use inputs::Event;
 pub use node_status::NodeStatusSetter;
-pub use operations::{Kind, Running};
+pub use operations::Running;
 pub use pods::{Activity, Life, PodWorkers, Worker, deletion_waits_for_volumes};
 pub use volume_key::VolumeKey;
 pub use volume_manager::{Decision, MountState, VolumeManager};

@@ -14,19 +14,21 @@ use crate::model::record::{
 };
 use crate::model::storage::{Backend, CallEvent, Order, refuse};
 
+/// The calls of CSI's Node service.
+#[allow(clippy::enum_variant_names, reason = "they are CSI's names")]
 #[derive(Clone, Debug)]
 pub enum NodeCall {
-    Stage,
+    StageVolume,
     /// Without a staging path, the volume itself is mounted.
-    Publish {
+    PublishVolume {
         pod: PodId,
         staging: Option<Box<Path>>,
         read_only: bool,
     },
-    Unpublish {
+    UnpublishVolume {
         pod: PodId,
     },
-    Unstage,
+    UnstageVolume,
 }
 
 #[derive(Clone, Debug)]
@@ -51,16 +53,16 @@ impl Machine {
     ) {
         let storage = &env.volumes[work.id].storage;
         let (call, latency, pod) = match work.call {
-            NodeCall::Stage => (CsiCall::NodeStageVolume, storage.stage_time, None),
-            NodeCall::Publish { pod, .. } => {
+            NodeCall::StageVolume => (CsiCall::NodeStageVolume, storage.stage_time, None),
+            NodeCall::PublishVolume { pod, .. } => {
                 (CsiCall::NodePublishVolume, storage.publish_time, Some(pod))
             }
-            NodeCall::Unpublish { pod } => (
+            NodeCall::UnpublishVolume { pod } => (
                 CsiCall::NodeUnpublishVolume,
                 storage.unpublish_time,
                 Some(pod),
             ),
-            NodeCall::Unstage => (CsiCall::NodeUnstageVolume, storage.unstage_time, None),
+            NodeCall::UnstageVolume => (CsiCall::NodeUnstageVolume, storage.unstage_time, None),
         };
         let what = call.what();
         let takes = env.choices.latency(
@@ -177,33 +179,32 @@ impl Machine {
             .mount_at(host, target)
             .and_then(|mount| self.linux.mount_view(mount));
         if settings.remakes_broken_mounts
-            && matches!(work.call, NodeCall::Stage)
+            && matches!(work.call, NodeCall::StageVolume)
             && mounted.take_if(|view| self.is_dead(view.fs)).is_some()
         {
             let _ = self.linux.umount(host, target, true);
         }
         match &work.call {
-            NodeCall::Stage | NodeCall::Publish { .. } if mounted.is_some() => self
+            NodeCall::StageVolume | NodeCall::PublishVolume { .. } if mounted.is_some() => self
                 .linux
                 .stat(host, target)
                 .map(drop)
                 .map_err(|errno| Failure::syscall(Syscall::Stat, target, errno)),
-            NodeCall::Stage => {
+            NodeCall::StageVolume => {
                 self.label(env, Maker::Device { volume: work.id }, Some(started));
                 self.mount_volume(env, storage, work, None, false)
             }
-            NodeCall::Publish {
+            NodeCall::PublishVolume {
                 pod,
                 staging,
                 read_only,
             } => {
                 // The kubelet believes the volume staged, so only a publish can notice that it is not.
-                if let Some(staging) = staging
-                    .as_deref()
-                    .filter(|_| settings.remakes_broken_mounts)
+                if settings.remakes_broken_mounts
+                    && let Some(staging) = staging.as_deref()
                 {
                     let stage = NodeWork {
-                        call: NodeCall::Stage,
+                        call: NodeCall::StageVolume,
                         target: staging.clone(),
                         ..work.clone()
                     };
@@ -222,7 +223,7 @@ impl Machine {
                     .or(env.volumes[work.id].host_path.as_deref());
                 self.mount_volume(env, storage, work, source, *read_only)
             }
-            NodeCall::Unpublish { pod } => {
+            NodeCall::UnpublishVolume { pod } => {
                 if mounted.is_some() {
                     self.unmount(target)?;
                     self.notices.push(Notice::TornDown {
@@ -242,7 +243,7 @@ impl Machine {
                 }
                 Ok(())
             }
-            NodeCall::Unstage => {
+            NodeCall::UnstageVolume => {
                 if mounted.is_some() {
                     self.unmount(target)?;
                 }
@@ -281,7 +282,7 @@ impl Machine {
                 return Err(Failure::NoDevice { volume: work.id }.into());
             }
             let is_picky = volume.storage.refuses_second_client && volume.is_single_node();
-            if let Some(node) = storage.other_client(pair).filter(|_| is_picky) {
+            if is_picky && let Some(node) = storage.other_client(pair) {
                 return Err(Failure::ClientConnected {
                     volume: work.id,
                     node,

@@ -13,9 +13,7 @@ pub use driver::{NodeCall, NodeWork};
 pub use origin::{Maker, Origin};
 use plugin::NodePlugin;
 pub use plugin::{ProcessEnd, Socket};
-pub use runtime::{
-    CODE_POWER_LOST, CODE_START_FAILED, Container, ContainerState, Given, HostMount, Sandbox,
-};
+pub use runtime::{CODE_POWER_LOST, CODE_START_FAILED, ContainerState, Given, HostMount, Sandbox};
 
 use crate::engine::{Purpose, Timers};
 use crate::ids::{Name, NodeId, Path, PodId, RecordId, VolumeId};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{ProcessEnd, Event, Machine, Maker, Notice};
+use super::{Event, Machine, Maker, Notice, ProcessEnd};
 use crate::engine::{Purpose, Span, Time};
 use crate::ids::{Name, Path, PodId, RecordId};
 use crate::linux::{Errno, FileKind, FsInfo, LinkTarget, MountId, NamespaceId, Propagation};
@@ -465,7 +465,10 @@ impl Machine {
             self.linux.set_read_only(mount, true);
         }
         // The application's data: a file that names the volume that it is meant for.
-        if let Some(volume) = host.volume.id.filter(|_| is_directory && !host.read_only) {
+        if let Some(volume) = host.volume.id
+            && is_directory
+            && !host.read_only
+        {
             let _ = self.linux.write(
                 namespace,
                 &wanted.path.join(Name::USER_DATA),

@@ -22,6 +22,7 @@ macro_rules! csi_calls {
     ($($name:ident: $operation:ident, $side:ident, $direction:ident, $in_tree:expr;)*) => {
         /// A call to a CSI driver, or the same work done by an in-tree plugin.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[allow(clippy::enum_variant_names, reason = "they are CSI's names")]
         pub enum CsiCall { $($name,)* }
 
         impl CsiCall {

@@ -15,5 +15,5 @@ pub use groups::*;
 pub use layers::{Assignment, Layered};
 pub use profile::{Profile, ProfileKind};
 pub use release::Release;
-pub use table::{Change, Definition};
+pub use table::Definition;
 pub use value::{Shape, UnknownOrInvalid};

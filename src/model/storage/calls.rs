@@ -160,7 +160,9 @@ impl<W: Clone> Calls<W> {
                 (answer, release, keeps_work) = (Answer::Withheld, Release::Never, takes_effect);
             }
         }
-        work = work.filter(|_| keeps_work);
+        if !keeps_work {
+            work = None;
+        }
         if !uses_lock {
             release = Release::HoldsNone;
         } else if release != Release::HoldsNone {

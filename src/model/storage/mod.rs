@@ -6,7 +6,7 @@ mod calls;
 
 use std::collections::BTreeMap;
 
-pub use calls::{CallEvent, CallId, Calls, Order, Reply};
+pub use calls::{CallEvent, Calls, Order, Reply};
 
 use crate::engine::{Purpose, Span, Time};
 use crate::ids::{IdVec, NodeId, Pair, PairMap, RecordId, VolumeId};
@@ -217,43 +217,43 @@ impl Backend {
             );
         }
         let (volume, instance) = (&env.volumes[pair.volume], self.instances[pair.node]);
-        let holder = self
-            .links
-            .of_volume(pair.volume)
-            .next()
-            .filter(|_| volume.storage.exclusive && !volume.shareable);
-        let (failure, code) = if let Some((node, _)) = holder {
-            (
-                Failure::AttachedElsewhere {
-                    volume: pair.volume,
-                    node,
-                },
-                Code::FailedPrecondition,
-            )
-        } else if instance
-            .slots
-            .is_some_and(|slots| self.links.on_node(pair.node).len() >= slots as usize)
-        {
-            (Failure::NoSlot { node: pair.node }, Code::ResourceExhausted)
-        } else if instance.stopping {
-            (
-                Failure::InstanceStopping { node: pair.node },
-                Code::Internal,
-            )
-        } else {
-            return Ok(true);
-        };
+        let is_exclusive = volume.storage.exclusive && !volume.shareable;
+        let (failure, code) =
+            if is_exclusive && let Some((node, _)) = self.links.of_volume(pair.volume).next() {
+                (
+                    Failure::AttachedElsewhere {
+                        volume: pair.volume,
+                        node,
+                    },
+                    Code::FailedPrecondition,
+                )
+            } else if instance
+                .slots
+                .is_some_and(|slots| self.links.on_node(pair.node).len() >= slots as usize)
+            {
+                (Failure::NoSlot { node: pair.node }, Code::ResourceExhausted)
+            } else if instance.stopping {
+                (
+                    Failure::InstanceStopping { node: pair.node },
+                    Code::Internal,
+                )
+            } else {
+                return Ok(true);
+            };
         Err(refuse(env, pair, failure, code))
     }
 
     fn duration(&mut self, env: &mut Env, change: Change, pair: Pair, has_work: bool) -> Span {
         let storage = &env.volumes[pair.volume].storage;
         let is_queued = has_work && storage.one_update_per_node;
-        let (purpose, latency) = match change {
-            _ if !has_work => (REFUSAL, storage.refusal_time),
-            Change::Attach => (ATTACH, storage.attach_time),
-            Change::Detach => (DETACH, storage.detach_time),
-            Change::Fence => (FENCE, storage.fence_time),
+        let (purpose, latency) = if has_work {
+            match change {
+                Change::Attach => (ATTACH, storage.attach_time),
+                Change::Detach => (DETACH, storage.detach_time),
+                Change::Fence => (FENCE, storage.fence_time),
+            }
+        } else {
+            (REFUSAL, storage.refusal_time)
         };
         // Addressed by the volume alone, so that it takes as long on whichever node a variant picks.
         let takes = env

@@ -3,6 +3,7 @@
 use super::*;
 use crate::engine::{Span, Time};
 use crate::model::record::{Catalog, FindingKind, Record, Sink, Source, Subject, What};
+use crate::scenario::expect::Expect;
 
 fn at(seconds: u64) -> Time {
     Time::START + Span::from_secs(seconds)

@@ -24,7 +24,7 @@ use rayon::prelude::*;
 pub use reproducer::{EXPECT_SEEDS, Reproducer};
 pub use schedule::Generator;
 pub use shrink::Case;
-pub use trial::{Rig, Trial};
+pub use trial::Rig;
 
 use crate::model::record::FindingKind;
 use crate::scenario::{Error, Resolved};

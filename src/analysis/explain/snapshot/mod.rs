@@ -7,8 +7,8 @@ mod view;
 use serde::{Serialize, Serializer};
 
 pub use view::{
-    ApiView, AttachmentView, ControllerView, KubeletView, MountSeen, NodeView, OperationView,
-    PodState, Truth, VolumeView, namespace_label, short_path,
+    ControllerView, KubeletView, MountSeen, NodeView, OperationView, PodState, VolumeView,
+    namespace_label, short_path,
 };
 
 use crate::analysis::ledger::Ledger;

@@ -69,7 +69,7 @@ impl AttachDetachController {
             }
             let is_attached = if cx.env.volumes[volume].plugin() != Plugin::Csi {
                 // A request that the cloud throttles says nothing.
-                cx.cloud().is_volume_attached(pair).unwrap_or(true)
+                cx.cloud().volumes_are_attached(pair).unwrap_or(true)
             } else if cx.settings.controller.verify_reads_cache
                 && let Some(cached) = self.caches.attachments().get(pair)
             {

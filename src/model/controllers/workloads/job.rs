@@ -23,8 +23,9 @@ impl Sync<'_, '_> {
             .saturating_sub(successes)
             .min(spec.replicas as usize);
         let active = self.pods().filter(|pod| pod.is_active()).count();
-        (active..wanted)
-            .filter(|_| failures <= FAILURES_MAX)
-            .try_for_each(|_| self.create(self.current_template(), None, None))
+        if failures > FAILURES_MAX {
+            return Ok(());
+        }
+        (active..wanted).try_for_each(|_| self.create(self.current_template(), None, None))
     }
 }

@@ -72,7 +72,8 @@ impl Workloads {
                     if !state.names.is_empty() && !pod.is_active() {
                         state.lost.push(pod.key.name);
                     }
-                    self.plan(desk, owner.workload, pod.cause.filter(|_| !pod.is_active()));
+                    let cause = if pod.is_active() { None } else { pod.cause };
+                    self.plan(desk, owner.workload, cause);
                 }
             }
             Change::Node(node, _) => {
@@ -114,11 +115,10 @@ impl Workloads {
     fn plan(&mut self, desk: &mut Desk, id: WorkloadId, cause: Option<RecordId>) {
         let state = self.states.slot(id);
         state.cause = state.cause.max(cause);
-        if let Some(workload) = desk
-            .api
-            .workload(id)
-            .filter(|_| !std::mem::replace(&mut state.is_due, true))
+        if !state.is_due
+            && let Some(workload) = desk.api.workload(id)
         {
+            state.is_due = true;
             desk.timers.after(
                 &desk.env.clock,
                 state.sync_time(workload),

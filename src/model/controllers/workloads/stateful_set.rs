@@ -9,7 +9,9 @@ impl Sync<'_, '_> {
     pub(super) fn stateful_set(&mut self) -> Synced {
         let (key, spec) = (self.workload().key, self.workload().spec.clone());
         let replicas = spec.replicas as usize;
-        while let Some(&name) = self.state.lost.last().filter(|_| self.state.is_steady) {
+        while self.state.is_steady
+            && let Some(&name) = self.state.lost.last()
+        {
             // The news may be of a pod that an earlier scaling down removed.
             let ordinal = self
                 .desk
@@ -60,11 +62,11 @@ impl Sync<'_, '_> {
         };
         self.state.is_steady =
             !spec.ordered && self.workload().pods.len() == replicas && (0..replicas).all(is_wanted);
+        if spec.update == Update::OnDelete {
+            return Ok(());
+        }
         // An update replaces one pod at a time, highest first.
-        for ordinal in (0..replicas)
-            .rev()
-            .filter(|_| spec.update != Update::OnDelete)
-        {
+        for ordinal in (0..replicas).rev() {
             match self.replica(ordinal) {
                 Some(pod) if !self.is_current(pod) && pod.deletion.is_none() => {
                     return self.delete(pod.id);

@@ -30,7 +30,7 @@ impl VolumePlugin for Csi {
         cx.host()
             .mkdir_all(&target)
             .map_err(MountError::Transient)?;
-        Ok(job.call(cx, NodeCall::Stage, target))
+        Ok(job.call(cx, NodeCall::StageVolume, target))
     }
 
     fn set_up(
@@ -52,7 +52,7 @@ impl VolumePlugin for Csi {
         let read_only = source.get().is_read_only();
         Ok(job.call(
             cx,
-            NodeCall::Publish {
+            NodeCall::PublishVolume {
                 pod,
                 staging,
                 read_only,
@@ -85,7 +85,7 @@ impl VolumePlugin for Csi {
             return Ok(Progress::Done);
         }
         require_driver(cx, job)?;
-        Ok(job.call(cx, NodeCall::Unpublish { pod }, target))
+        Ok(job.call(cx, NodeCall::UnpublishVolume { pod }, target))
     }
 
     fn unmount_device(&self, cx: &mut Context, job: &Job) -> Result<Progress, Error> {
@@ -96,7 +96,7 @@ impl VolumePlugin for Csi {
         }
         require_driver(cx, job)?;
         if stages(cx, job) {
-            return Ok(job.call(cx, NodeCall::Unstage, target));
+            return Ok(job.call(cx, NodeCall::UnstageVolume, target));
         }
         self.remove_mount_point(cx, &target)?;
         Ok(Progress::Done)

@@ -19,7 +19,7 @@ impl VolumePlugin for InTree {
         cx.host()
             .mkdir_all(&target)
             .map_err(MountError::Transient)?;
-        Ok(job.call(cx, NodeCall::Stage, target))
+        Ok(job.call(cx, NodeCall::StageVolume, target))
     }
 
     fn set_up(
@@ -40,7 +40,7 @@ impl VolumePlugin for InTree {
         let read_only = source.get().is_read_only();
         Ok(job.call(
             cx,
-            NodeCall::Publish {
+            NodeCall::PublishVolume {
                 pod,
                 staging,
                 read_only,
@@ -63,7 +63,7 @@ impl VolumePlugin for InTree {
     fn tear_down(&self, cx: &mut Context, job: &Job, pod: PodId) -> Result<Progress, Error> {
         let target = cx.host().mount_dir(pod, job.volume);
         if job.volume.id.is_some() && cx.host().needs_unmount(&target)? {
-            return Ok(job.call(cx, NodeCall::Unpublish { pod }, target));
+            return Ok(job.call(cx, NodeCall::UnpublishVolume { pod }, target));
         }
         cx.host().clean_up_mount_point(&target)?;
         Ok(Progress::Done)
@@ -71,7 +71,7 @@ impl VolumePlugin for InTree {
 
     fn unmount_device(&self, cx: &mut Context, job: &Job) -> Result<Progress, Error> {
         let target = cx.host().device_dir(job.volume_id());
-        Ok(job.call(cx, NodeCall::Unstage, target))
+        Ok(job.call(cx, NodeCall::UnstageVolume, target))
     }
 
     fn remove_mount_point(&self, cx: &mut Context, target: &Path) -> Result<(), Error> {

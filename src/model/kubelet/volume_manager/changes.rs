@@ -48,9 +48,10 @@ impl Changes {
     /// Moves `other`'s notes here.
     pub fn take_from(&mut self, other: &mut Self) {
         if !other.is_empty() {
-            self.volumes.append(&mut other.volumes);
-            self.pods.append(&mut other.pods);
-            self.in_use |= std::mem::take(&mut other.in_use);
+            let other = std::mem::take(other);
+            self.volumes.extend_from_slice(&other.volumes);
+            self.pods.extend_from_slice(&other.pods);
+            self.in_use |= other.in_use;
         }
     }
 }
