@@ -661,6 +661,18 @@ csi.stagingPathByDriver:
   value: false
   changes:
     - {in: "1.24", to: true}
+csi.missingDriverIsFinal:
+  means: A MountDevice that finds the driver unregistered has failed for good, so an uncertain stage is forgotten.
+  source: "#120330; backports #120645, #120644, #120643; their patch levels follow from their dates"
+  value: true
+  changes:
+    - {in: "1.29", to: false, backports: ["1.26.11", "1.27.8", "1.28.4"]}
+csi.capabilityErrorIsUncertain:
+  means: A MountDevice that cannot reach a registered driver leaves the stage uncertain, and does not forget it.
+  source: "#135930"
+  value: false
+  changes:
+    - {in: "1.36", to: true}
 csi.registrationTime:
   means: From a kubelet's start until its plugin manager's first pass.
   source: measured on 1.17.5 and 1.34.3

@@ -49,10 +49,9 @@ digested! {
         // CSI.
         Rpc { code: Code, inner: Error },
         Csi { step: CsiStep, inner: Error },
-        DriverMissing { driver: Name },
-        /// The driver is registered, but nothing listens. A mount learns that from `NodeGetCapabilities`,
-        /// whose code upstream never looks at.
-        DriverUnreachable,
+        DriverMissing { driver: Name, finality: Finality },
+        /// The driver is registered, but nothing listens. A mount learns that from `NodeGetCapabilities`.
+        DriverUnreachable { finality: Finality },
         KubeletAttach,
         AttachTimeout { volume: VolumeId },
         DetachTimeout { volume: VolumeId },
@@ -80,6 +79,17 @@ digested! {
         Cancelled,
         /// The process died in the middle of the attempt.
         Interrupted,
+    }
+
+    /// What a failed MountDevice or SetUp says of the mount, as upstream's error types have it.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub enum Finality {
+        /// `TransientOperationFailure`: it says nothing.
+        Transient,
+        /// `UncertainProgressError`: the call may yet take effect.
+        Uncertain,
+        /// Any other error.
+        Final,
     }
 
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -159,16 +169,6 @@ impl Code {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Finality {
-    /// Upstream's `TransientOperationFailure`: it says nothing of the mount.
-    Transient,
-    /// Upstream's `UncertainProgressError`: the call may yet take effect.
-    Uncertain,
-    /// Any other error.
-    Final,
-}
-
 impl Failure {
     pub fn syscall(call: Syscall, path: &[Name], errno: Errno) -> Error {
         Arc::new(Self::Syscall {
@@ -218,10 +218,12 @@ impl Failure {
         })
     }
 
-    /// What a failed MountDevice or SetUp says of the mount, as upstream's error types have it.
     pub fn finality(&self) -> Finality {
         let is_uncertain = match (self.root(), self.code()) {
-            (Self::DriverMissing { .. } | Self::Interrupted, _) => return Finality::Transient,
+            (Self::DriverMissing { finality, .. } | Self::DriverUnreachable { finality }, _) => {
+                return *finality;
+            }
+            (Self::Interrupted, _) => return Finality::Transient,
             (_, Some(code)) => code.is_uncertain(),
             // An in-tree plugin has no codes. One that gives up waiting returns an UncertainProgressError.
             (root, None) => *root == Self::Deadline,

@@ -161,13 +161,13 @@ impl Speaker<'_> {
                 step,
                 inner: wrapped,
             } => self.csi(*step, wrapped, inner),
-            Failure::DriverMissing { driver } => {
+            Failure::DriverMissing { driver, .. } => {
                 format!(
                     "driver name {} not found in the list of registered CSI drivers",
                     text(driver)
                 )
             }
-            Failure::DriverUnreachable => {
+            Failure::DriverUnreachable { .. } => {
                 "rpc error: code = Unavailable desc = connection error: nothing listens on the driver's socket".into()
             }
             Failure::KubeletAttach => "attaching volumes from the kubelet is not supported".into(),
@@ -278,10 +278,10 @@ impl Speaker<'_> {
             (CsiStep::UnmountDevice, Failure::DriverMissing { .. }) => {
                 "attacher.UnmountDevice failed to create newCsiDriverClient"
             }
-            (CsiStep::SetUp, Failure::DriverUnreachable) => {
+            (CsiStep::SetUp, Failure::DriverUnreachable { .. }) => {
                 "mounter.SetUpAt failed to check for STAGE_UNSTAGE_VOLUME capability"
             }
-            (CsiStep::UnmountDevice, Failure::DriverUnreachable) => {
+            (CsiStep::UnmountDevice, Failure::DriverUnreachable { .. }) => {
                 "attacher.UnmountDevice failed to check whether STAGE_UNSTAGE_VOLUME set"
             }
             (CsiStep::SetUp, _) if self.wording.publish_prefix => "mounter.SetupAt failed",

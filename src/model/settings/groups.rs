@@ -73,7 +73,7 @@ settings! {
         provisioning: Flag, timeout: Period, detach_timeout: Period, kubelet_attach: Flag,
         polls_attachment: Flag, wait_for_attach_watches: Flag, skips_mounted: Flag,
         staging_path_by_driver: Flag, registration_time: Range, registration_period: Period,
-        plugin_start_time: Range,
+        plugin_start_time: Range, missing_driver_is_final: Flag, capability_error_is_uncertain: Flag,
     }
     controller: ControllerSettings {
         reconciler_period: Period, populator_period: Period, start_time: Range, verify_period: Optional,

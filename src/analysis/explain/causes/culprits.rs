@@ -190,7 +190,7 @@ impl Scene<'_> {
                     .as_slice(),
             ),
             Failure::DriverMissing { .. }
-            | Failure::DriverUnreachable
+            | Failure::DriverUnreachable { .. }
             | Failure::ConnectionLost => {
                 let stop = past.culprit(&Damage::Plugin(node));
                 Vec::from_iter(stop.or_else(|| past.last(node, What::PoweredOff)))

@@ -325,7 +325,9 @@ impl<'a> Scene<'a> {
     /// What an error complains of, if that is still so.
     fn doom(self, pod: &Pod, node: NodeId, error: &Failure) -> Option<Hold<'a>> {
         match *error.root() {
-            Failure::DriverMissing { .. } | Failure::ConnectionLost => {
+            Failure::DriverMissing { .. }
+            | Failure::DriverUnreachable { .. }
+            | Failure::ConnectionLost => {
                 let is_down = !self.cluster.machines[node].is_plugin_running();
                 is_down.then(|| Holder::PluginDown(node).into())
             }

@@ -92,7 +92,7 @@ impl View<'_> {
                 })
             }
             Failure::DriverMissing { .. }
-            | Failure::DriverUnreachable
+            | Failure::DriverUnreachable { .. }
             | Failure::ConnectionLost => Some(self.plugin(site.node)),
             Failure::ObjectMissing { kind, name } => site.pod.and_then(|pod| {
                 let key = ObjectKey {

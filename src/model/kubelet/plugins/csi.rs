@@ -6,7 +6,7 @@ use crate::model::env::Access;
 use crate::model::kubelet::Context;
 use crate::model::kubelet::pod_volumes::PodSource;
 use crate::model::node::NodeCall;
-use crate::model::record::{CsiStep, Error, Failure, VolumeRef};
+use crate::model::record::{CsiStep, Error, Failure, Finality, VolumeRef};
 
 pub struct Csi;
 
@@ -20,7 +20,7 @@ impl VolumePlugin for Csi {
         if is_skipped_as_mounted(cx, &target)? {
             return Ok(Progress::Done);
         }
-        require_driver(cx, job)?;
+        require_driver(cx, job, CsiStep::MountDevice)?;
         cx.host()
             .write_volume_data(&target.parent(), job.volume_id())?;
         if !stages(cx, job) {
@@ -44,7 +44,7 @@ impl VolumePlugin for Csi {
         if is_skipped_as_mounted(cx, &target)? {
             return Ok(Progress::Done);
         }
-        require_driver(cx, job)?;
+        require_driver(cx, job, CsiStep::SetUp)?;
         cx.host()
             .write_volume_data(&target.parent(), job.volume_id())?;
         let is_staged = job.volume.shared && stages(cx, job);
@@ -84,7 +84,7 @@ impl VolumePlugin for Csi {
             cx.host().clean_up_mount_point(&target)?;
             return Ok(Progress::Done);
         }
-        require_driver(cx, job)?;
+        require_driver(cx, job, CsiStep::TearDown)?;
         Ok(job.call(cx, NodeCall::UnpublishVolume { pod }, target))
     }
 
@@ -94,7 +94,7 @@ impl VolumePlugin for Csi {
         if cx.host().read_volume_data(&target.parent()).is_err() {
             return Ok(Progress::Done);
         }
-        require_driver(cx, job)?;
+        require_driver(cx, job, CsiStep::UnmountDevice)?;
         if stages(cx, job) {
             return Ok(job.call(cx, NodeCall::UnstageVolume, target));
         }
@@ -133,14 +133,28 @@ fn stages(cx: &mut Context, job: &Job) -> bool {
         .stage_unstage_volume
 }
 
-/// Upstream's `newCsiDriverClient`, and the first call through it.
-fn require_driver(cx: &mut Context, job: &Job) -> Result<(), Error> {
+/// Upstream's `newCsiDriverClient`, and the first call through it. The type that upstream gives each
+/// error decides whether an uncertain mount is forgotten.
+fn require_driver(cx: &mut Context, job: &Job, step: CsiStep) -> Result<(), Error> {
+    let settings = &cx.settings.csi;
+    let is_stage = step == CsiStep::MountDevice;
     if !job.is_driver_registered {
         let driver = cx.env.volumes[job.volume_id()].label.driver;
-        return Err(Failure::DriverMissing { driver }.into());
+        let finality = if is_stage && settings.missing_driver_is_final {
+            Finality::Final
+        } else {
+            Finality::Transient
+        };
+        return Err(Failure::DriverMissing { driver, finality }.into());
     }
     if !cx.csi().is_listening() {
-        return Err(Failure::DriverUnreachable.into());
+        // SetUp puts the error into a plain one, so its type is lost on every release.
+        let finality = if is_stage && settings.capability_error_is_uncertain {
+            Finality::Uncertain
+        } else {
+            Finality::Final
+        };
+        return Err(Failure::DriverUnreachable { finality }.into());
     }
     Ok(())
 }

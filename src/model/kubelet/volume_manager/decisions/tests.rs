@@ -261,6 +261,7 @@ fn a_timeout_makes_a_mount_uncertain_and_a_final_error_clears_only_that() {
     let final_error = Failure::Injected.rpc(Code::Internal);
     let unsent = Failure::DriverMissing {
         driver: Name::EMPTY,
+        finality: Finality::Transient,
     }
     .into();
     let unchanged = [NotMounted, Uncertain, Reconstructed, Mounted];
