@@ -6,6 +6,7 @@ use super::builder::Builder;
 use super::directory::Directory;
 use super::limits::PODS_MAX;
 use super::object::{Id, Kind, Object};
+use super::step_text::describe;
 use super::{
     Action, Choice, FaultPlan, Glob, NodeTarget, ObjectTarget, PodTarget, ProcessTarget, taints,
 };
@@ -547,54 +548,10 @@ pub fn reference(step: Map<'_>) -> Result<Reference<'_>> {
     })
 }
 
-/// The step in a few words, the same however the file spells it.
-fn describe(word: &str, step: Map<'_>) -> Result<String> {
-    let mut text = word.to_owned();
-    if step.get("object").is_some() {
-        let Reference {
-            kind,
-            namespace,
-            name,
-            ..
-        } = reference(step)?;
-        text.extend(kind.map(|kind| format!(" {}", Id::new(kind, namespace, &name.0))));
-    }
-    let on = if ["process", "call", "volume", "taint"]
-        .iter()
-        .any(|key| step.get(key).is_some())
-    {
-        "on "
-    } else {
-        ""
-    };
-    let words = [
-        ("process", ""),
-        ("call", ""),
-        ("result", ""),
-        ("code", ""),
-        ("taint", ""),
-        ("health", ""),
-        ("container", ""),
-        ("volume", "volume "),
-        ("node", on),
-    ];
-    for (key, before) in words {
-        text.extend(step.text(key)?.map(|value| format!(" {before}{value}")));
-    }
-    text.extend(
-        step.number("replicas", 0..=PODS_MAX)?
-            .map(|replicas| format!(" to {replicas}")),
-    );
-    text.extend(
-        step.parsed::<Latency>("for")?
-            .map(|lasts| format!(" for {lasts}")),
-    );
-    Ok(text)
-}
-
 fn process_end(step: Map) -> Result<ProcessEnd> {
-    Ok(match step.flag("crash")? {
-        Some(true) => ProcessEnd::Crash,
-        Some(false) | None => ProcessEnd::Stop,
+    Ok(if step.is_on("crash")? {
+        ProcessEnd::Crash
+    } else {
+        ProcessEnd::Stop
     })
 }

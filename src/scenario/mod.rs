@@ -33,6 +33,7 @@ mod resolve;
 mod schema;
 mod selectors;
 mod stack;
+mod step_text;
 mod steps;
 mod stubs;
 mod taints;

@@ -292,3 +292,70 @@ fn a_failing_unmount_holds_a_deletion() {
         ]
     );
 }
+
+const REPLACE: &str = "{at: 2m, do: apply, manifest: {apiVersion: v1, kind: Pod, metadata: {name: new}, spec: {nodeName: b, \
+    containers: [{name: app, image: app, volumeMounts: [{name: data, mountPath: /data}]}], \
+    volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]}}}";
+const DELETE: &str = "{at: 2m, do: delete, object: pod/web}";
+
+fn assert_told(arguments: &[&str], scenario: &str, words: &[&str]) {
+    let messages = messages(&[&["-"], arguments].concat(), scenario);
+    let has_all = |message: &String| words.iter().all(|word| message.contains(word));
+    assert!(messages.iter().any(has_all), "{messages:#?}");
+}
+
+/// Its container ignores the stop signal, and has three minutes of grace.
+fn stubborn_web(steps: &[&str]) -> String {
+    web(steps, "").replace(
+        "metadata: {name: web}\nspec:",
+        "metadata: {name: web, annotations: {volsim/stop-time: 10h}}\nspec:\n  terminationGracePeriodSeconds: 180",
+    )
+}
+
+#[test]
+fn a_forced_detach_is_named_whatever_kept_the_disk() {
+    let stop = "{at: 1m, do: stop, process: csi-node, node: a}";
+    let fault = "{at: 1m, do: fault, call: NodeUnstageVolume, node: a, result: error}";
+    for (step, holder) in [(stop, "node plugin"), (fault, "NodeUnstageVolume")] {
+        let scenario = web(&[step, DELETE, REPLACE], "");
+        assert_told(
+            &["--kubernetes", "1.24"],
+            &scenario,
+            &[holder, "the force-detach timer"],
+        );
+    }
+}
+
+#[test]
+fn the_containers_of_a_force_deleted_pod_keep_its_disk() {
+    let force = "{at: 130s, do: delete, object: pod/web, force: true}";
+    assert_told(
+        &[],
+        &stubborn_web(&[DELETE, REPLACE, force]),
+        &["new waited", "where pod web had it"],
+    );
+}
+
+#[test]
+fn a_grace_period_that_began_anew_says_so() {
+    let restart = "{at: 4m, every: 1m, repeat: 2, do: restart, process: kubelet, node: a}";
+    assert_told(
+        &[],
+        &stubborn_web(&[DELETE, restart]),
+        &["which 2 restarts of the kubelet began anew"],
+    );
+}
+
+#[test]
+fn a_deletion_that_waits_for_a_mount_names_what_dooms_that() {
+    let steps = [
+        "{at: 0s, do: fault, call: NodePublishVolume, result: timeout, takesEffect: true, times: 1}",
+        "{at: 30s, do: restart, process: csi-node, node: a, crash: true, downFor: 5m}",
+        DELETE,
+    ];
+    assert_told(
+        &[],
+        &web(&steps, ""),
+        &["to terminate", "node plugin on a, which was down"],
+    );
+}

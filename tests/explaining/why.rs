@@ -253,3 +253,28 @@ fn why_names_the_step_at_the_root_of_an_incident() {
         );
     }
 }
+
+#[test]
+fn a_deleted_pod_that_is_still_starting_waits_for_that() {
+    let pull = "{at: 0s, do: fault, call: PullImage, result: slow, delay: 1h}";
+    let scenario = web(&[pull, DELETE], "");
+    let why = explanation(&findings(&["-"], &scenario), "StuckTerminating");
+    assert!(steps(&why).contains(&"fault PullImage slow"), "{why:#}");
+    assert!(run(&["-"], &scenario).contains("a container's start to end"));
+}
+
+#[test]
+fn why_a_pod_stays_names_the_final_error_that_hid_its_mount() {
+    let faults = [
+        "{at: 0s, do: fault, call: NodePublishVolume, result: timeout, takesEffect: true, times: 1}",
+        "{at: 30s, do: stop, process: csi-node, node: a, crash: true}",
+        DELETE,
+    ];
+    let why = explanation(&findings(&["-"], &web(&faults, "")), "StuckTerminating");
+    for step in [
+        "fault NodePublishVolume timeout",
+        "stop csi-node on a, as a crash",
+    ] {
+        assert!(steps(&why).contains(&step), "{why:#}");
+    }
+}

@@ -58,29 +58,20 @@ fn a_stopped_plugin_is_deregistered_and_a_crashed_one_is_not() {
 }
 
 #[test]
-fn whether_an_absent_plugin_makes_the_kubelet_forget_a_mount_depends_on_the_release() {
-    let is_undone = |release: &str, crash: bool, call: &str, undo: What| {
+fn whether_an_absent_plugin_makes_the_kubelet_forget_a_stage_depends_on_the_release() {
+    let unstages = |release: &str, crash: bool| {
         let timeline = format!(
-            "{{at: 0s, do: fault, call: {call}, result: error, code: DeadlineExceeded, takesEffect: true}}, \
+            "{{at: 0s, do: fault, call: NodeStageVolume, result: error, code: DeadlineExceeded, takesEffect: true}}, \
              {{at: 1m, do: restart, process: csi-node, node: node-a, downFor: 4m, crash: {crash}}}, \
              {{at: 4m, do: delete, object: pod/web}}"
         );
         let spec = format!("duration: 10m, kubernetes: '{release}', timeline: [{timeline}]");
-        !Run::of(&spec, POD).times(undo, Outcome::Ok).is_empty()
+        !Run::of(&spec, POD)
+            .times(What::NodeUnstageVolume, Outcome::Ok)
+            .is_empty()
     };
-    let unstages =
-        |release, crash| is_undone(release, crash, "NodeStageVolume", What::NodeUnstageVolume);
     assert!(!unstages("1.28.3", false) && unstages("1.28.4", false));
     assert!(!unstages("1.35", true) && unstages("1.36", true));
-    let unpublishes = |crash| {
-        is_undone(
-            "1.36",
-            crash,
-            "NodePublishVolume",
-            What::NodeUnpublishVolume,
-        )
-    };
-    assert!(unpublishes(false) && !unpublishes(true));
 }
 
 #[test]

@@ -4,13 +4,14 @@
 //! finding asks what should have acted, and takes the record of what stopped it.
 
 use super::culprits::{behind, faults, foreign_maker, host_steps};
-use super::forgetting::{forgotten, lost_by_controller, lost_by_restart};
+use super::forgetting::{final_error, forgotten, lost_by_controller, lost_by_restart};
 use super::past::{Past, trouble};
 use crate::analysis::checks::Finding;
 use crate::analysis::explain::mounts::Mounts;
 use crate::engine::Time;
 use crate::ids::{Name, NodeId, Pair, PodId, RecordId};
 use crate::linux::MountId;
+use crate::model::kubelet::{Activity, Worker};
 use crate::model::record::{
     Call, CallKind, Damage, Detail, Failure, FindingKind, Outcome, Record, Source, VolumeRef, What,
 };
@@ -143,6 +144,22 @@ fn terminating(past: Past, node: NodeId, pod: PodId) -> Vec<RecordId> {
         node,
     ));
     leads.extend(host_steps_on(past, node, pod, None));
+    let worker = past
+        .cluster
+        .kubelet(node)
+        .and_then(|kubelet| kubelet.workers().get(pod));
+    match worker.map(Worker::activity) {
+        Some(Activity::Starting(_)) => leads.extend(lasting_faults(past, &[Call::PullImage], node)),
+        Some(Activity::Stopping(attempt)) => leads.push(attempt.started),
+        _ => {}
+    }
+    let api = &past.cluster.api;
+    for volume in api.pod(pod).into_iter().flat_map(|pod| api.volumes_of(pod)) {
+        let pair = Pair { volume, node };
+        if final_error(past, pair).is_some_and(|error| error.subject.pod == Some(pod)) {
+            leads.extend(forgotten(past, pair));
+        }
+    }
     leads
 }
 

@@ -3,9 +3,9 @@
 use super::holder::{Chore, Holder, Keeper, Outage};
 use super::scene::Scene;
 use crate::engine::Time;
-use crate::ids::{NodeId, PodId};
+use crate::ids::{NodeId, Pair, PodId};
 use crate::model::env::Process;
-use crate::model::record::{CsiCall, Detail, Force, Outcome, Source, What};
+use crate::model::record::{CsiCall, Detail, Force, Outcome, Record, Source, What};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -32,19 +32,16 @@ pub fn of(holder: Holder, scene: Scene) -> Ending {
         let record = scene.record;
         record.is_some_and(|record| record.what == what && record.outcome == Some(Outcome::Ok))
     };
+    if let Some(node) = holder.keeps_disk_on()
+        && let Some(forced) = forced_detach(node, scene)
+    {
+        return forced;
+    }
     let is_resolved = match holder {
         Holder::OtherNode(pair, keeper) => {
             let controller = ledger.place(pair).controller;
-            if let Some(record) = scene.record
-                && (record.what, record.outcome) == (What::DetachVolume, Some(Outcome::Started))
-            {
-                // Once the timer is out, even the detach of a volume that was let go is called forced.
-                return match record.detail {
-                    Detail::Forced { force } if controller.is_in_use => {
-                        Ending::Forced(force, controller.released)
-                    }
-                    _ => Ending::Detached,
-                };
+            if scene.record.is_some_and(begins_detach) {
+                return Ending::Detached;
             }
             if scene
                 .record
@@ -57,6 +54,7 @@ pub fn of(holder: Holder, scene: Scene) -> Ending {
                 Keeper::Pod(id) => {
                     let pod = cluster.api.pod(id);
                     pod.is_none_or(|pod| pod.is_terminated(&pod.status))
+                        && !cluster.machines[pair.node].is_pod_running(id)
                 }
                 Keeper::InUse => !controller.is_in_use && !ledger.is_controller_down(),
                 Keeper::Attached => !ledger.place(pair).has_disk,
@@ -88,7 +86,12 @@ pub fn of(holder: Holder, scene: Scene) -> Ending {
             let node = cluster.api.node(pair.node);
             node.is_some_and(|node| node.uses(pair.volume))
         }
-        Holder::GracePeriod => has_worked(What::StopContainers),
+        Holder::GracePeriod(node) => {
+            if cluster.kubelet(node).is_none() && cluster.machines[node].is_powered() {
+                return Ending::KubeletStopped;
+            }
+            has_worked(What::StopContainers)
+        }
         Holder::MountWait => scene
             .record
             .is_some_and(|record| record.outcome == Some(Outcome::Timeout)),
@@ -105,6 +108,24 @@ pub fn of(holder: Holder, scene: Scene) -> Ending {
     } else {
         Ending::Overtaken
     }
+}
+
+fn begins_detach(record: &Record) -> bool {
+    (record.what, record.outcome) == (What::DetachVolume, Some(Outcome::Started))
+}
+
+/// The detach that begins now, if it takes a disk from a node that still uses it.
+fn forced_detach(node: NodeId, scene: Scene) -> Option<Ending> {
+    let record = scene.record?;
+    let Detail::Forced { force } = record.detail else {
+        return None;
+    };
+    let volume = record.subject.volume?.id?;
+    let controller = scene.ledger.place(Pair { volume, node }).controller;
+    // Once the timer is out, even the detach of a volume that was let go is called forced.
+    let is_taken =
+        begins_detach(record) && record.subject.node == Some(node) && controller.is_in_use;
+    is_taken.then_some(Ending::Forced(force, controller.released))
 }
 
 fn is_over(outage: Outage, node: NodeId, scene: Scene) -> bool {

@@ -30,7 +30,7 @@ pub enum Holder {
     InitContainer,
     /// A container has exited by itself.
     CrashBackoff,
-    GracePeriod,
+    GracePeriod(NodeId),
     /// A deleted pod's worker still waits for its mounts.
     MountWait,
     /// Nothing but the kubelet is in the way.
@@ -94,6 +94,18 @@ impl Holder {
             (Self::Attempt(one), Self::Attempt(two)) => one.what == two.what,
             (Self::OtherNode(_, one), Self::OtherNode(_, two)) => one == two,
             _ => self == other,
+        }
+    }
+
+    /// The node on which it may keep a disk that is wanted elsewhere.
+    pub fn keeps_disk_on(self) -> Option<NodeId> {
+        match self {
+            Self::OtherNode(pair, _) => Some(pair.node),
+            Self::PluginDown(node) => Some(node),
+            Self::Attempt(task) | Self::HungMount(task) => {
+                task.what.is_teardown().then_some(task.node)
+            }
+            _ => None,
         }
     }
 

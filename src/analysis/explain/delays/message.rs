@@ -124,7 +124,16 @@ impl Teller<'_> {
             ),
             Holder::InitContainer => "its init containers".to_owned(),
             Holder::CrashBackoff => "the restart of a container that had exited".to_owned(),
-            Holder::GracePeriod => "its containers to stop, in their grace period".to_owned(),
+            Holder::GracePeriod(_) => {
+                let text = "its containers to stop, in their grace period";
+                // The last stop has renewed nothing yet, if the wait ended with it.
+                match tally.kubelet_stops - u32::from(tally.ending == Some(Ending::KubeletStopped))
+                {
+                    0 => text.to_owned(),
+                    1 => format!("{text}, which a restart of the kubelet began anew"),
+                    stops => format!("{text}, which {stops} restarts of the kubelet began anew"),
+                }
+            }
             Holder::MountWait => {
                 "the kubelet's wait for its mounts, which a deletion does not interrupt".to_owned()
             }
@@ -319,7 +328,7 @@ impl Teller<'_> {
             Holder::Missing(..) => "it was created",
             Holder::Claim(_) => "the kubelet could use it",
             Holder::NotListedAttached(_) | Holder::NotListedInUse(_) => "it was listed",
-            Holder::GracePeriod => "they had stopped",
+            Holder::GracePeriod(_) => "they had stopped",
             Holder::MountWait => "that wait timed out",
             Holder::Kubelet(_, Chore::Unblock) => "the server answered again",
             Holder::NotSeenAttached(_)

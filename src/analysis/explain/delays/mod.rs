@@ -204,7 +204,10 @@ impl Delays {
             }
             (_, None, Some(pod)) => {
                 review(&mut self.open, pod, scene);
-                if matches!(record.what, What::PodStopped | What::PodGone) {
+                if matches!(
+                    record.what,
+                    What::PodStopped | What::PodGone | What::ContainerExited
+                ) {
                     for own in &scene.ledger.pod(pod).uses {
                         self.review_volume(own.volume, scene);
                     }

@@ -159,12 +159,18 @@ impl<'a> Scene<'a> {
         if let Some(outage) = self.outage(pair.node) {
             return Holder::OtherNode(pair, Keeper::Outage(outage)).into();
         }
-        let uses_it = |&&id: &&PodId| {
+        let machine = &self.cluster.machines[pair.node];
+        let uses_it = |&id: &PodId| {
             let is_live = |other: &Pod| !other.is_terminated(&other.status);
             self.ledger.pod(id).use_of(pair.volume).is_some()
-                && self.cluster.api.pod(id).is_some_and(is_live)
+                // A force delete takes the object, and leaves the containers their time.
+ && (self.cluster.api.pod(id).is_some_and(is_live) || machine.is_pod_running(id))
         };
-        if let Some(&user) = self.ledger.node(pair.node).pods.iter().find(uses_it) {
+        let placed = self.ledger.node(pair.node).pods.iter().copied();
+        if let Some(user) = placed
+            .chain(machine.sandboxes().map(|(id, _)| id))
+            .find(uses_it)
+        {
             return Holder::OtherNode(pair, Keeper::Pod(user)).into();
         }
         let place = self.ledger.place(pair);
@@ -231,7 +237,7 @@ impl<'a> Scene<'a> {
     fn add_tear_down(self, pod: &Pod, node: NodeId, holds: &mut Holds<'a>) {
         let entry = self.ledger.pod(pod.id);
         if entry.work.is_running(What::StopContainers) {
-            holds.push(Holder::GracePeriod.into());
+            holds.push(Holder::GracePeriod(node).into());
             return;
         }
         if entry.work.is_running(MOUNT_WAIT) {
@@ -240,7 +246,13 @@ impl<'a> Scene<'a> {
         }
         let is_in_the_way = |attempts: &&Attempts| match attempts.what {
             What::StartContainer => attempts.is_running(),
-            What::MountVolume => attempts.is_running() && entry.is_deletion_held,
+            // A kubelet may go on mounting a volume so that it can unmount it.
+            What::MountVolume => {
+                let is_retried = pod
+                    .deletion
+                    .is_some_and(|deletion| attempts.since > deletion.at);
+                (attempts.is_running() || is_retried) && entry.is_deletion_held
+            }
             What::UnmountVolume => entry.is_deletion_held,
             _ => false,
         };

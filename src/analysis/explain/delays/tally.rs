@@ -15,6 +15,8 @@ pub struct Tally {
     pub last: Time,
     /// None if it held the pod until the end of the wait.
     pub ending: Option<Ending>,
+    /// How often the stop of its kubelet made it let go.
+    pub kubelet_stops: u32,
     /// The attempts' last failures, and those of a call that they made.
     pub failed: Option<Failed>,
     pub failed_call: Option<(What, Failed)>,
@@ -33,6 +35,7 @@ impl Tally {
             first: now,
             last: now,
             ending: None,
+            kubelet_stops: 0,
             failed: None,
             failed_call: None,
             slowest_call: None,
@@ -65,7 +68,9 @@ impl Tally {
 
     pub fn release(&mut self, scene: Scene) {
         self.cut_off(scene.now());
-        self.ending = Some(ending::of(self.holder, scene));
+        let ending = ending::of(self.holder, scene);
+        self.kubelet_stops += u32::from(ending == Ending::KubeletStopped);
+        self.ending = Some(ending);
     }
 
     /// Stops its clock, if that runs.

@@ -455,10 +455,16 @@ impl View<'_> {
             Activity::SettingUp { .. } if let Some(answer) = self.mounts(node, kubelet, worker) => {
                 return answer.behind("the end of the sync that is under way", owner, None);
             }
-            Activity::Starting(starting) if let Some(error) = &starting.blocked_by => {
-                return self
-                    .hang(error)
-                    .behind("a container's start to end", owner, None);
+            Activity::Starting(starting) => {
+                let answer = match &starting.blocked_by {
+                    Some(error) => self.hang(error),
+                    None => Answer::moving(),
+                };
+                return answer.behind(
+                    "a container's start to end, which a deletion does not interrupt",
+                    owner,
+                    None,
+                );
             }
             Activity::Idle
                 if has_not_stopped

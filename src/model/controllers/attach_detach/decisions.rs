@@ -74,7 +74,7 @@ pub fn detach_volume(pair: Pair, beliefs: &Beliefs, rules: &Rules) -> Decision {
     let force = reason_to_force(&question, &rules.settings.force_detach);
     question.upstream = match force {
         Some(_) => DetachDecision::Force,
-        None => wait_for_unmount(&question, &rules.settings.force_detach),
+        None => unforced_detach(&question, &rules.settings.force_detach),
     };
     match rules.policies.decide_detach(&question) {
         DetachDecision::Detach => Decision::Detach { force: None },
@@ -116,7 +116,7 @@ fn does_timer_count(question: &DetachQuestion, settings: &ForceDetachSettings) -
 }
 
 /// What becomes of a volume that there is no reason to force.
-fn wait_for_unmount(question: &DetachQuestion, settings: &ForceDetachSettings) -> DetachDecision {
+fn unforced_detach(question: &DetachQuestion, settings: &ForceDetachSettings) -> DetachDecision {
     if !question.in_use {
         DetachDecision::Detach
     } else if does_timer_count(question, settings) {

@@ -4,12 +4,14 @@
 //! pods' volume directories. A device mount without one, or a subPath without one, is not found,
 //! and leaks. What it makes of a directory depends on `reconstruction.mode`:
 //!
-//! | mode | when | a directory that no pod wants | one that a pod wants |
-//! | --- | --- | --- | --- |
-//! | `none` | never | is left | is mounted again |
-//! | `periodic` | every few minutes | is believed mounted, and so unmounted | is mounted again |
-//! | `once` | when the desired state is complete | is believed mounted, and so unmounted | is mounted again, and from `skippedUncertain` on is uncertain meanwhile |
-//! | `uncertain` | before anything else | is uncertain, and unmounted once the kubelet is [ready](VolumeManager::ready_to_unmount) | is uncertain, and so mounted again |
+//! | mode | from | when | a directory that no pod wants | one that a pod wants |
+//! | --- | --- | --- | --- | --- |
+//! | `none` | 1.2 | never | is left | is mounted again |
+//! | `periodic` | 1.4 | every few minutes | is believed mounted, and so unmounted | is mounted again |
+//! | `once` | 1.10 | when the desired state is complete | is believed mounted, and so unmounted | is mounted again, and from `skippedUncertain` on is uncertain meanwhile |
+//! | `uncertain` | 1.28 | before anything else | is uncertain, and unmounted once the kubelet is [ready](VolumeManager::ready_to_unmount) | is uncertain, and so mounted again |
+//!
+//! What is uncertain in this way is [`MountState::Reconstructed`], which no failed mount clears.
 
 use super::reconciler::new_unmounter;
 use super::{MountState, PodToMount, VolumeManager};
