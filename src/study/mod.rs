@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod compare;
+pub mod confirm;
 pub mod diff;
 pub mod drill;
 pub mod explore;
