@@ -2,6 +2,7 @@
 
 mod check;
 mod compare;
+mod confirm;
 mod diff;
 mod explore;
 pub mod flags;
@@ -33,7 +34,7 @@ Examples:
 
 Exit codes:
   0  the command did its job, whatever the cluster suffered
-  1  an expectation was unmet, a replay diverged, or a search found a failure
+  1  an expectation was unmet, a replay diverged, a search found a failure, or real Kubernetes differed
   2  bad input or usage";
 
 /// A deterministic simulator of how Kubernetes attaches, mounts, unmounts and detaches volumes.
@@ -52,6 +53,16 @@ enum Command {
     /// Hold scenarios and their variants to what they expect, on many seeds
     #[command(after_help = check::EXAMPLES)]
     Check(check::Command),
+    /// Run scenarios on real Kubernetes, and hold the model to what it did
+    #[command(after_help = confirm::EXAMPLES)]
+    Confirm(confirm::Command),
+    /// The lab's own processes
+    #[cfg(feature = "lab")]
+    #[command(name = crate::lab::SUBCOMMAND, hide = true)]
+    LabProcess {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<std::ffi::OsString>,
+    },
     /// Run a saved trace's scenario again, and compare the two record by record
     #[command(after_help = replay::EXAMPLES)]
     Replay(replay::Command),
@@ -122,6 +133,9 @@ impl Command {
         match self {
             Self::Run(command) => command.execute(out),
             Self::Check(command) => command.execute(out),
+            Self::Confirm(command) => command.execute(out),
+            #[cfg(feature = "lab")]
+            Self::LabProcess { arguments } => Ok(crate::lab::process(&arguments)?),
             Self::Compare(command) => command.execute(out),
             Self::Diff(command) => command.execute(out),
             Self::Merge(command) => command.execute(out),

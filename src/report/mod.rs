@@ -2,6 +2,7 @@
 
 pub mod cast;
 pub mod compare;
+pub mod confirm;
 pub mod events;
 pub mod explore;
 pub mod html;

@@ -33,6 +33,7 @@ const LAYERS: [&str; 24] = [
     "scenario",
     "simulation",
     "study",
+    "lab",
     "report",
     "cli",
 ];
