@@ -25,6 +25,8 @@ mod engine;
 mod ids;
 #[doc(hidden)]
 pub mod internal;
+#[cfg(feature = "lab")]
+mod lab;
 mod linux;
 mod model;
 mod public;

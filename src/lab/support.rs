@@ -1,0 +1,316 @@
+//! What the lab cannot do. It says so before anything starts.
+
+use std::collections::BTreeSet;
+
+use super::actions::POD_DIRECTORY;
+use super::machine::KUBELET_ROOT;
+use super::observer::Sighting;
+use super::{csi, provisioning};
+use crate::engine::Latency;
+use crate::linux::{Op, OpKind};
+use crate::model::api::{
+    Binding, ClaimSource, Manifest, MountPropagation, PodSpec, Role, VolumeSource, WorkloadKind,
+};
+use crate::model::env::Access;
+use crate::model::record::CallKind;
+use crate::model::settings::{Layered, Release, Settings};
+use crate::scenario::{
+    Action, NodeTarget, ObjectTarget, Plan, ProcessTarget, Resolved, Step, Trigger,
+};
+
+/// Older releases need other flags.
+const OLDEST: Release = Release {
+    minor: 24,
+    patch: 0,
+};
+
+const NODES_MAX: usize = 10;
+/// Of one workload. A real kubelet admits 110 pods.
+const REPLICAS_MAX: u32 = 100;
+
+/// The settings that may differ from the release's own: the lab follows them, or they change
+/// nothing that it records. `pod.cgroups` is here although the lab's pods never have cgroups.
+const FREE_SETTINGS: [&str; 6] = [
+    "storage.",
+    "findings.",
+    "limits.",
+    "nodeLifecycle.enabled",
+    "csi.pluginStartTime",
+    "pod.cgroups",
+];
+
+const CERTAIN: u32 = 1_000_000;
+
+/// Every reason why this scenario cannot run on a real cluster.
+pub fn unsupported(resolved: &Resolved) -> Vec<String> {
+    let plan = &*resolved.plan;
+    let mut check = Check {
+        plan,
+        reasons: Vec::new(),
+    };
+    check.release(resolved.settings().release);
+    check.nodes();
+    for manifest in provisioning::manifests(plan) {
+        check.manifest(manifest);
+    }
+    for (index, step) in plan.steps.iter().enumerate() {
+        if let Some(why) = step_problem(step) {
+            let text = plan.names.text(step.choices[0].text);
+            check.refuse(format!("step {} ({text}): {why}", index + 1));
+        }
+    }
+    check.volumes();
+    check.reasons
+}
+
+struct Check<'a> {
+    plan: &'a Plan,
+    reasons: Vec<String>,
+}
+
+impl Check<'_> {
+    fn refuse(&mut self, reason: impl Into<String>) {
+        let reason = reason.into();
+        if !self.reasons.contains(&reason) {
+            self.reasons.push(reason);
+        }
+    }
+
+    fn release(&mut self, release: Release) {
+        if release < OLDEST {
+            self.refuse(format!(
+                "the lab runs Kubernetes {OLDEST} and later, and this is {release}"
+            ));
+        }
+        let own = Layered::new(release).settings;
+        let nodes = self.plan.nodes.values().take(NODES_MAX);
+        let mut all: Vec<_> = nodes.map(|node| &node.settings).collect();
+        all.push(&self.plan.settings);
+        let changed: Vec<_> = Settings::keys()
+            .map(|(key, _)| key)
+            .filter(|key| !FREE_SETTINGS.iter().any(|free| key.starts_with(free)))
+            .filter(|key| all.iter().any(|settings| settings.get(key) != own.get(key)))
+            .collect();
+        if !changed.is_empty() {
+            self.refuse(format!(
+                "real Kubernetes {release} keeps its own {}; `--set` changes the model's side alone",
+                changed.join(", ")
+            ));
+        }
+    }
+
+    fn nodes(&mut self) {
+        let plan = self.plan;
+        if plan.nodes.len() > NODES_MAX {
+            return self.refuse(format!("the lab runs at most {NODES_MAX} nodes"));
+        }
+        for node in plan.nodes.values() {
+            let has_own_root = node.root_dir.display(&plan.names).to_string() != KUBELET_ROOT;
+            for (field, is_given) in [
+                ("rootDir", has_own_root),
+                ("symlinks", !node.symlinks.is_empty()),
+                ("binds", !node.binds.is_empty()),
+                ("joinsAt", !node.joins_at.is_zero()),
+            ] {
+                if is_given {
+                    self.refuse(format!("a node in the lab cannot have `{field}`"));
+                }
+            }
+        }
+    }
+
+    fn manifest(&mut self, manifest: &Manifest) {
+        match manifest {
+            Manifest::Pod(pod) => {
+                if pod.owner.is_some() {
+                    self.refuse("the lab cannot make a dumped pod that belongs to a workload");
+                }
+                self.pod(&pod.spec);
+            }
+            Manifest::Workload { spec, .. } => {
+                if !matches!(
+                    spec.kind,
+                    WorkloadKind::Deployment | WorkloadKind::StatefulSet
+                ) {
+                    self.refuse(format!("the lab runs no {:?}", spec.kind));
+                }
+                if spec.replicas > REPLICAS_MAX {
+                    self.refuse(format!("the lab runs at most {REPLICAS_MAX} replicas"));
+                }
+                self.pod(&spec.template);
+            }
+            Manifest::Claim { spec, .. } => {
+                if matches!(spec.binding, Binding::Pending) {
+                    self.refuse("the lab needs a volume for every claim");
+                }
+            }
+            Manifest::Data { .. } => {}
+        }
+    }
+
+    fn pod(&mut self, pod: &PodSpec) {
+        let mut lacks = |what: &str| self.refuse(format!("a pod in the lab cannot have {what}"));
+        if pod.is_csi_plugin {
+            lacks("the annotation `volsim/csi-node-plugin`");
+        }
+        for container in &pod.containers {
+            if container.role == Role::Sidecar {
+                lacks("a sidecar");
+            }
+            if !container.image_symlinks.is_empty() {
+                lacks("symlinks in its image");
+            }
+            let mut mounts = container.mounts.iter();
+            if mounts.any(|mount| mount.propagation == Some(MountPropagation::Bidirectional)) {
+                lacks("a Bidirectional mount, which needs a privileged container");
+            }
+        }
+        for volume in &pod.volumes {
+            match &volume.source {
+                VolumeSource::HostPath { .. } => {
+                    lacks("a hostPath volume, which would reach this machine's own files");
+                }
+                VolumeSource::Inline { .. } => lacks("an inline disk, share or CSI volume"),
+                VolumeSource::Claim {
+                    claim: ClaimSource::Ephemeral(_),
+                    ..
+                } => lacks("a generic ephemeral volume"),
+                _ => {}
+            }
+        }
+    }
+
+    fn volumes(&mut self) {
+        let plan = provisioning::provisioned(self.plan);
+        let mut names = BTreeSet::new();
+        for volume in plan.volumes.values() {
+            let name = plan.names.text(volume.label.name);
+            if !volume.inline && !names.insert(name) {
+                self.refuse(format!("the lab would have two volumes named {name}"));
+            }
+            if !volume.inline && volume.access == Access::Unstated {
+                self.refuse(format!("the API server wants `accessModes` for {name}"));
+            }
+        }
+        for reason in csi::unsupported(&plan) {
+            self.refuse(reason);
+        }
+    }
+}
+
+fn step_problem(step: &Step) -> Option<String> {
+    let mut times = Vec::from_iter(step.repeat.map(|(gap, _)| gap));
+    match &step.trigger {
+        Trigger::At(at) => times.push(*at),
+        Trigger::When { pattern, after, .. } => {
+            if !Sighting::covers(pattern) {
+                return Some(format!(
+                    "the lab cannot wait for {pattern}; it sees CSI calls, DiskAttached, \
+                     DiskDetached, PodRunning, PodDeleted and PodGone, by node, pod, volume and outcome"
+                ));
+            }
+            times.push(*after);
+        }
+    }
+    let action = &step.choices[0].action;
+    if let Some(why) = action_problem(action) {
+        return Some(why.to_owned());
+    }
+    times.extend(duration_of(action));
+    // One real run makes one draw, which few of the model's seeds would share.
+    let is_drawn = step.choices.len() > 1
+        || step.chance < CERTAIN
+        || times.iter().any(|time| time.min != time.max)
+        || has_several_targets(action);
+    is_drawn
+        .then(|| "it draws from the seed; give it one time, one action and one target".to_owned())
+}
+
+fn action_problem(action: &Action) -> Option<&'static str> {
+    match action {
+        Action::Apply(Manifest::Claim { .. }) => Some("the lab makes claims only before time 0"),
+        Action::Delete { object, .. } => match object {
+            ObjectTarget::Pod(_) | ObjectTarget::Workload(_) | ObjectTarget::Data(..) => None,
+            ObjectTarget::Claim(_) | ObjectTarget::Node(_) | ObjectTarget::Attachment { .. } => {
+                Some("the lab deletes only pods, workloads, ConfigMaps and Secrets")
+            }
+        },
+        Action::Scale { replicas, .. } => {
+            (*replicas > REPLICAS_MAX).then_some("that is more replicas than the lab runs")
+        }
+        Action::Fault(fault) => (fault.call.kind() != CallKind::Driver)
+            .then_some("the lab puts faults only on calls to the CSI driver"),
+        Action::Host { ops, .. } => (!ops.iter().all(is_hold))
+            .then_some("the lab can only `open` a path in `${podDir:NAME}`, and `close` it"),
+        Action::Shutdown { .. }
+        | Action::VolumeHealth { .. }
+        | Action::ResetStatus { .. }
+        | Action::SetReady { .. } => Some("the lab has no such step"),
+        Action::Apply(_)
+        | Action::RolloutRestart { .. }
+        | Action::Cordon { .. }
+        | Action::Drain { .. }
+        | Action::Taint { .. }
+        | Action::Untaint { .. }
+        | Action::Stop(_)
+        | Action::Start(_)
+        | Action::Restart { .. }
+        | Action::PowerOff { .. }
+        | Action::PowerOn { .. }
+        | Action::Reboot { .. }
+        | Action::Partition { .. }
+        | Action::Heal { .. }
+        | Action::CrashContainer { .. }
+        | Action::DetachDisk { .. }
+        | Action::ClearFaults { .. } => None,
+    }
+}
+
+fn is_hold(op: &Op) -> bool {
+    let is_in_pod = |path: &str| {
+        let rest = path.strip_prefix(POD_DIRECTORY);
+        rest.is_some_and(|rest| !rest.contains("${") && !rest.split('/').any(|part| part == ".."))
+    };
+    let is_open = op.op == OpKind::Open && op.path.as_deref().is_some_and(is_in_pod);
+    op.ns == 0 && (is_open || op.op == OpKind::Close)
+}
+
+fn duration_of(action: &Action) -> Option<Latency> {
+    match action {
+        Action::Restart { down_for, .. } | Action::Reboot { down_for, .. } => Some(*down_for),
+        Action::Partition { lasts, .. } => *lasts,
+        Action::Fault(fault) => fault.lasts,
+        _ => None,
+    }
+}
+
+fn has_several_targets(action: &Action) -> bool {
+    let is_several = |node: &NodeTarget| matches!(node, NodeTarget::Among(all) if all.len() > 1);
+    match action {
+        Action::Scale { workload, .. }
+        | Action::RolloutRestart { workload }
+        | Action::Delete {
+            object: ObjectTarget::Workload(workload),
+            ..
+        } => workload.len() != 1,
+        Action::Stop(process) | Action::Start(process) | Action::Restart { process, .. } => {
+            match process {
+                ProcessTarget::Kubelet(node) | ProcessTarget::CsiNode(node) => is_several(node),
+                ProcessTarget::Controller | ProcessTarget::Attacher => false,
+            }
+        }
+        Action::Fault(fault) => fault.node.as_ref().is_some_and(is_several),
+        Action::DetachDisk { node, .. } => node.as_ref().is_some_and(is_several),
+        Action::Cordon { node, .. }
+        | Action::Drain { node }
+        | Action::Taint { node, .. }
+        | Action::Untaint { node, .. }
+        | Action::PowerOff { node }
+        | Action::PowerOn { node }
+        | Action::Reboot { node, .. }
+        | Action::Partition { node, .. }
+        | Action::Heal { node }
+        | Action::Host { node, .. } => is_several(node),
+        _ => false,
+    }
+}

@@ -1,0 +1,178 @@
+//! When steps run, by the wall clock.
+
+use std::collections::BTreeMap;
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
+
+use super::actions::{Actor, Later, Missed};
+use super::cluster::Cluster;
+use super::image::middle;
+use super::load::{self, Load};
+use super::observer::Sighting;
+use super::{Error, Result};
+use crate::engine::Latency;
+use crate::ids::NodeId;
+use crate::model::record::What;
+use crate::scenario::{Plan, Trigger};
+
+pub struct Played {
+    pub starved: Option<String>,
+    pub warnings: Vec<String>,
+}
+
+enum Job {
+    Step {
+        index: usize,
+        /// How often it has run.
+        done: u32,
+        /// The node of the sighting that triggered it.
+        node: Option<NodeId>,
+    },
+    Later(Later),
+    Sample,
+}
+
+struct Timeline<'a> {
+    plan: &'a Plan,
+    actor: Actor<'a>,
+    zero: Instant,
+    /// By time, and then in order of arrival.
+    agenda: BTreeMap<(Duration, usize), Job>,
+    arrivals: usize,
+    /// The `when` steps that have not fired, each with the matches that it has seen.
+    armed: BTreeMap<usize, u32>,
+    load: Load,
+    warnings: Vec<String>,
+}
+
+/// Returns when the scenario's time is up.
+pub fn play(cluster: &mut Cluster, sightings: &Receiver<Sighting>) -> Result<Played> {
+    let plan = cluster.plan.clone();
+    let zero = Instant::now();
+    cluster.driver.begin(zero);
+    let mut timeline = Timeline {
+        plan: &plan,
+        actor: Actor::new(cluster, &plan),
+        zero,
+        agenda: BTreeMap::new(),
+        arrivals: 0,
+        armed: BTreeMap::new(),
+        load: Load::default(),
+        warnings: Vec::new(),
+    };
+    timeline.begin()?;
+    let end = Duration::from(plan.duration);
+    loop {
+        let next = timeline.agenda.first_key_value();
+        let next = next.map(|(&(due, _), _)| due).filter(|&due| due <= end);
+        let wait = next.unwrap_or(end).saturating_sub(zero.elapsed());
+        match (sightings.recv_timeout(wait), next) {
+            (Ok(sighting), _) => timeline.see(&sighting)?,
+            (Err(_), Some(_)) => timeline.run_next()?,
+            (Err(_), None) => break,
+        }
+    }
+    timeline.load.note_lateness(end, zero.elapsed());
+    Ok(Played {
+        starved: timeline.load.starved,
+        warnings: timeline.warnings,
+    })
+}
+
+impl Timeline<'_> {
+    fn begin(&mut self) -> Result<()> {
+        for manifest in &self.plan.manifests {
+            self.actor.apply(manifest)?;
+        }
+        for (index, step) in self.plan.steps.iter().enumerate() {
+            match step.trigger {
+                Trigger::At(at) => self.schedule_step(length(at), index, 0, None),
+                Trigger::When { .. } => _ = self.armed.insert(index, 0),
+            }
+        }
+        self.schedule(Duration::ZERO, Job::Sample);
+        Ok(())
+    }
+
+    fn see(&mut self, sighting: &Sighting) -> Result<()> {
+        for (index, step) in self.plan.steps.iter().enumerate() {
+            if let Trigger::When {
+                pattern,
+                nth,
+                after,
+            } = &step.trigger
+                && let Some(seen) = self.armed.get_mut(&index)
+                && sighting.matches(pattern, self.plan)
+            {
+                *seen += 1;
+                if *seen >= *nth {
+                    self.armed.remove(&index);
+                    let due = self.zero.elapsed() + length(*after);
+                    self.schedule_step(due, index, 0, sighting.node);
+                }
+            }
+        }
+        if sighting.what == What::PodGone {
+            self.actor.replace_pods()?;
+        }
+        Ok(())
+    }
+
+    fn run_next(&mut self) -> Result<()> {
+        let Some(((due, _), job)) = self.agenda.pop_first() else {
+            return Ok(());
+        };
+        let now = self.zero.elapsed();
+        self.load.note_lateness(due, now);
+        match job {
+            Job::Step { index, done, node } => self.run_step(due, index, done, node)?,
+            Job::Later(later) => self.actor.finish(later)?,
+            Job::Sample => {
+                self.load.sample(now);
+                self.actor.cluster.check()?;
+                self.schedule(now + load::PERIOD, Job::Sample);
+            }
+        }
+        for (delay, later) in std::mem::take(&mut self.actor.deferred) {
+            self.schedule(due + length(delay), Job::Later(later));
+        }
+        Ok(())
+    }
+
+    fn run_step(
+        &mut self,
+        due: Duration,
+        index: usize,
+        done: u32,
+        node: Option<NodeId>,
+    ) -> Result<()> {
+        let step = &self.plan.steps[index];
+        if let Some((gap, runs)) = step.repeat
+            && done + 1 < runs
+        {
+            self.schedule_step(due + length(gap), index, done + 1, node);
+        }
+        // A step that draws among several is unsupported.
+        let choice = &step.choices[0];
+        let label = format!("step {} ({})", index + 1, self.plan.names.text(choice.text));
+        match self.actor.act(&choice.action, node) {
+            Ok(()) => {}
+            Err(Missed::Because(why)) => self.warnings.push(format!("{label}: {why}")),
+            Err(Missed::Failed(error)) => return Err(Error::new(format!("{label}: {error}"))),
+        }
+        Ok(())
+    }
+
+    fn schedule_step(&mut self, due: Duration, index: usize, done: u32, node: Option<NodeId>) {
+        self.schedule(due, Job::Step { index, done, node });
+    }
+
+    fn schedule(&mut self, due: Duration, job: Job) {
+        self.arrivals += 1;
+        self.agenda.insert((due, self.arrivals), job);
+    }
+}
+
+pub fn length(latency: Latency) -> Duration {
+    middle(latency).into()
+}
