@@ -113,11 +113,15 @@ impl Command {
         recording: &Recording,
         release: &str,
     ) -> Result<Resolved, Failure> {
-        let overrides = Overrides {
+        let mut overrides = Overrides {
             kubernetes: Some(release.to_owned()),
             duration: Some(Span::from_nanos((recording.duration * 1e9).round() as u64)),
             ..self.flags.overrides()
         };
+        // The lab's kubelets make no cgroups for pods, since those would be the whole machine's.
+        overrides
+            .set
+            .insert(0, ("pod.cgroups".to_owned(), "false".to_owned()));
         let mut model = scenario.resolve(&recording.variant, &overrides)?;
         model.seed = self.flags.seed.unwrap_or(model.seed);
         Ok(model)
