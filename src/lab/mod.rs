@@ -22,6 +22,8 @@ mod programs;
 mod provisioning;
 mod shell;
 mod support;
+#[cfg(test)]
+mod tests;
 mod timeline;
 
 pub use error::Error;

@@ -1,0 +1,126 @@
+//! Steps on pods, workloads, ConfigMaps and Secrets.
+
+use serde_json::{Value, json};
+
+use super::{Actor, Missed, missed, pod_path, require};
+use crate::ids::Name;
+use crate::lab::Result;
+use crate::lab::api::{items, text};
+use crate::lab::manifests::Resource;
+use crate::lab::observer::{is_terminating, node_id};
+use crate::model::api::{Manifest, ObjectKey, PodManifest, WorkloadKind};
+use crate::scenario::{ObjectTarget, PodTarget};
+
+impl Actor<'_> {
+    pub fn apply(&mut self, manifest: &Manifest) -> Result<()> {
+        let (api, manifests) = (&self.cluster.api, self.manifests);
+        match manifest {
+            Manifest::Pod(pod) => self.apply_pod(pod)?,
+            Manifest::Data { kind, key, data } => {
+                let collection = manifests.collection(Resource::Data(*kind), key.namespace);
+                api.apply(&collection, &manifests.data(*kind, key.name, data))?;
+            }
+            Manifest::Workload { key, spec } => {
+                // A patch keeps the mark of a `rolloutRestart`, as `kubectl apply` does.
+                let resource = Resource::Workload(spec.kind);
+                let object = manifests.workload(key.name, spec);
+                let patched = api.patch(&manifests.path(resource, *key), &object)?;
+                if patched.is_none() {
+                    api.create(&manifests.collection(resource, key.namespace), &object)?;
+                }
+            }
+            // They were made and bound before time 0.
+            Manifest::Claim { .. } => {}
+        }
+        Ok(())
+    }
+
+    /// Makes the pods whose names have come free.
+    pub fn replace_pods(&mut self) -> Result<()> {
+        for (key, pod) in std::mem::take(&mut self.replacements) {
+            let path = self.manifests.path(Resource::Pod, key);
+            match self.cluster.api.get(&path)? {
+                Some(_) => _ = self.replacements.insert(key, pod),
+                None => self.create_pod(&pod)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn apply_pod(&mut self, pod: &PodManifest) -> Result<()> {
+        let path = self.manifests.path(Resource::Pod, pod.key);
+        let Some(old) = self.cluster.api.get(&path)? else {
+            return self.create_pod(pod);
+        };
+        let has_ended = matches!(text(&old, "/status/phase"), "Succeeded" | "Failed");
+        if has_ended || is_terminating(&old) || self.created.get(&pod.key) != Some(&pod.spec) {
+            self.replacements.insert(pod.key, pod.clone());
+            self.cluster.api.delete(&path)?;
+        }
+        Ok(())
+    }
+
+    fn create_pod(&mut self, pod: &PodManifest) -> Result<()> {
+        let pods = self.manifests.collection(Resource::Pod, pod.key.namespace);
+        let object = self.manifests.pod(pod.key.name, &pod.spec);
+        self.cluster.api.create(&pods, &object)?;
+        self.created.insert(pod.key, pod.spec.clone());
+        Ok(())
+    }
+
+    pub(super) fn delete(&self, object: &ObjectTarget, force: bool) -> Result<(), Missed> {
+        let path = match object {
+            ObjectTarget::Pod(target) => {
+                let query = if force { "?gracePeriodSeconds=0" } else { "" };
+                pod_path(&self.pod_of(target)?) + query
+            }
+            ObjectTarget::Workload(among) => {
+                let (kind, key) = among[0];
+                self.manifests.path(Resource::Workload(kind), key)
+            }
+            ObjectTarget::Data(kind, key) => self.manifests.path(Resource::Data(*kind), *key),
+            ObjectTarget::Claim(_) | ObjectTarget::Node(_) | ObjectTarget::Attachment { .. } => {
+                unreachable!("deleting {object:?} is unsupported")
+            }
+        };
+        require(self.cluster.api.delete(&path)?, "the object did not exist")
+    }
+
+    pub(super) fn patch_workload(
+        &self,
+        workload: (WorkloadKind, ObjectKey),
+        spec: Value,
+    ) -> Result<(), Missed> {
+        let (kind, key) = workload;
+        let path = self.manifests.path(Resource::Workload(kind), key);
+        let patched = self.cluster.api.patch(&path, &json!({"spec": spec}))?;
+        require(patched.is_some(), "the workload did not exist")
+    }
+
+    pub(super) fn crash(&self, target: &PodTarget, name: Option<Name>) -> Result<(), Missed> {
+        let pod = self.pod_of(target)?;
+        let containers = [
+            items(&pod, "/status/initContainerStatuses"),
+            items(&pod, "/status/containerStatuses"),
+        ];
+        // Statuses are in order of their names, and "the first" is by the spec.
+        let specs = [
+            items(&pod, "/spec/initContainers"),
+            items(&pod, "/spec/containers"),
+        ];
+        let running = specs.into_iter().flatten().find_map(|spec| {
+            let mut statuses = containers.into_iter().flatten();
+            let status = statuses.find(|status| status["name"] == spec["name"])?;
+            let is_named = name.is_none_or(|name| spec["name"] == self.plan.names.text(name));
+            (is_named && status["state"]["running"].is_object()).then_some(status)
+        });
+        let node = node_id(self.plan, text(&pod, "/spec/nodeName"));
+        let (Some(status), Some(node)) = (running, node) else {
+            return Err(missed("the container was not running"));
+        };
+        let id = text(status, "/containerID").trim_start_matches("containerd://");
+        self.cluster.machines[node]
+            .kill_container(id)
+            .map_err(|error| missed(format!("the container was not running: {error}")))
+    }
+}
