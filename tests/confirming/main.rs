@@ -1,0 +1,4 @@
+//! `volsim confirm`, as far as it needs no root: the comparison, and the command on kept recordings.
+
+mod command;
+mod comparison;
