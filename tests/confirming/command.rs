@@ -30,16 +30,20 @@ fn confirm(arguments: &[&str]) -> (i32, String, String) {
 #[test]
 fn the_model_agrees_with_every_recording() {
     let mut compared = 0;
+    let mut mismatches = String::new();
     for entry in fs::read_dir(folder()).unwrap() {
         let file = entry.unwrap().file_name().into_string().unwrap();
         let Some(name) = file.strip_suffix(".json") else {
             continue;
         };
         let (code, out, err) = confirm(&[&format!("{name}.yaml"), "--recording", &file]);
-        assert!(code == 0 && out.starts_with("agrees"), "{out}{err}");
+        if code != 0 || !out.starts_with("agrees") {
+            mismatches += &format!("{out}{err}");
+        }
         compared += 1;
     }
     assert!(compared > 0);
+    assert!(mismatches.is_empty(), "{mismatches}");
 }
 
 #[test]
