@@ -29,7 +29,7 @@ const NODES_MAX: usize = 10;
 const REPLICAS_MAX: u32 = 100;
 
 /// The settings that may differ from the release's own: the lab follows them, or they change
-/// nothing that it records. `pod.cgroups` is here although the lab's pods never have cgroups.
+/// nothing that it records. Its pods never have cgroups, and the comparison knows that.
 const FREE_SETTINGS: [&str; 6] = [
     "storage.",
     "findings.",
@@ -216,6 +216,9 @@ fn step_problem(step: &Step) -> Option<String> {
     if let Some(why) = action_problem(action) {
         return Some(why.to_owned());
     }
+    if matches!(step.trigger, Trigger::At(at) if at.max.is_zero()) && needs_manifests(action) {
+        return Some("at 0s it would race with the first manifests; move it later".to_owned());
+    }
     times.extend(duration_of(action));
     // One real run makes one draw, which few of the model's seeds would share.
     let is_drawn = step.choices.len() > 1
@@ -229,6 +232,9 @@ fn step_problem(step: &Step) -> Option<String> {
 fn action_problem(action: &Action) -> Option<&'static str> {
     match action {
         Action::Apply(Manifest::Claim { .. }) => Some("the lab makes claims only before time 0"),
+        Action::Apply(Manifest::Pod(pod)) if pod.uid.is_some() => {
+            Some("a real API server chooses a pod's UID itself")
+        }
         Action::Delete { object, .. } => match object {
             ObjectTarget::Pod(_) | ObjectTarget::Workload(_) | ObjectTarget::Data(..) => None,
             ObjectTarget::Claim(_) | ObjectTarget::Node(_) | ObjectTarget::Attachment { .. } => {
@@ -285,7 +291,6 @@ fn duration_of(action: &Action) -> Option<Latency> {
 }
 
 fn has_several_targets(action: &Action) -> bool {
-    let is_several = |node: &NodeTarget| matches!(node, NodeTarget::Among(all) if all.len() > 1);
     match action {
         Action::Scale { workload, .. }
         | Action::RolloutRestart { workload }
@@ -293,14 +298,34 @@ fn has_several_targets(action: &Action) -> bool {
             object: ObjectTarget::Workload(workload),
             ..
         } => workload.len() != 1,
+        _ => matches!(node_of(action), Some(NodeTarget::Among(all)) if all.len() > 1),
+    }
+}
+
+/// Whether it acts on what a manifest makes.
+fn needs_manifests(action: &Action) -> bool {
+    let is_on_object = matches!(
+        action,
+        Action::Delete { .. }
+            | Action::Scale { .. }
+            | Action::RolloutRestart { .. }
+            | Action::Drain { .. }
+            | Action::CrashContainer { .. }
+            | Action::Host { .. }
+    );
+    is_on_object || matches!(node_of(action), Some(NodeTarget::OfPod(_)))
+}
+
+fn node_of(action: &Action) -> Option<&NodeTarget> {
+    match action {
         Action::Stop(process) | Action::Start(process) | Action::Restart { process, .. } => {
             match process {
-                ProcessTarget::Kubelet(node) | ProcessTarget::CsiNode(node) => is_several(node),
-                ProcessTarget::Controller | ProcessTarget::Attacher => false,
+                ProcessTarget::Kubelet(node) | ProcessTarget::CsiNode(node) => Some(node),
+                ProcessTarget::Controller | ProcessTarget::Attacher => None,
             }
         }
-        Action::Fault(fault) => fault.node.as_ref().is_some_and(is_several),
-        Action::DetachDisk { node, .. } => node.as_ref().is_some_and(is_several),
+        Action::Fault(fault) => fault.node.as_ref(),
+        Action::DetachDisk { node, .. } => node.as_ref(),
         Action::Cordon { node, .. }
         | Action::Drain { node }
         | Action::Taint { node, .. }
@@ -310,7 +335,7 @@ fn has_several_targets(action: &Action) -> bool {
         | Action::Reboot { node, .. }
         | Action::Partition { node, .. }
         | Action::Heal { node }
-        | Action::Host { node, .. } => is_several(node),
-        _ => false,
+        | Action::Host { node, .. } => Some(node),
+        _ => None,
     }
 }

@@ -47,6 +47,7 @@ fn a_step_is_either_played_or_refused_with_its_reason() {
         ("at: 1s..1m, do: drain, node: a", "draws from the seed"),
         ("at: 1s, do: drain, node: '*'", "draws from the seed"),
         ("at: 1s, chance: 0.5, do: heal, node: a", "draws from"),
+        ("at: 0s, do: drain, node: a", "would race"),
         ("at: 1s, do: shutdown, node: a", "no such step"),
         (
             "when: {what: MountVolume}, do: heal, node: a",

@@ -13,7 +13,7 @@ use super::{Error, Result};
 use crate::engine::Latency;
 use crate::ids::NodeId;
 use crate::model::record::What;
-use crate::scenario::{Plan, Trigger};
+use crate::scenario::{Action, Plan, Trigger};
 
 pub struct Played {
     pub starved: Option<String>,
@@ -29,6 +29,8 @@ enum Job {
         node: Option<NodeId>,
     },
     Later(Later),
+    /// Making what exists at time 0.
+    Manifests,
     Sample,
 }
 
@@ -60,7 +62,7 @@ pub fn play(cluster: &mut Cluster, sightings: &Receiver<Sighting>) -> Result<Pla
         load: Load::default(),
         warnings: Vec::new(),
     };
-    timeline.begin()?;
+    timeline.begin();
     let end = Duration::from(plan.duration);
     loop {
         let next = timeline.agenda.first_key_value();
@@ -80,18 +82,26 @@ pub fn play(cluster: &mut Cluster, sightings: &Receiver<Sighting>) -> Result<Pla
 }
 
 impl Timeline<'_> {
-    fn begin(&mut self) -> Result<()> {
-        for manifest in &self.plan.manifests {
-            self.actor.apply(manifest)?;
-        }
+    /// In the model nothing reacts to the first manifests until the steps of time 0 have run. A real
+    /// cluster does not wait, so here those steps go first, unless they apply more.
+    fn begin(&mut self) {
+        let mut after_manifests = Vec::new();
         for (index, step) in self.plan.steps.iter().enumerate() {
-            match step.trigger {
-                Trigger::At(at) => self.schedule_step(length(at), index, 0, None),
-                Trigger::When { .. } => _ = self.armed.insert(index, 0),
+            let Trigger::At(at) = step.trigger else {
+                self.armed.insert(index, 0);
+                continue;
+            };
+            if at.max.is_zero() && !matches!(step.choices[0].action, Action::Apply(_)) {
+                self.schedule_step(Duration::ZERO, index, 0, None);
+            } else {
+                after_manifests.push((length(at), index));
             }
         }
+        self.schedule(Duration::ZERO, Job::Manifests);
+        for (due, index) in after_manifests {
+            self.schedule_step(due, index, 0, None);
+        }
         self.schedule(Duration::ZERO, Job::Sample);
-        Ok(())
     }
 
     fn see(&mut self, sighting: &Sighting) -> Result<()> {
@@ -127,6 +137,11 @@ impl Timeline<'_> {
         match job {
             Job::Step { index, done, node } => self.run_step(due, index, done, node)?,
             Job::Later(later) => self.actor.finish(later)?,
+            Job::Manifests => {
+                for manifest in &self.plan.manifests {
+                    self.actor.apply(manifest)?;
+                }
+            }
             Job::Sample => {
                 self.load.sample(now);
                 self.actor.cluster.check()?;
