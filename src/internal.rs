@@ -89,6 +89,13 @@ pub mod study {
         };
     }
 
+    pub mod confirm {
+        pub use crate::study::confirm::{
+            Comparison, Confirmation, DriverCall, History, PodState, Recording, SLACK, Section,
+            Verdict, simulate,
+        };
+    }
+
     pub mod explore {
         pub use crate::study::explore::{
             Case, Cause, Decision, FaultKind, FaultKinds, Generator, Reproducer, Rig, Search,

@@ -10,13 +10,14 @@ use serde_json::{Value, json};
 
 use super::api::{ATTACHMENTS, Api, NODES, items, text};
 use super::control_plane::ControlPlane;
-use super::csi::{Driver, Socket};
+use super::csi::Driver;
 use super::machine::Machine;
 use super::manifests::{Manifests, Resource};
 use super::observer::{Observer, Sighting};
 use super::{Context, Error, Result, image, provisioning};
 use crate::ids::{IdVec, NodeId};
 use crate::model::api::{Manifest, ObjectKey};
+use crate::model::node::ProcessEnd;
 use crate::model::settings::Release;
 use crate::scenario::Plan;
 use crate::study::confirm::{History, NodeEnd};
@@ -110,7 +111,7 @@ impl Cluster {
     }
 
     /// False if it does not run.
-    pub fn stop(&mut self, program: Program) -> Result<bool> {
+    pub fn stop(&mut self, program: Program, how: ProcessEnd) -> Result<bool> {
         match program {
             Program::Controller => self.control_plane.stop_attach_detach(),
             Program::Kubelet(node) => self.machines[node].stop_kubelet(),
@@ -119,7 +120,7 @@ impl Cluster {
                 Ok(self.driver_parts.remove(&program))
             }
             Program::CsiNode(node) => {
-                let stopped = self.driver.stop_plugin(node, Socket::Removed);
+                let stopped = self.driver.stop_plugin(node, how);
                 stopped.context("stopping the CSI plugin")?;
                 Ok(self.driver_parts.remove(&program))
             }
@@ -128,8 +129,8 @@ impl Cluster {
 
     pub fn power_off(&mut self, node: NodeId) -> Result<()> {
         // The kubelet goes first, so that it cannot tell of the rest.
-        self.stop(Program::Kubelet(node))?;
-        let stopped = self.driver.stop_plugin(node, Socket::Left);
+        self.stop(Program::Kubelet(node), ProcessEnd::Crash)?;
+        let stopped = self.driver.stop_plugin(node, ProcessEnd::Crash);
         stopped.context("stopping the CSI plugin")?;
         self.driver_parts.remove(&Program::CsiNode(node));
         self.machines[node].power_off()

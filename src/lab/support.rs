@@ -258,7 +258,7 @@ fn action_problem(action: &Action) -> Option<&'static str> {
         | Action::Drain { .. }
         | Action::Taint { .. }
         | Action::Untaint { .. }
-        | Action::Stop(_)
+        | Action::Stop { .. }
         | Action::Start(_)
         | Action::Restart { .. }
         | Action::PowerOff { .. }
@@ -318,7 +318,7 @@ fn needs_manifests(action: &Action) -> bool {
 
 fn node_of(action: &Action) -> Option<&NodeTarget> {
     match action {
-        Action::Stop(process) | Action::Start(process) | Action::Restart { process, .. } => {
+        Action::Stop { process, .. } | Action::Start(process) | Action::Restart { process, .. } => {
             match process {
                 ProcessTarget::Kubelet(node) | ProcessTarget::CsiNode(node) => Some(node),
                 ProcessTarget::Controller | ProcessTarget::Attacher => None,

@@ -94,9 +94,12 @@ impl<'a> Actor<'a> {
                 let started = self.cluster.start(self.program_of(process, trigger)?)?;
                 require(started, "the process was running, or its machine was off")
             }
-            Action::Stop(process) | Action::Restart { process, .. } => {
+            Action::Stop { process, how } | Action::Restart { process, how, .. } => {
                 let program = self.program_of(process, trigger)?;
-                require(self.cluster.stop(program)?, "the process was not running")?;
+                require(
+                    self.cluster.stop(program, *how)?,
+                    "the process was not running",
+                )?;
                 if let Action::Restart { down_for, .. } = action {
                     self.deferred.push((*down_for, Later::Start(program)));
                 }

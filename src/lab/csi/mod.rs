@@ -22,6 +22,7 @@ pub use calls::Fault;
 
 use crate::engine::{Address, Latency, Purpose, Random};
 use crate::ids::{NodeId, Pair, VolumeId};
+use crate::model::node::ProcessEnd;
 use crate::model::record::{CsiCall, Outcome, Plugin, Source, What};
 use crate::model::settings::ServedBy;
 use crate::scenario::Plan;
@@ -54,14 +55,6 @@ pub struct Notice {
     pub node: NodeId,
     pub volume: VolumeId,
     pub pod_uid: Option<String>,
-}
-
-/// What becomes of a plugin's registration socket when it ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Socket {
-    Removed,
-    /// As after a crash, or a loss of power.
-    Left,
 }
 
 /// What the plan asks of its storage that this driver cannot do.
@@ -157,9 +150,9 @@ impl Driver {
         Ok(())
     }
 
-    pub fn stop_plugin(&self, node: NodeId, socket: Socket) -> io::Result<()> {
+    pub fn stop_plugin(&self, node: NodeId, how: ProcessEnd) -> io::Result<()> {
         let plugin = lock(&self.0.plugins).remove(&node);
-        plugin.map_or(Ok(()), |plugin| plugin.stop(socket))
+        plugin.map_or(Ok(()), |plugin| plugin.stop(how))
     }
 
     /// Starts the attacher, unless it runs.

@@ -20,8 +20,9 @@ use super::messages::{
     NodeServiceCapability, NodeStageVolumeRequest, PluginInfo, Rpc, TearDownRequest,
 };
 use super::mounts::Namespace;
-use super::{Driver, Socket, lock};
+use super::{Driver, lock};
 use crate::ids::{NodeId, Pair};
+use crate::model::node::ProcessEnd;
 use crate::model::record::{Code, CsiCall};
 
 /// For a caller that names no deadline. The kubelet always does.
@@ -64,7 +65,7 @@ impl Plugin {
     }
 
     /// As the death of its process: connections break, new ones are refused, and work is left undone.
-    pub fn stop(&self, socket: Socket) -> io::Result<()> {
+    pub fn stop(&self, how: ProcessEnd) -> io::Result<()> {
         self.server.end();
         // The standard library has `shutdown` only for streams. On a listener it wakes `accept`.
         UnixStream::from(std::os::fd::OwnedFd::from(self.listener.try_clone()?))
@@ -73,9 +74,9 @@ impl Plugin {
             let _ = connection.shutdown(Shutdown::Both);
         }
         self.driver.break_off_node_calls(self.node);
-        match socket {
-            Socket::Removed => self.namespace.remove_file(&self.path),
-            Socket::Left => Ok(()),
+        match how {
+            ProcessEnd::Stop => self.namespace.remove_file(&self.path),
+            ProcessEnd::Crash => Ok(()),
         }
     }
 
