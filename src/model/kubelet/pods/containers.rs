@@ -255,9 +255,7 @@ impl Worker {
         let volume = volumes.resolved(self.id())[mount.volume]
             .expect("containers start after their volumes have resolved");
         if let Some(manager) = volumes.manager()
-            && manager
-                .unmounted_volumes(&cx.env.catalog.names, &self.pod)
-                .any(|unmounted| unmounted == mount.volume)
+            && !manager.is_mounted(&cx.env.catalog.names, self.id(), volume)
         {
             return Err(Failure::VolumeNotMounted {
                 volume: volume.outer,

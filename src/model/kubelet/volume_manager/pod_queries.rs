@@ -8,7 +8,7 @@ use crate::ids::{Name, Names, PodId, RecordId};
 use crate::model::api::{Pod, VolumeSource};
 use crate::model::kubelet::pod_volumes::{expected_volumes, volume_paths_on_disk};
 use crate::model::kubelet::{Context, VolumeKey};
-use crate::model::record::Error;
+use crate::model::record::{Error, VolumeRef};
 
 impl VolumeManager {
     /// A worker has been made for the pod.
@@ -87,14 +87,16 @@ impl VolumeManager {
     ) -> impl Iterator<Item = usize> + 'a {
         let resolved = &self.pod(pod.id).resolved;
         expected_volumes(&pod.spec, &self.settings).filter(move |&position| {
-            let Some(volume) = resolved[position] else {
-                return true;
-            };
-            let state = self
-                .actual
-                .mount_state(VolumeKey::new(names, pod.id, volume), pod.id);
-            state != MountState::Mounted || self.is_shadowed(pod, position)
+            let is_mounted =
+                resolved[position].is_some_and(|volume| self.is_mounted(names, pod.id, volume));
+            !is_mounted || self.is_shadowed(pod, position)
         })
+    }
+
+    pub fn is_mounted(&self, names: &Names, pod: PodId, volume: VolumeRef) -> bool {
+        self.actual
+            .mount_state(VolumeKey::new(names, pod, volume), pod)
+            == MountState::Mounted
     }
 
     /// Whether a later entry of the pod's spec is the same volume. The desired state keeps one name
