@@ -48,10 +48,11 @@ fn the_model_agrees_with_every_recording() {
 
 #[test]
 fn a_wrong_setting_differs_and_the_place_is_marked() {
+    // A quiet machine made this recording. On a starved one a mismatch is inconclusive.
     let wrong = [
-        "healthy-pod.yaml",
+        "deleted-in-mount-wait-still-starts.yaml",
         "--recording",
-        "healthy-pod.json",
+        "deleted-in-mount-wait-still-starts.json",
         "--set",
         "storage.stages=false",
     ];
@@ -63,7 +64,7 @@ fn a_wrong_setting_differs_and_the_place_is_marked() {
     let (code, out, _) = confirm(&[&wrong[..], &["--format", "json"]].concat());
     let result = &serde_json::from_str::<Value>(&out).unwrap()["results"][0];
     assert_eq!(code, 1);
-    assert_eq!(result["scenario"], "healthy-pod");
+    assert_eq!(result["scenario"], "deleted-in-mount-wait-still-starts");
     assert_eq!(result["variant"], "base");
     assert_eq!(result["verdict"], "differs");
     assert!(
