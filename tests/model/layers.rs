@@ -10,7 +10,7 @@ fn source() -> PathBuf {
 }
 
 /// The modules, lowest first.
-const LAYERS: [&str; 24] = [
+const LAYERS: [&str; 25] = [
     "ids",
     "engine",
     "yaml",

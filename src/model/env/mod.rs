@@ -93,6 +93,13 @@ impl Env {
         }
     }
 
+    /// Notes, for explanations, that a fault has hit this attempt.
+    pub fn blame(&mut self, attempt: RecordId, hit: Hit) {
+        if let Some(step) = hit.step {
+            self.faults.blame.spoil(attempt, step);
+        }
+    }
+
     pub fn record_count(&self) -> u32 {
         self.emitted
     }

@@ -117,8 +117,8 @@ impl<W: Clone> Calls<W> {
 
         if is_locked_out {
             env.faults.blame.spoil(attempt.started, self.locks[&pair]);
-        } else if let Some(step) = fault.and_then(|hit| hit.step) {
-            env.faults.blame.spoil(attempt.started, step);
+        } else if let Some(hit) = fault {
+            env.blame(attempt.started, hit);
         }
 
         let coded = |failure: Failure, code| {

@@ -148,10 +148,8 @@ fn terminating(past: Past, node: NodeId, pod: PodId) -> Vec<RecordId> {
         .cluster
         .kubelet(node)
         .and_then(|kubelet| kubelet.workers().get(pod));
-    match worker.map(Worker::activity) {
-        Some(Activity::Starting(_)) => leads.extend(lasting_faults(past, &[Call::PullImage], node)),
-        Some(Activity::Stopping(attempt)) => leads.push(attempt.started),
-        _ => {}
+    if let Some(Activity::Stopping(attempt)) = worker.map(Worker::activity) {
+        leads.push(attempt.started);
     }
     let api = &past.cluster.api;
     for volume in api.pod(pod).into_iter().flat_map(|pod| api.volumes_of(pod)) {

@@ -183,7 +183,7 @@ impl Worker {
             .choices
             .latency(START_TIME, address, cx.settings.container.start_time);
         let runtime_takes = Span::from_nanos(takes.nanos() / 2);
-        let (delay, pull_error) = pull_image(cx);
+        let (delay, pull_error) = pull_image(cx, attempt.started);
         if cx.runtime().sandbox(self.id()).is_none()
             && self.happens(cx, SECOND_SYNC, cx.settings.kubelet.second_sync_percent)
         {
@@ -300,10 +300,13 @@ impl Worker {
 }
 
 /// How much longer than usual the image takes to pull, and why that fails if it does.
-fn pull_image(cx: &mut Context) -> (Span, Option<Error>) {
+fn pull_image(cx: &mut Context, start: RecordId) -> (Span, Option<Error>) {
     let failure = |code| Some(Failure::ImagePull { code }.into());
     let node = cx.node();
     let hit = cx.env.fault_on(Call::PullImage, Some(node), None);
+    if let Some(hit) = hit {
+        cx.env.blame(start, hit);
+    }
     match hit.map(|hit| hit.effect) {
         None => (Span::ZERO, None),
         Some(Effect::Slow { delay }) => (delay, None),
