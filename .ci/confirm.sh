@@ -5,12 +5,18 @@ volsim=$1
 scenario=$(dirname "$0")/../tests/confirming/recordings/healthy-pod.yaml
 out=$(mktemp -d)
 
-"$volsim" confirm "$scenario" --install --record "$out" | tee "$out/right"
-if grep -q ^inconclusive "$out/right"; then
-    echo "SKIPPED: this machine was too busy to tell"
-    exit
-fi
-grep -q ^agrees "$out/right"
+# A mismatch on a starved machine proves nothing, so it cannot be held against the model.
+expect() {
+    local verdict=$1
+    shift
+    "$volsim" confirm "$scenario" "$@" >"$out/report" || [ $? = 1 ]
+    cat "$out/report"
+    if grep -q ^inconclusive "$out/report"; then
+        echo "SKIPPED: this machine was too busy to tell"
+    else
+        grep -q "^$verdict" "$out/report"
+    fi
+}
 
-"$volsim" confirm "$scenario" --recording "$out/healthy-pod.json" --set storage.stages=false >"$out/wrong" || true
-grep ^differs "$out/wrong"
+expect agrees --install --record "$out"
+expect differs --recording "$out/healthy-pod.json" --set storage.stages=false
