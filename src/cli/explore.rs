@@ -1,15 +1,14 @@
 //! `volsim explore`.
 
-use std::fs;
 use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
 use super::flags::{ScenarioArguments, SharedFlags};
 use super::{Failure, TextOrJson, check, output};
 use crate::report::explore::ExplorationReport;
-use crate::scenario::Draft;
+
 use crate::study::explore::{FaultKinds, Progress, Search};
 
 #[derive(Debug, Args)]
@@ -64,7 +63,9 @@ impl Command {
             ))
         })?;
         // Before the search, so that a wrong path does not cost its result.
-        self.out.as_deref().map(make_folder).transpose()?;
+        if let Some(folder) = &self.out {
+            output::make_folder("--out", folder)?;
+        }
 
         let search = Search {
             scenario: &resolved,
@@ -80,7 +81,7 @@ impl Command {
         let mut files = Vec::new();
         if let Some(folder) = &self.out {
             for failure in &exploration.failures {
-                files.push(save(folder, &failure.reproducer.draft)?);
+                files.push(output::save(folder, &failure.reproducer.draft)?);
             }
         }
         let report = ExplorationReport {
@@ -98,33 +99,6 @@ impl Command {
             Err(Failure::Unmet)
         }
     }
-}
-
-fn make_folder(folder: &Path) -> Result<(), Failure> {
-    fs::create_dir_all(folder)
-        .and_then(|()| tempfile::tempfile_in(folder))
-        .map(drop)
-        .map_err(|error| {
-            Failure::Input(format!(
-                "--out: cannot write in {}: {error}; give a writable folder",
-                folder.display()
-            ))
-        })
-}
-
-/// No file is ever replaced: one that differs keeps its name, and the new one gets a number.
-fn save(folder: &Path, draft: &Draft) -> Result<PathBuf, Failure> {
-    let text = draft.to_yaml();
-    let (mut path, mut number) = (folder.join(format!("{}.yaml", draft.name)), 1);
-    while let Ok(about) = path.symlink_metadata() {
-        if about.is_file() && fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
-            return Ok(path);
-        }
-        number += 1;
-        path = folder.join(format!("{}-{number}.yaml", draft.name));
-    }
-    output::write_whole(&path, &[], |out| out.write_all(text.as_bytes()))?;
-    Ok(path)
 }
 
 /// Rewrites one line of a terminal, or with None clears it.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use tempfile::{Builder, TempPath};
 
 use super::Failure;
+use crate::scenario::Draft;
 pub use crate::yaml::harmless;
 
 /// Whether this stream may be coloured: see <https://no-color.org>.
@@ -29,6 +30,34 @@ pub fn warn_all<'a>(messages: impl IntoIterator<Item = &'a String>) {
         .into_iter()
         .filter(|&message| told.insert(message))
         .for_each(|message| warn(message));
+}
+
+/// Makes the folder that a flag names, and sees that it can be written.
+pub fn make_folder(flag: &str, folder: &Path) -> Result<(), Failure> {
+    fs::create_dir_all(folder)
+        .and_then(|()| tempfile::tempfile_in(folder))
+        .map(drop)
+        .map_err(|error| {
+            Failure::Input(format!(
+                "{flag}: cannot write in {}: {error}; give a writable folder",
+                folder.display()
+            ))
+        })
+}
+
+/// No file is ever replaced: one that differs keeps its name, and the new one gets a number.
+pub fn save(folder: &Path, draft: &Draft) -> Result<PathBuf, Failure> {
+    let text = draft.to_yaml();
+    let (mut path, mut number) = (folder.join(format!("{}.yaml", draft.name)), 1);
+    while let Ok(about) = path.symlink_metadata() {
+        if about.is_file() && fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
+            return Ok(path);
+        }
+        number += 1;
+        path = folder.join(format!("{}-{number}.yaml", draft.name));
+    }
+    write_whole(&path, &[], |out| out.write_all(text.as_bytes()))?;
+    Ok(path)
 }
 
 pub(super) fn error(message: &str) {

@@ -164,6 +164,10 @@ impl Latency {
         }
     }
 
+    pub fn middle(self) -> Span {
+        Span::from_nanos(self.min.nanos().midpoint(self.max.nanos()))
+    }
+
     /// From `span` to `percent` more than it, like client-go's `wait.Jitter`.
     pub fn jittered(span: Span, percent: u64) -> Self {
         Self {

@@ -1,31 +1,37 @@
 //! A blocking client of the lab's API server, with objects as plain JSON.
 
 use std::io::{BufRead, BufReader};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use ureq::http::{Method, Request, Response};
 use ureq::tls::TlsConfig;
 use ureq::{Agent, Body};
 
-use super::csi::Attachments;
 use super::{Context, Error, Result};
 
 /// Where the API server listens, inside the lab's own network namespace.
 pub const ADDRESS: &str = "192.0.2.1";
 pub const PORT: u16 = 6443;
+pub const CERTIFICATE: &str = "/run/lab/tls.crt";
 
 pub const NODES: &str = "/api/v1/nodes";
 pub const PODS: &str = "/api/v1/pods";
 pub const ATTACHMENTS: &str = "/apis/storage.k8s.io/v1/volumeattachments";
 
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
+const JSON: &str = "application/json";
+
+/// Longer than a request that a fault makes slow is likely to take.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(600);
 
 #[derive(Clone)]
 pub struct Api {
     agent: Agent,
+    /// Its URL.
+    server: String,
     token: String,
 }
 
@@ -49,10 +55,47 @@ impl Api {
             .tls_config(tls)
             .proxy(None)
             .http_status_as_error(false)
+            .max_idle_connections_per_host(10)
             .build();
         Self {
             agent: config.into(),
+            server: format!("https://{ADDRESS}:{PORT}"),
             token: token.to_owned(),
+        }
+    }
+
+    /// The same client, by way of a proxy.
+    pub fn through(&self, server: String) -> Self {
+        Self {
+            server,
+            ..self.clone()
+        }
+    }
+
+    pub fn is_proxied(&self) -> bool {
+        !self.server.starts_with("https")
+    }
+
+    /// The kubeconfig of a program that is to reach the API server as this client does.
+    pub fn kubeconfig(&self) -> String {
+        let cluster = json!({"server": self.server, "certificate-authority": CERTIFICATE});
+        let kubeconfig = json!({
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": "lab",
+            "clusters": [{"name": "lab", "cluster": cluster}],
+            "users": [{"name": "lab", "user": {"token": self.token}}],
+            "contexts": [{"name": "lab", "context": {"cluster": "lab", "user": "lab"}}],
+        });
+        kubeconfig.to_string()
+    }
+
+    /// What a program is to speak. The proxy reads only JSON.
+    pub fn content_type(&self) -> &'static str {
+        if self.is_proxied() {
+            JSON
+        } else {
+            "application/vnd.kubernetes.protobuf"
         }
     }
 
@@ -91,14 +134,14 @@ impl Api {
         Ok(self.call(Method::DELETE, path, None)?.is_some())
     }
 
-    /// Hands what exists, and then each change, to `handle` on a thread of its own.
+    /// Hands what exists, and then each change, to `handle` on a thread of its own, until it breaks off.
     pub fn watch(
         &self,
         path: &str,
-        mut handle: impl FnMut(Change, Value) + Send + 'static,
+        mut handle: impl FnMut(Change, Value) -> ControlFlow<()> + Send + 'static,
     ) -> Result<()> {
         let query = format!("{path}?watch=true&resourceVersion=0&timeoutSeconds=864000");
-        let response = self.send(Method::GET, &query, None, None)?;
+        let response = self.send(&Method::GET, &query, JSON, &[], None)?;
         let lines = BufReader::new(response.into_body().into_reader()).lines();
         let path = path.to_owned();
         thread::spawn(move || {
@@ -110,7 +153,9 @@ impl Api {
                     Some("DELETED") => Change::Deleted,
                     _ => break,
                 };
-                handle(change, event["object"].take());
+                if handle(change, event["object"].take()).is_break() {
+                    return;
+                }
             }
             // A recording with a gap in it would be judged as if it were whole.
             super::abort(&Error::new(format!("the watch of {path} ended")));
@@ -120,7 +165,19 @@ impl Api {
 
     fn call(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Option<Value>> {
         let what = format!("{method} {path}");
-        let mut response = self.send(method, path, body, Some(REQUEST_TIMEOUT))?;
+        let content_type = if method == Method::PATCH {
+            "application/merge-patch+json"
+        } else {
+            JSON
+        };
+        let body = body.map(Value::to_string).unwrap_or_default();
+        let mut response = self.send(
+            &method,
+            path,
+            content_type,
+            body.as_bytes(),
+            Some(REQUEST_TIMEOUT),
+        )?;
         let text = response.body_mut().read_to_string().context(&what)?;
         let reply: Value = serde_json::from_str(&text).unwrap_or(Value::String(text));
         match response.status().as_u16() {
@@ -134,25 +191,23 @@ impl Api {
         }
     }
 
-    fn send(
+    /// Sends a request as it is, and asks for an answer in JSON.
+    pub fn send(
         &self,
-        method: Method,
+        method: &Method,
         path: &str,
-        body: Option<&Value>,
+        content_type: &str,
+        body: &[u8],
         timeout: Option<Duration>,
     ) -> Result<Response<Body>> {
         let what = format!("{method} {path}");
-        let content_type = if method == Method::PATCH {
-            "application/merge-patch+json"
-        } else {
-            "application/json"
-        };
         let request = Request::builder()
             .method(method)
-            .uri(format!("https://{ADDRESS}:{PORT}{path}"))
+            .uri(format!("{}{path}", self.server))
             .header("Authorization", format!("Bearer {}", self.token))
+            .header("Accept", JSON)
             .header("Content-Type", content_type)
-            .body(body.map(Value::to_string).unwrap_or_default())
+            .body(body)
             .context(&what)?;
         let request = self
             .agent
@@ -163,19 +218,9 @@ impl Api {
     }
 }
 
-impl Attachments for Api {
-    fn list(&self) -> Result<Value, String> {
-        let list = self.get(ATTACHMENTS).map_err(|error| error.to_string())?;
-        Ok(list.unwrap_or_default())
-    }
-
-    fn patch(&self, path: &str, patch: &Value) -> Result<(), String> {
-        match Api::patch(self, &format!("{ATTACHMENTS}/{path}"), patch) {
-            Ok(Some(_)) => Ok(()),
-            Ok(None) => Err(format!("there is no VolumeAttachment {path}")),
-            Err(error) => Err(error.to_string()),
-        }
-    }
+/// Whether the object has a deletion timestamp.
+pub fn is_terminating(object: &Value) -> bool {
+    !object["metadata"]["deletionTimestamp"].is_null()
 }
 
 /// The text at a JSON pointer, or an empty one.

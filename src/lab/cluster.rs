@@ -11,15 +11,20 @@ use serde_json::{Value, json};
 use super::api::{ATTACHMENTS, Api, NODES, items, text};
 use super::control_plane::ControlPlane;
 use super::csi::Driver;
-use super::machine::Machine;
+use super::faults::Faults;
+use super::machine::{KubeletSetup, Machine};
 use super::manifests::{Manifests, Resource};
-use super::observer::{Observer, Sighting};
-use super::{Context, Error, Result, image, provisioning};
+use super::observer::Observer;
+use super::proxy::Proxy;
+use super::shell::Reader;
+use super::sighting::Sighting;
+use super::{Context, Error, Result, image};
 use crate::ids::{IdVec, NodeId};
 use crate::model::api::{Manifest, ObjectKey};
 use crate::model::node::ProcessEnd;
 use crate::model::settings::Release;
-use crate::scenario::Plan;
+use crate::scenario::{Action, Plan};
+use crate::simulation::Program;
 use crate::study::confirm::{History, NodeEnd};
 
 const STORAGE: &str = "/apis/storage.k8s.io/v1";
@@ -29,19 +34,11 @@ const SETTLING: Duration = Duration::from_secs(3);
 const BINDING_LIMIT: Duration = Duration::from_secs(120);
 const BINDING_POLL: Duration = Duration::from_millis(200);
 
-/// A process that a step can stop and start.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Program {
-    Controller,
-    Attacher,
-    Kubelet(NodeId),
-    CsiNode(NodeId),
-}
-
 pub struct Cluster {
     pub plan: Arc<Plan>,
     pub api: Api,
     pub driver: Driver,
+    pub faults: Faults,
     pub machines: IdVec<NodeId, Machine>,
     pub observer: Observer,
     control_plane: ControlPlane,
@@ -50,39 +47,42 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// Returns once every node is ready and every claim bound. There are no pods yet.
+    /// Returns once every node that has joined is ready and every claim bound. There are no pods yet.
     pub fn boot(
         plan: Arc<Plan>,
         release: Release,
         seed: u64,
     ) -> Result<(Self, Receiver<Sighting>)> {
         image::build()?;
-        let control_plane = ControlPlane::start(&plan.settings, release)?;
+        let control_plane = ControlPlane::start(&plan, release)?;
         let api = control_plane.api.clone();
         let (sender, sightings) = mpsc::channel();
         let observer = Observer::start(plan.clone(), &api, sender)?;
         let listener = observer.clone();
-        let driver = Driver::new(plan.clone(), seed, move |notice| {
+        let faults = Faults::default();
+        let driver = Driver::new(plan.clone(), seed, faults.clone(), move |notice| {
             listener.see_driver(notice);
         });
         let mut cluster = Self {
             plan: plan.clone(),
             api,
             driver,
+            faults,
             machines: IdVec::default(),
             observer,
             control_plane,
             driver_parts: BTreeSet::new(),
         };
         cluster.create_storage()?;
+        cluster.start(Program::Controller)?;
         cluster.start(Program::Attacher)?;
-        for (id, node) in plan.nodes.iter() {
-            let machine = Machine::start(id, plan.names.text(node.name))?;
-            cluster.machines.push(machine);
-            cluster.start(Program::CsiNode(id))?;
+        for id in plan.nodes.ids() {
+            cluster.add_machine(id, release)?;
         }
         for id in plan.nodes.ids() {
-            cluster.wait_for_node(id)?;
+            if cluster.machines[id].is_on() {
+                cluster.wait_for_node(id)?;
+            }
         }
         cluster.wait_for_claims()?;
         thread::sleep(SETTLING);
@@ -93,10 +93,13 @@ impl Cluster {
     /// False if it runs already, or its machine is off.
     pub fn start(&mut self, program: Program) -> Result<bool> {
         match program {
-            Program::Controller => self.control_plane.start_attach_detach(),
+            Program::Controller => {
+                let (api, reader) = (self.api_of(program)?, self.reader(None));
+                self.control_plane.start_attach_detach(&api, reader)
+            }
             Program::Kubelet(node) => self.machines[node].start_kubelet(),
             Program::Attacher => {
-                self.driver.start_attacher(Arc::new(self.api.clone()));
+                self.driver.start_attacher(&self.api_of(program)?)?;
                 Ok(self.driver_parts.insert(program))
             }
             Program::CsiNode(node) => {
@@ -153,15 +156,54 @@ impl Cluster {
         format!("{NODES}/{}", self.node_name(node))
     }
 
-    pub fn history(&mut self) -> Result<History> {
-        let calls = self.driver.calls();
+    pub fn history(&mut self, zero: Instant) -> Result<History> {
+        let calls = self.driver.calls(zero);
+        let events = Some(self.observer.events(zero));
         let pods = self.observer.pods();
         let attachments = self.api.list(ATTACHMENTS)?;
         let ends = self.plan.nodes.ids();
         let ends = ends.map(|node| self.node_end(node, &attachments));
         let nodes = ends.collect::<Result<_>>()?;
         self.check()?;
-        Ok(History { calls, pods, nodes })
+        Ok(History {
+            calls,
+            events,
+            pods,
+            nodes,
+        })
+    }
+
+    /// A node that joins later gets its image now, and is then turned off.
+    fn add_machine(&mut self, id: NodeId, release: Release) -> Result<()> {
+        let api = self.api_of(Program::Kubelet(id))?;
+        let is_partition = |action: &Action| matches!(action, Action::Partition { .. });
+        let kubelet = KubeletSetup {
+            release,
+            drops_dead_connections: api.is_proxied() && self.plan.actions().any(is_partition),
+            api,
+            reader: self.reader(Some(id)),
+        };
+        let machine = Machine::start(id, self.node_name(id), kubelet)?;
+        self.machines.push(machine);
+        if !self.plan.nodes[id].joins_at.is_zero() {
+            return self.machines[id].power_off();
+        }
+        self.start(Program::Kubelet(id))?;
+        self.start(Program::CsiNode(id)).map(drop)
+    }
+
+    /// A program's way to the API server.
+    fn api_of(&self, program: Program) -> Result<Api> {
+        if !Proxy::is_needed(&self.plan) {
+            return Ok(self.api.clone());
+        }
+        let proxy = Proxy::start(&self.plan, &self.api, &self.faults, program)?;
+        Ok(self.api.through(proxy))
+    }
+
+    fn reader(&self, kubelet: Option<NodeId>) -> Reader {
+        let observer = self.observer.clone();
+        Arc::new(move |line| observer.see_log(kubelet, line))
     }
 
     fn node_end(&self, node: NodeId, attachments: &[Value]) -> Result<NodeEnd> {
@@ -187,7 +229,7 @@ impl Cluster {
     fn create_storage(&self) -> Result<()> {
         let (plan, api) = (&*self.plan, &self.api);
         let manifests = Manifests(plan);
-        for manifest in provisioning::manifests(plan) {
+        for manifest in plan.all_manifests() {
             let name = plan.names.text(key_of(manifest).namespace);
             if api.get(&format!("/api/v1/namespaces/{name}"))?.is_none() {
                 api.create("/api/v1/namespaces", &json!({"metadata": {"name": name}}))?;
@@ -200,7 +242,9 @@ impl Cluster {
             api.create("/api/v1/persistentvolumes", &object)?;
         }
         for driver in drivers.values() {
-            api.create(&format!("{STORAGE}/csidrivers"), driver)?;
+            // Before 1.18 the kind was in beta.
+            api.create(&format!("{STORAGE}/csidrivers"), driver)
+                .or_else(|_| api.create(&format!("{STORAGE}beta1/csidrivers"), driver))?;
         }
         for manifest in &plan.manifests {
             if let Manifest::Claim { key, spec } = manifest {

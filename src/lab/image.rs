@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::shell::{script, write};
 use super::{Context, Result};
-use crate::engine::{Latency, Span};
+use crate::engine::Latency;
 use crate::model::api::ContainerSpec;
 
 pub const NAME: &str = "lab.invalid/stand-in:1";
@@ -56,18 +56,13 @@ pub fn build() -> Result<()> {
 
 /// The command that runs, exits and stops as the model's container does.
 pub fn command(container: &ContainerSpec) -> [String; 3] {
-    let sleep = |latency| format!("sleep {:.3}", middle(latency).seconds());
+    let sleep = |latency: Latency| format!("sleep {:.3}", latency.middle().seconds());
     let stop = container.stop_time.map_or(":".to_owned(), sleep);
     let run = match container.run_time {
         Some(time) => format!("{} & wait; exit {}", sleep(time), container.exit_code),
         None => IDLE.to_owned(),
     };
     shell(&format!("trap '{stop}; exit 0' TERM; {run}"))
-}
-
-/// What the lab takes for a range: the value that is nearest to most of the model's draws.
-pub fn middle(latency: Latency) -> Span {
-    Span::from_nanos(latency.min.nanos().midpoint(latency.max.nanos()))
 }
 
 fn shell(script: &str) -> [String; 3] {

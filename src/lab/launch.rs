@@ -128,7 +128,7 @@ fn carry_out(order: Order) -> Result<Recording> {
         duration: resolved.plan.duration.seconds(),
         starved: played.starved,
         warnings: played.warnings,
-        history: cluster.history()?,
+        history: cluster.history(played.zero)?,
     })
 }
 

@@ -1,8 +1,9 @@
 //! Whether the machine had the time to run the cluster. A starved kubelet behaves differently.
 
 use std::collections::VecDeque;
-use std::fs;
+use std::sync::Mutex;
 use std::time::Duration;
+use std::{fs, thread};
 
 /// How often [`Load::sample`] is to be called.
 pub const PERIOD: Duration = Duration::from_secs(1);
@@ -12,6 +13,54 @@ const BUSY_PERCENT: u64 = 95;
 const WINDOW: usize = 5;
 
 const LATENESS_MAX: Duration = Duration::from_secs(1);
+
+/// A cluster starts only when the processors have been this idle for a period.
+const ROOM_PERCENT: u64 = 40;
+/// Or after so many, since the load may be somebody else's.
+const WAITS_MAX: usize = 60;
+/// How long a cluster that starts takes to show in the load.
+const HEAD_START: Duration = Duration::from_secs(3);
+
+/// A cluster that has started needs about a tenth of a core.
+const CLUSTERS_PER_CORE: usize = 6;
+const KIB_PER_CLUSTER: usize = 1 << 20;
+
+/// How many clusters this machine can hold at once.
+pub fn room_for_clusters() -> usize {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let memory = fs::read_to_string("/proc/meminfo").unwrap_or_default();
+    let mut words = memory
+        .split_whitespace()
+        .skip_while(|&word| word != "MemAvailable:");
+    let available = words.nth(1).and_then(|kib| kib.parse().ok()).unwrap_or(0);
+    (available / KIB_PER_CLUSTER).clamp(1, cores * CLUSTERS_PER_CORE)
+}
+
+/// Lets clusters start one by one, each when the machine has room for it.
+#[derive(Default)]
+pub struct Gate {
+    has_let_in: Mutex<bool>,
+}
+
+impl Gate {
+    pub fn pass(&self) {
+        let mut has_let_in = super::lock(&self.has_let_in);
+        if !std::mem::replace(&mut *has_let_in, true) {
+            return;
+        }
+        thread::sleep(HEAD_START);
+        for _ in 0..WAITS_MAX {
+            let before = Ticks::parse(&read_stat());
+            thread::sleep(PERIOD);
+            let idle = before
+                .zip(Ticks::parse(&read_stat()))
+                .and_then(|(before, after)| after.idle_percent_since(before));
+            if idle.is_none_or(|idle| idle >= ROOM_PERCENT) {
+                return;
+            }
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Load {
@@ -27,10 +76,30 @@ struct Ticks {
     all: u64,
 }
 
+impl Ticks {
+    fn parse(stat: &str) -> Option<Self> {
+        // user, nice, system, idle, iowait, irq, softirq and steal.
+        let words = stat.split_whitespace().skip(1).take(8);
+        let times: Vec<u64> = words.map_while(|word| word.parse().ok()).collect();
+        Some(Self {
+            idle: *times.get(3)?,
+            all: times.iter().sum(),
+        })
+    }
+
+    fn idle_percent_since(self, before: Self) -> Option<u64> {
+        (100 * self.idle.saturating_sub(before.idle))
+            .checked_div(self.all.saturating_sub(before.all))
+    }
+}
+
+fn read_stat() -> String {
+    fs::read_to_string("/proc/stat").unwrap_or_default()
+}
+
 impl Load {
     pub fn sample(&mut self, now: Duration) {
-        let stat = fs::read_to_string("/proc/stat").unwrap_or_default();
-        self.add(now, &stat);
+        self.add(now, &read_stat());
     }
 
     pub fn note_lateness(&mut self, due: Duration, now: Duration) {
@@ -43,18 +112,13 @@ impl Load {
     }
 
     fn add(&mut self, now: Duration, stat: &str) {
-        // user, nice, system, idle, iowait, irq, softirq and steal.
-        let words = stat.split_whitespace().skip(1).take(8);
-        let times: Vec<u64> = words.map_while(|word| word.parse().ok()).collect();
-        let Some(&idle) = times.get(3) else {
+        let Some(ticks) = Ticks::parse(stat) else {
             return;
         };
-        let all = times.iter().sum();
-        self.samples.push_back(Ticks { idle, all });
+        self.samples.push_back(ticks);
         if self.samples.len() > WINDOW
             && let Some(first) = self.samples.pop_front()
-            && let Some(idle_percent) =
-                (100 * idle.saturating_sub(first.idle)).checked_div(all.saturating_sub(first.all))
+            && let Some(idle_percent) = ticks.idle_percent_since(first)
             && idle_percent <= 100 - BUSY_PERCENT
         {
             let busy = 100 - idle_percent;

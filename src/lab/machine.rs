@@ -9,14 +9,18 @@ use std::process::Command;
 use rustix::process::Pid;
 use serde_json::json;
 
-use super::control_plane::{CERTIFICATE, KUBECONFIG};
-use super::shell::{Daemon, FILES, output, script, write};
+use super::api::{Api, CERTIFICATE};
+use super::shell::{Daemon, FILES, Reader, frugal, output, script, write};
 use super::{Context, Error, Result, api, image};
 use crate::ids::NodeId;
+use crate::model::settings::Release;
 
 pub const KUBELET_ROOT: &str = "/var/lib/kubelet";
 
 const RUNTIME_SOCKET: &str = "/run/containerd/containerd.sock";
+
+/// Until this release the kubelet would use Docker unless it was told otherwise.
+const NO_DOCKERSHIM: Release = Release::minor(24);
 
 /// The kubelet wants these values for the whole kernel. It is shown plain files that hold them.
 const SYSCTLS: [(&str, u32); 6] = [
@@ -40,7 +44,18 @@ pub struct Machine {
     address: String,
     /// What outlives a loss of power: `lib` is its `/var/lib`, and `log` its `/var/log`.
     disk: String,
+    kubelet: KubeletSetup,
     boot: Option<Boot>,
+}
+
+pub struct KubeletSetup {
+    pub release: Release,
+    /// Its way to the API server.
+    pub api: Api,
+    /// Whether it drops its connections when heartbeats fail. HTTP/2's pings would see to that,
+    /// but the proxy does not speak HTTP/2.
+    pub drops_dead_connections: bool,
+    pub reader: Reader,
 }
 
 /// What a loss of power takes.
@@ -54,20 +69,21 @@ struct Boot {
 }
 
 impl Machine {
-    /// It is on when this returns, and its kubelet is starting.
-    pub fn start(id: NodeId, name: &str) -> Result<Self> {
+    /// It is on when this returns, but for its kubelet.
+    pub fn start(id: NodeId, name: &str, kubelet: KubeletSetup) -> Result<Self> {
         let mut machine = Self {
             name: name.to_owned(),
             link: format!("node{}", id.0),
             address: format!("192.0.2.{}", 10 + id.0),
             disk: format!("{FILES}/node{}", id.0),
+            kubelet,
             boot: None,
         };
         machine.write_files()?;
         machine.connect()?;
         machine.power_on()?;
         output(machine.ctr()?.args(["images", "import", image::ARCHIVE]))?;
-        machine.start_kubelet()?;
+
         Ok(machine)
     }
 
@@ -104,7 +120,7 @@ impl Machine {
         })?;
         let mut containerd = Daemon::start(
             &format!("{}.containerd", self.name),
-            enter(init, "containerd").arg(format!("--config={disk}/containerd.toml")),
+            frugal(enter(init, "containerd")).arg(format!("--config={disk}/containerd.toml")),
         )?;
         containerd.wait_to("listen", || seen_from(init, RUNTIME_SOCKET).exists())?;
         self.boot = Some(Boot {
@@ -132,18 +148,28 @@ impl Machine {
         let Some(boot) = self.boot.as_mut().filter(|boot| boot.kubelet.is_none()) else {
             return Ok(false);
         };
-        boot.kubelet = Some(Daemon::start(
-            &format!("{}.kubelet", self.name),
-            enter(boot.init, "kubelet")
-                .arg("-v=4")
-                .arg(format!("--config={}/kubelet.json", self.disk))
-                .arg(format!("--kubeconfig={KUBECONFIG}"))
-                .arg(format!("--hostname-override={}", self.name))
-                .arg(format!("--node-ip={}", self.address))
-                .arg(format!("--volume-plugin-dir={FILES}/flex"))
-                .arg(format!(
-                    "--container-runtime-endpoint=unix://{RUNTIME_SOCKET}"
-                )),
+        let mut kubelet = enter(boot.init, "kubelet");
+        kubelet
+            .arg("-v=4")
+            .arg(format!("--config={}/kubelet.json", self.disk))
+            .arg(format!("--kubeconfig={}/kubeconfig", self.disk))
+            .arg(format!("--hostname-override={}", self.name))
+            .arg(format!("--node-ip={}", self.address))
+            .arg(format!("--volume-plugin-dir={FILES}/flex"))
+            .arg(format!(
+                "--container-runtime-endpoint=unix://{RUNTIME_SOCKET}"
+            ));
+        if self.kubelet.release < NO_DOCKERSHIM {
+            kubelet.arg("--container-runtime=remote");
+        }
+        if self.kubelet.drops_dead_connections {
+            kubelet.env("DISABLE_HTTP2", "1");
+        }
+        let name = format!("{}.kubelet", self.name);
+        boot.kubelet = Some(Daemon::start_with_reader(
+            &name,
+            &mut kubelet,
+            self.kubelet.reader.clone(),
         )?);
         Ok(true)
     }
@@ -275,6 +301,7 @@ impl Machine {
         let kubelet = json!({
             "apiVersion": "kubelet.config.k8s.io/v1beta1",
             "kind": "KubeletConfiguration",
+            "contentType": self.kubelet.api.content_type(),
             "readOnlyPort": 0,
             "healthzPort": 0,
             "authentication": {"webhook": {"enabled": false}, "x509": {"clientCAFile": CERTIFICATE}},
@@ -288,6 +315,7 @@ impl Machine {
             "imageGCHighThresholdPercent": 100,
             "evictionHard": {"memory.available": "1Mi"},
         });
+        write(format!("{disk}/kubeconfig"), self.kubelet.api.kubeconfig())?;
         write(format!("{disk}/kubelet.json"), kubelet.to_string())
     }
 }

@@ -43,7 +43,9 @@ impl<'a> Manifests<'a> {
             Resource::Data(ObjectKind::Secret) => ("api", "secrets"),
             Resource::Workload(WorkloadKind::Deployment) => ("apis/apps", "deployments"),
             Resource::Workload(WorkloadKind::StatefulSet) => ("apis/apps", "statefulsets"),
-            Resource::Workload(kind) => unreachable!("a {kind:?} is unsupported"),
+            Resource::Workload(WorkloadKind::ReplicaSet) => ("apis/apps", "replicasets"),
+            Resource::Workload(WorkloadKind::DaemonSet) => ("apis/apps", "daemonsets"),
+            Resource::Workload(WorkloadKind::Job) => ("apis/batch", "jobs"),
         };
         format!("/{group}/v1/namespaces/{}/{plural}", self.text(namespace))
     }
@@ -108,44 +110,46 @@ impl<'a> Manifests<'a> {
     pub fn workload(self, name: Name, workload: &WorkloadSpec) -> Value {
         let labels = json!({OWNER: self.owner(workload.kind, name)});
         let revision = workload.template.revision.to_string();
-        let mut spec = json!({
-            "replicas": workload.replicas,
-            "selector": {"matchLabels": labels},
-            "template": {
-                "metadata": {"labels": labels, "annotations": {"volsim/revision": revision}},
-                "spec": self.pod_spec(&workload.template, Some(&labels)),
-            },
-        });
-        if workload.kind == WorkloadKind::StatefulSet {
-            let template = |volume: &PodVolume| match &volume.source {
-                VolumeSource::Claim {
-                    claim: ClaimSource::Template(claim),
-                    ..
-                } => Some(self.claim(volume.name, claim)),
-                _ => None,
-            };
-            let volumes = workload.template.volumes.iter();
-            spec["volumeClaimTemplates"] = volumes.filter_map(template).collect();
-            spec["serviceName"] = self.text(name).into();
-            if !workload.ordered {
-                spec["podManagementPolicy"] = "Parallel".into();
+        let mut spec = match workload.kind {
+            WorkloadKind::Deployment => {
+                json!({"replicas": workload.replicas, "strategy": strategy(workload.update)})
             }
-            spec["updateStrategy"] = match workload.update {
-                Update::OnDelete => json!({"type": "OnDelete", "rollingUpdate": null}),
-                Update::Rolling { .. } | Update::Recreate => json!({"type": "RollingUpdate"}),
-            };
-        } else {
-            spec["strategy"] = match workload.update {
-                Update::Rolling { surge, unavailable } => json!({
-                    "type": "RollingUpdate",
-                    "rollingUpdate": {"maxSurge": share(surge), "maxUnavailable": share(unavailable)},
-                }),
-                Update::Recreate | Update::OnDelete => {
-                    json!({"type": "Recreate", "rollingUpdate": null})
-                }
-            };
-        }
+            WorkloadKind::ReplicaSet => json!({"replicas": workload.replicas}),
+            WorkloadKind::StatefulSet => self.stateful_set(name, workload),
+            WorkloadKind::DaemonSet => json!({"updateStrategy": strategy(workload.update)}),
+            WorkloadKind::Job => json!({
+                "parallelism": workload.replicas,
+                "completions": workload.completions,
+                "manualSelector": true,
+            }),
+        };
+        spec["selector"] = json!({"matchLabels": labels});
+        spec["template"] = json!({
+            "metadata": {"labels": labels, "annotations": {"volsim/revision": revision}},
+            "spec": self.pod_spec(&workload.template, Some(&labels)),
+        });
         json!({"metadata": self.named(name), "spec": spec})
+    }
+
+    fn stateful_set(self, name: Name, set: &WorkloadSpec) -> Value {
+        let template = |volume: &PodVolume| match &volume.source {
+            VolumeSource::Claim {
+                claim: ClaimSource::Template(claim),
+                ..
+            } => Some(self.claim(volume.name, claim)),
+            _ => None,
+        };
+        let templates: Value = set.template.volumes.iter().filter_map(template).collect();
+        json!({
+            "replicas": set.replicas,
+            "serviceName": self.text(name),
+            "volumeClaimTemplates": templates,
+            "podManagementPolicy": if set.ordered { "OrderedReady" } else { "Parallel" },
+            "updateStrategy": match set.update {
+                Update::OnDelete => strategy(set.update),
+                Update::Rolling { .. } | Update::Recreate => json!({"type": "RollingUpdate"}),
+            },
+        })
     }
 
     pub fn taint(self, taint: &Taint) -> Value {
@@ -332,6 +336,17 @@ fn modes(access: Access) -> [&'static str; 1] {
         Access::OncePod => ["ReadWriteOncePod"],
         Access::Once => ["ReadWriteOnce"],
         Access::Many | Access::Unstated => ["ReadWriteMany"],
+    }
+}
+
+fn strategy(update: Update) -> Value {
+    match update {
+        Update::Rolling { surge, unavailable } => json!({
+            "type": "RollingUpdate",
+            "rollingUpdate": {"maxSurge": share(surge), "maxUnavailable": share(unavailable)},
+        }),
+        Update::Recreate => json!({"type": "Recreate", "rollingUpdate": null}),
+        Update::OnDelete => json!({"type": "OnDelete", "rollingUpdate": null}),
     }
 }
 

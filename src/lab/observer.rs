@@ -1,66 +1,44 @@
-//! What the lab sees happen, in the model's words: for `when`, and for the pods' end.
+//! What the lab sees happen in the API, the driver and the logs, in the model's words.
 
-use std::sync::mpsc::Sender;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::Result;
-use super::api::{Api, Change, PODS, text};
+use super::api::{Api, Change, PODS, is_terminating, text};
 use super::csi::Notice;
+use super::log_lines::Line;
 use super::manifests::OWNER;
+use super::sighting::Sighting;
+use super::{Result, lock};
 use crate::ids::NodeId;
-use crate::model::record::{Outcome, Source, What};
-use crate::scenario::{Glob, Pattern, Plan};
-use crate::study::confirm::{PodEnd, PodState};
+use crate::model::record::{Outcome, Reason, Source, What};
+use crate::scenario::{Plan, Trigger};
+use crate::study::confirm::{PodEnd, PodEvent, PodState};
 
-/// The lab's counterpart of a record.
-pub struct Sighting {
-    pub what: What,
-    source: Option<Source>,
-    outcome: Option<Outcome>,
-    pub node: Option<NodeId>,
-    pod: Option<String>,
-    volume: Option<String>,
-}
-
-impl Sighting {
-    /// Whether the lab sees every record that this pattern matches, with all that it asks about.
-    pub fn covers(pattern: &Pattern) -> bool {
-        let is_seen = match pattern.what {
-            Some(What::PodRunning | What::PodDeleted | What::PodGone) => pattern.source.is_none(),
-            Some(What::DiskAttached | What::DiskDetached) => true,
-            Some(what) => what.csi_call().is_some_and(|call| call.what() == what),
-            None => false,
-        };
-        is_seen
-            && pattern.reason.is_none()
-            && pattern.forced.is_none()
-            && pattern.retry_after.is_none()
-            && pattern.message.is_empty()
-    }
-
-    pub fn matches(&self, pattern: &Pattern, plan: &Plan) -> bool {
-        let named = |glob: &Option<Glob>, name: Option<&str>| {
-            glob.as_ref()
-                .is_none_or(|glob| name.is_some_and(|name| glob.matches(name)))
-        };
-        let node = self.node.map(|node| plan.names.text(plan.nodes[node].name));
-        pattern.what == Some(self.what)
-            && (pattern.source.is_none() || pattern.source == self.source)
-            && (pattern.outcome.is_none() || pattern.outcome == self.outcome)
-            && named(&pattern.node, node)
-            && named(&pattern.pod, self.pod.as_deref())
-            && named(&pattern.volume, self.volume.as_deref())
-    }
-}
+/// The longest that a call waits for the steps that its start triggers.
+const HOLD_MAX: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub struct Observer {
     plan: Arc<Plan>,
-    /// Every pod that ever existed, in order of creation.
-    pods: Arc<Mutex<Vec<SeenPod>>>,
+    seen: Arc<Mutex<Seen>>,
     sightings: Sender<Sighting>,
+}
+
+#[derive(Default)]
+struct Seen {
+    /// Every pod that ever existed, in order of creation.
+    pods: Vec<SeenPod>,
+    /// Each with the position of its pod.
+    events: Vec<(Instant, usize, Reason)>,
+    /// The operations that have reached the driver and have not ended.
+    calling: BTreeSet<Attempt>,
+    /// The pods' own volumes that have been set up, after which a success is a remount.
+    mounted: BTreeSet<Attempt>,
 }
 
 struct SeenPod {
@@ -68,41 +46,129 @@ struct SeenPod {
     has_run: bool,
 }
 
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Attempt {
+    what: What,
+    node: Option<NodeId>,
+    /// A position among the pods.
+    pod: Option<usize>,
+    volume: Option<String>,
+}
+
 impl Observer {
     pub fn start(plan: Arc<Plan>, api: &Api, sightings: Sender<Sighting>) -> Result<Self> {
         let observer = Self {
             plan,
-            pods: Arc::default(),
+            seen: Arc::default(),
             sightings,
         };
         let watcher = observer.clone();
-        api.watch(PODS, move |change, pod| watcher.see_pod(change, &pod))?;
+        api.watch(PODS, move |change, pod| {
+            watcher.see_pod(change, &pod);
+            ControlFlow::Continue(())
+        })?;
         Ok(observer)
     }
 
     pub fn pods(&self) -> Vec<PodEnd> {
-        self.lock().iter().map(|pod| pod.end.clone()).collect()
+        let seen = lock(&self.seen);
+        seen.pods.iter().map(|pod| pod.end.clone()).collect()
     }
 
+    pub fn events(&self, zero: Instant) -> Vec<PodEvent> {
+        let seen = lock(&self.seen);
+        let event = |&(at, pod, reason): &(Instant, usize, Reason)| PodEvent {
+            at: super::seconds_since(zero, at),
+            pod: seen.pods[pod].end.uid.clone(),
+            reason: reason.name().to_owned(),
+        };
+        seen.events.iter().map(event).collect()
+    }
+
+    /// In the model, a step that waits for the start of a call runs before the call does anything.
+    /// So it does here: this returns once such steps have run.
     pub fn see_driver(&self, notice: Notice) {
-        let pod = notice.pod_uid.and_then(|uid| {
-            let pods = self.lock();
-            Some(pods.iter().find(|pod| pod.end.uid == uid)?.end.name.clone())
-        });
+        let mut seen = lock(&self.seen);
+        let mut pods = seen.pods.iter();
         let volume = self.plan.volumes[notice.volume].label.name;
-        self.report(Sighting {
+        let call = Attempt {
             what: notice.what,
-            source: Some(notice.source),
-            outcome: notice.outcome,
             node: Some(notice.node),
-            pod,
+            pod: pods.position(|pod| Some(&pod.end.uid) == notice.pod_uid.as_ref()),
             volume: Some(self.plan.names.text(volume).to_owned()),
-        });
+        };
+        let mut sightings = vec![seen.sighting(&call, notice.source, notice.outcome)];
+        let has_started = notice.outcome == Some(Outcome::Started);
+        if let Some(what) = notice.what.csi_call().map(|call| call.operation())
+            && has_started
+            && begins_with_its_call(what)
+        {
+            let operation = Attempt { what, ..call };
+            sightings.push(seen.sighting(&operation, notice.source, notice.outcome));
+            seen.calling.insert(operation);
+        }
+        drop(seen);
+
+        let (hold, released) = mpsc::channel();
+        for mut sighting in sightings {
+            sighting.hold = (has_started && self.is_awaited(&sighting)).then(|| hold.clone());
+            self.report(sighting);
+        }
+        drop(hold);
+        let _ = released.recv_timeout(HOLD_MAX);
+    }
+
+    /// Reads a line of a node's kubelet, or with None of the attach/detach controller.
+    pub fn see_log(&self, kubelet: Option<NodeId>, text: &str) {
+        let line = Line::new(text);
+        let mut seen = lock(&self.seen);
+        if let Some((reason, name)) = line.event()
+            && let Some(pod) = seen.newest_pod(&self.plan, kubelet, |key| key == name)
+        {
+            seen.events.push((Instant::now(), pod, reason));
+        }
+        let Some((what, outcome)) = line.attempt() else {
+            return;
+        };
+        let mut nodes = self.plan.nodes.ids();
+        let is_named =
+            |&node: &NodeId| line.names(self.plan.names.text(self.plan.nodes[node].name));
+        let pod = if what.is_operation() {
+            seen.pods.iter().position(|pod| line.names(&pod.end.uid))
+        } else {
+            seen.newest_pod(&self.plan, kubelet, |key| line.names(key))
+        };
+        let volume = line.persistent_volume().or(line.pod_volume());
+        let attempt = Attempt {
+            what,
+            node: kubelet.or_else(|| nodes.find(is_named)),
+            pod: pod.filter(|_| kubelet.is_some() && what != What::UnmountDevice),
+            volume: volume.filter(|_| what.is_operation()).map(str::to_owned),
+        };
+        let is_persistent = line.persistent_volume().is_some();
+        let outcomes: &[Outcome] = match outcome {
+            Outcome::Started if is_persistent && begins_with_its_call(what) => &[],
+            _ if is_persistent && begins_with_its_call(what) && !seen.calling.remove(&attempt) => {
+                &[Outcome::Started, outcome]
+            }
+            Outcome::Ok
+                if !is_persistent
+                    && what == What::MountVolume
+                    && !seen.mounted.insert(attempt.clone()) =>
+            {
+                &[]
+            }
+            _ => &[outcome],
+        };
+        let source = kubelet.map_or(Source::Controller, |_| Source::Kubelet);
+        for &outcome in outcomes {
+            self.report(seen.sighting(&attempt, source, Some(outcome)));
+        }
     }
 
     fn see_pod(&self, change: Change, object: &Value) {
         let end = pod_end(change, object);
-        let mut pods = self.lock();
+        let pods = &mut lock(&self.seen).pods;
         let position = pods.iter().position(|pod| pod.end.uid == end.uid);
         let position = position.unwrap_or_else(|| {
             pods.push(SeenPod {
@@ -131,6 +197,7 @@ impl Observer {
                     node: end.node.as_ref().and_then(|name| node_id(&self.plan, name)),
                     pod: Some(end.name.clone()),
                     volume: None,
+                    hold: None,
                 });
             }
         }
@@ -138,23 +205,54 @@ impl Observer {
         pod.end = end;
     }
 
+    fn is_awaited(&self, sighting: &Sighting) -> bool {
+        self.plan.steps.iter().any(|step| {
+            matches!(&step.trigger, Trigger::When { pattern, .. } if sighting.matches(pattern, &self.plan))
+        })
+    }
+
     fn report(&self, sighting: Sighting) {
         // Nobody listens once the timeline has ended.
         let _ = self.sightings.send(sighting);
     }
+}
 
-    fn lock(&self) -> MutexGuard<'_, Vec<SeenPod>> {
-        self.pods.lock().expect("a panic ends the lab")
+impl Seen {
+    fn sighting(&self, attempt: &Attempt, source: Source, outcome: Option<Outcome>) -> Sighting {
+        Sighting {
+            what: attempt.what,
+            source: Some(source),
+            outcome,
+            node: attempt.node,
+            pod: attempt.pod.map(|pod| self.pods[pod].end.name.clone()),
+            volume: attempt.volume.clone(),
+            hold: None,
+        }
     }
+
+    /// Among the pods of this node, or of all, by their `NAMESPACE/NAME`.
+    fn newest_pod(
+        &self,
+        plan: &Plan,
+        node: Option<NodeId>,
+        is_it: impl Fn(&str) -> bool,
+    ) -> Option<usize> {
+        self.pods.iter().rposition(|SeenPod { end, .. }| {
+            let own = end.node.as_ref().and_then(|name| node_id(plan, name));
+            (node.is_none() || node == own) && is_it(&format!("{}/{}", end.namespace, end.name))
+        })
+    }
+}
+
+/// In the model these start in the same instant as their driver call. Their real log lines come a
+/// few milliseconds earlier, so the call stands for their start.
+fn begins_with_its_call(operation: What) -> bool {
+    matches!(operation, What::UnmountVolume | What::UnmountDevice)
 }
 
 pub fn node_id(plan: &Plan, name: &str) -> Option<NodeId> {
     let is_it = |&id: &NodeId| plan.names.text(plan.nodes[id].name) == name;
     plan.nodes.ids().find(is_it)
-}
-
-pub fn is_terminating(pod: &Value) -> bool {
-    !pod["metadata"]["deletionTimestamp"].is_null()
 }
 
 fn pod_end(change: Change, pod: &Value) -> PodEnd {
@@ -168,12 +266,13 @@ fn pod_end(change: Change, pod: &Value) -> PodEnd {
         PodState::Started
     };
     let owner = pod["metadata"]["labels"][OWNER].as_str();
-    let deployment = owner.and_then(|owner| owner.strip_prefix("Deployment."));
+    let owner = owner.and_then(|owner| owner.split_once('.'));
+    let generator = owner.filter(|(kind, _)| *kind != "StatefulSet");
     PodEnd {
         uid: text(pod, "/metadata/uid").to_owned(),
         namespace: text(pod, "/metadata/namespace").to_owned(),
         name: text(pod, "/metadata/name").to_owned(),
-        generated_by: deployment.map(str::to_owned),
+        generated_by: generator.map(|(_, name)| name.to_owned()),
         node: pod["spec"]["nodeName"].as_str().map(str::to_owned),
         state,
     }

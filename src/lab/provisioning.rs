@@ -23,7 +23,7 @@ pub fn provisioned(original: &Plan) -> Plan {
         claims.insert(*key, spec.clone());
         false
     });
-    for manifest in manifests(original) {
+    for manifest in original.all_manifests() {
         if let Manifest::Workload { key, spec } = manifest {
             for (key, template) in template_claims(&mut plan, *key, spec) {
                 claims.entry(key).or_insert(template);
@@ -40,26 +40,12 @@ pub fn provisioned(original: &Plan) -> Plan {
     plan
 }
 
-pub fn actions(plan: &Plan) -> impl Iterator<Item = &Action> {
-    let choices = plan.steps.iter().flat_map(|step| &step.choices);
-    choices.map(|choice| &choice.action)
-}
-
-/// Those of time 0, and those that steps apply.
-pub fn manifests(plan: &Plan) -> impl Iterator<Item = &Manifest> {
-    let applied = actions(plan).filter_map(|action| match action {
-        Action::Apply(manifest) => Some(manifest),
-        _ => None,
-    });
-    plan.manifests.iter().chain(applied)
-}
-
 fn template_claims(
     plan: &mut Plan,
     set: ObjectKey,
     spec: &WorkloadSpec,
 ) -> Vec<(ObjectKey, Arc<ClaimSpec>)> {
-    let scaled = actions(plan).filter_map(|action| match action {
+    let scaled = plan.actions().filter_map(|action| match action {
         Action::Scale { workload, replicas } => {
             workload.contains(&(spec.kind, set)).then_some(*replicas)
         }

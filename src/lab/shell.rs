@@ -1,8 +1,10 @@
 //! Running other programs, and waiting for them.
 
 use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -39,6 +41,15 @@ pub fn write(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Result<()> {
     fs::write(path, contents).context(path.display())
 }
 
+/// A program whose inner races are not under test. With one thread and little garbage collection it
+/// costs about half as much, so that more clusters share a machine.
+pub fn frugal(mut command: Command) -> Command {
+    command.envs([("GOMAXPROCS", "1"), ("GOGC", "400")]);
+    command
+}
+
+pub type Reader = Arc<dyn Fn(&str) + Send + Sync>;
+
 /// A program that runs until it is killed, with its output in a log.
 pub struct Daemon {
     name: String,
@@ -47,18 +58,37 @@ pub struct Daemon {
 
 impl Daemon {
     pub fn start(name: &str, command: &mut Command) -> Result<Self> {
-        let mut options = File::options();
-        let log = options.create(true).append(true).open(log_of(name));
-        let log = log.context(format!("the log of {name}"))?;
-        let child = command
-            .stdin(Stdio::null())
-            .stdout(log.try_clone().context(name)?)
-            .stderr(log)
-            .spawn()
-            .context(name)?;
+        let log = open_log(name)?;
+        Self::spawn(
+            name,
+            command.stdout(log.try_clone().context(name)?).stderr(log),
+        )
+    }
+
+    /// The same, and `reader` gets each line of its log as it is written.
+    pub fn start_with_reader(name: &str, command: &mut Command, reader: Reader) -> Result<Self> {
+        let mut log = open_log(name)?;
+        let command = command.stdout(log.try_clone().context(name)?);
+        let mut daemon = Self::spawn(name, command.stderr(Stdio::piped()))?;
+        let stderr = daemon.child.stderr.take().expect("it is piped");
+        thread::spawn(move || {
+            for line in BufReader::new(stderr)
+                .split(b'\n')
+                .map_while(io::Result::ok)
+            {
+                let line = String::from_utf8_lossy(&line) + "\n";
+                reader(&line);
+                // A log that cannot be kept is no reason to stop reading.
+                let _ = log.write_all(line.as_bytes());
+            }
+        });
+        Ok(daemon)
+    }
+
+    fn spawn(name: &str, command: &mut Command) -> Result<Self> {
         Ok(Self {
             name: name.to_owned(),
-            child,
+            child: command.stdin(Stdio::null()).spawn().context(name)?,
         })
     }
 
@@ -120,4 +150,9 @@ impl Daemon {
 
 fn log_of(name: &str) -> PathBuf {
     Path::new(LOGS).join(format!("{name}.log"))
+}
+
+fn open_log(name: &str) -> Result<File> {
+    let log = File::options().create(true).append(true).open(log_of(name));
+    log.context(format!("the log of {name}"))
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::actions::POD_DIRECTORY;
 use super::machine::KUBELET_ROOT;
-use super::observer::Sighting;
+use super::sighting::Sighting;
 use super::{csi, provisioning};
-use crate::engine::Latency;
+
 use crate::linux::{Op, OpKind};
 use crate::model::api::{
-    Binding, ClaimSource, Manifest, MountPropagation, PodSpec, Role, VolumeSource, WorkloadKind,
+    Binding, ClaimSource, Manifest, MountPropagation, PodSpec, Role, VolumeSource,
 };
 use crate::model::env::Access;
 use crate::model::record::CallKind;
@@ -18,11 +18,8 @@ use crate::scenario::{
     Action, NodeTarget, ObjectTarget, Plan, ProcessTarget, Resolved, Step, Trigger,
 };
 
-/// Older releases need other flags.
-const OLDEST: Release = Release {
-    minor: 24,
-    patch: 0,
-};
+/// conda-forge has none that is older, so none has been tried.
+const OLDEST: Release = Release::minor(17);
 
 const NODES_MAX: usize = 10;
 /// Of one workload. A real kubelet admits 110 pods.
@@ -30,13 +27,14 @@ const REPLICAS_MAX: u32 = 100;
 
 /// The settings that may differ from the release's own: the lab follows them, or they change
 /// nothing that it records. Its pods never have cgroups, and the comparison knows that.
-const FREE_SETTINGS: [&str; 6] = [
+const FREE_SETTINGS: [&str; 7] = [
     "storage.",
     "findings.",
     "limits.",
     "nodeLifecycle.enabled",
     "csi.pluginStartTime",
     "pod.cgroups",
+    "csi.provisioning",
 ];
 
 const CERTAIN: u32 = 1_000_000;
@@ -50,11 +48,11 @@ pub fn unsupported(resolved: &Resolved) -> Vec<String> {
     };
     check.release(resolved.settings().release);
     check.nodes();
-    for manifest in provisioning::manifests(plan) {
+    for manifest in plan.all_manifests() {
         check.manifest(manifest);
     }
     for (index, step) in plan.steps.iter().enumerate() {
-        if let Some(why) = step_problem(step) {
+        if let Some(why) = step_problem(step, resolved.settings().release) {
             let text = plan.names.text(step.choices[0].text);
             check.refuse(format!("step {} ({text}): {why}", index + 1));
         }
@@ -110,11 +108,13 @@ impl Check<'_> {
                 ("rootDir", has_own_root),
                 ("symlinks", !node.symlinks.is_empty()),
                 ("binds", !node.binds.is_empty()),
-                ("joinsAt", !node.joins_at.is_zero()),
             ] {
                 if is_given {
                     self.refuse(format!("a node in the lab cannot have `{field}`"));
                 }
+            }
+            if !node.joins_at.is_zero() && (node.cordoned || !node.taints.is_empty()) {
+                self.refuse("a node that joins the lab late cannot have taints or be cordoned");
             }
         }
     }
@@ -128,12 +128,6 @@ impl Check<'_> {
                 self.pod(&pod.spec);
             }
             Manifest::Workload { spec, .. } => {
-                if !matches!(
-                    spec.kind,
-                    WorkloadKind::Deployment | WorkloadKind::StatefulSet
-                ) {
-                    self.refuse(format!("the lab runs no {:?}", spec.kind));
-                }
                 if spec.replicas > REPLICAS_MAX {
                     self.refuse(format!("the lab runs at most {REPLICAS_MAX} replicas"));
                 }
@@ -198,19 +192,15 @@ impl Check<'_> {
     }
 }
 
-fn step_problem(step: &Step) -> Option<String> {
-    let mut times = Vec::from_iter(step.repeat.map(|(gap, _)| gap));
-    match &step.trigger {
-        Trigger::At(at) => times.push(*at),
-        Trigger::When { pattern, after, .. } => {
-            if !Sighting::covers(pattern) {
-                return Some(format!(
-                    "the lab cannot wait for {pattern}; it sees CSI calls, DiskAttached, \
-                     DiskDetached, PodRunning, PodDeleted and PodGone, by node, pod, volume and outcome"
-                ));
-            }
-            times.push(*after);
-        }
+fn step_problem(step: &Step, release: Release) -> Option<String> {
+    if let Trigger::When { pattern, .. } = &step.trigger
+        && !Sighting::covers(pattern, release)
+    {
+        return Some(format!(
+            "the lab cannot wait for {pattern}; it sees operations, CSI calls, DiskAttached, DiskDetached, \
+             PodRunning, PodDeleted, PodGone and, from 1.22, StartContainer and StopContainers, \
+             by node, pod, volume and outcome"
+        ));
     }
     let action = &step.choices[0].action;
     if let Some(why) = action_problem(action) {
@@ -219,14 +209,9 @@ fn step_problem(step: &Step) -> Option<String> {
     if matches!(step.trigger, Trigger::At(at) if at.max.is_zero()) && needs_manifests(action) {
         return Some("at 0s it would race with the first manifests; move it later".to_owned());
     }
-    times.extend(duration_of(action));
     // One real run makes one draw, which few of the model's seeds would share.
-    let is_drawn = step.choices.len() > 1
-        || step.chance < CERTAIN
-        || times.iter().any(|time| time.min != time.max)
-        || has_several_targets(action);
-    is_drawn
-        .then(|| "it draws from the seed; give it one time, one action and one target".to_owned())
+    let is_drawn = step.choices.len() > 1 || step.chance < CERTAIN || has_several_targets(action);
+    is_drawn.then(|| "it draws from the seed; give it one action and one target".to_owned())
 }
 
 fn action_problem(action: &Action) -> Option<&'static str> {
@@ -235,17 +220,16 @@ fn action_problem(action: &Action) -> Option<&'static str> {
         Action::Apply(Manifest::Pod(pod)) if pod.uid.is_some() => {
             Some("a real API server chooses a pod's UID itself")
         }
-        Action::Delete { object, .. } => match object {
-            ObjectTarget::Pod(_) | ObjectTarget::Workload(_) | ObjectTarget::Data(..) => None,
-            ObjectTarget::Claim(_) | ObjectTarget::Node(_) | ObjectTarget::Attachment { .. } => {
-                Some("the lab deletes only pods, workloads, ConfigMaps and Secrets")
-            }
-        },
         Action::Scale { replicas, .. } => {
             (*replicas > REPLICAS_MAX).then_some("that is more replicas than the lab runs")
         }
-        Action::Fault(fault) => (fault.call.kind() != CallKind::Driver)
-            .then_some("the lab puts faults only on calls to the CSI driver"),
+        Action::Fault(fault) => match fault.call.kind() {
+            CallKind::Local => Some("the lab puts faults only on the CSI driver and the API"),
+            CallKind::Watch if fault.times.is_some() => {
+                Some("a real watch carries more changes than the model's; end the fault by `for`")
+            }
+            _ => None,
+        },
         Action::Host { ops, .. } => (!ops.iter().all(is_hold))
             .then_some("the lab can only `open` a path in `${podDir:NAME}`, and `close` it"),
         Action::Shutdown { .. }
@@ -253,6 +237,7 @@ fn action_problem(action: &Action) -> Option<&'static str> {
         | Action::ResetStatus { .. }
         | Action::SetReady { .. } => Some("the lab has no such step"),
         Action::Apply(_)
+        | Action::Delete { .. }
         | Action::RolloutRestart { .. }
         | Action::Cordon { .. }
         | Action::Drain { .. }
@@ -279,15 +264,6 @@ fn is_hold(op: &Op) -> bool {
     };
     let is_open = op.op == OpKind::Open && op.path.as_deref().is_some_and(is_in_pod);
     op.ns == 0 && (is_open || op.op == OpKind::Close)
-}
-
-fn duration_of(action: &Action) -> Option<Latency> {
-    match action {
-        Action::Restart { down_for, .. } | Action::Reboot { down_for, .. } => Some(*down_for),
-        Action::Partition { lasts, .. } => *lasts,
-        Action::Fault(fault) => fault.lasts,
-        _ => None,
-    }
 }
 
 fn has_several_targets(action: &Action) -> bool {
@@ -326,6 +302,10 @@ fn node_of(action: &Action) -> Option<&NodeTarget> {
         }
         Action::Fault(fault) => fault.node.as_ref(),
         Action::DetachDisk { node, .. } => node.as_ref(),
+        Action::Delete {
+            object: ObjectTarget::Node(node) | ObjectTarget::Attachment { node, .. },
+            ..
+        } => Some(node),
         Action::Cordon { node, .. }
         | Action::Drain { node }
         | Action::Taint { node, .. }

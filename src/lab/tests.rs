@@ -37,25 +37,22 @@ fn resolve(fields: &str, documents: &str) -> Resolved {
 fn a_step_is_either_played_or_refused_with_its_reason() {
     let reasons = |step| unsupported(&resolve(&format!("timeline: [{{{step}}}]"), ""));
     for step in [
-        "at: 1s, do: reboot, node: a",
+        "at: 1s..1m, do: reboot, node: a",
+        "when: {what: UnmountVolume, outcome: ok}, do: fault, call: GetNode, result: error",
         "when: {what: NodeStageVolume, outcome: ok}, do: restart, process: kubelet, node: '${node}'",
         "at: 1s, do: host, node: a, ops: [{op: open, path: '${podDir:db-0}/volumes', handle: 1}]",
     ] {
         assert_eq!(reasons(step), [""; 0], "{step}");
     }
     for (step, reason) in [
-        ("at: 1s..1m, do: drain, node: a", "draws from the seed"),
         ("at: 1s, do: drain, node: '*'", "draws from the seed"),
         ("at: 1s, chance: 0.5, do: heal, node: a", "draws from"),
         ("at: 0s, do: drain, node: a", "would race"),
         ("at: 1s, do: shutdown, node: a", "no such step"),
+        ("when: {what: NodeReady}, do: heal, node: a", "cannot wait"),
         (
-            "when: {what: MountVolume}, do: heal, node: a",
-            "cannot wait",
-        ),
-        (
-            "at: 1s, do: fault, call: GetNode, result: error",
-            "only on calls",
+            "at: 1s, do: fault, call: PullImage, result: error",
+            "only on the CSI driver and the API",
         ),
         (
             "at: 1s, do: host, node: a, ops: [{op: unlink, path: /etc/a}]",

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use super::actions::{Actor, Later, Missed};
 use super::cluster::Cluster;
-use super::image::middle;
+
 use super::load::{self, Load};
-use super::observer::Sighting;
+use super::sighting::Sighting;
 use super::{Error, Result};
 use crate::engine::Latency;
 use crate::ids::NodeId;
@@ -16,6 +16,7 @@ use crate::model::record::What;
 use crate::scenario::{Action, Plan, Trigger};
 
 pub struct Played {
+    pub zero: Instant,
     pub starved: Option<String>,
     pub warnings: Vec<String>,
 }
@@ -51,7 +52,7 @@ struct Timeline<'a> {
 pub fn play(cluster: &mut Cluster, sightings: &Receiver<Sighting>) -> Result<Played> {
     let plan = cluster.plan.clone();
     let zero = Instant::now();
-    cluster.driver.begin(zero);
+
     let mut timeline = Timeline {
         plan: &plan,
         actor: Actor::new(cluster, &plan),
@@ -69,13 +70,14 @@ pub fn play(cluster: &mut Cluster, sightings: &Receiver<Sighting>) -> Result<Pla
         let next = next.map(|(&(due, _), _)| due).filter(|&due| due <= end);
         let wait = next.unwrap_or(end).saturating_sub(zero.elapsed());
         match (sightings.recv_timeout(wait), next) {
-            (Ok(sighting), _) => timeline.see(&sighting)?,
+            (Ok(sighting), _) => timeline.see(sighting)?,
             (Err(_), Some(_)) => timeline.run_next()?,
             (Err(_), None) => break,
         }
     }
     timeline.load.note_lateness(end, zero.elapsed());
     Ok(Played {
+        zero,
         starved: timeline.load.starved,
         warnings: timeline.warnings,
     })
@@ -101,10 +103,15 @@ impl Timeline<'_> {
         for (due, index) in after_manifests {
             self.schedule_step(due, index, 0, None);
         }
+        for (id, node) in self.plan.nodes.iter() {
+            if !node.joins_at.is_zero() {
+                self.schedule(node.joins_at.into(), Job::Later(Later::PowerOn(id)));
+            }
+        }
         self.schedule(Duration::ZERO, Job::Sample);
     }
 
-    fn see(&mut self, sighting: &Sighting) -> Result<()> {
+    fn see(&mut self, sighting: Sighting) -> Result<()> {
         for (index, step) in self.plan.steps.iter().enumerate() {
             if let Trigger::When {
                 pattern,
@@ -124,6 +131,17 @@ impl Timeline<'_> {
         }
         if sighting.what == What::PodGone {
             self.actor.replace_pods()?;
+        }
+        // The driver waits for the steps that are due at once.
+        let now = self.zero.elapsed();
+        while sighting.hold.is_some()
+            && self
+                .agenda
+                .keys()
+                .next()
+                .is_some_and(|&(due, _)| due <= now)
+        {
+            self.run_next()?;
         }
         Ok(())
     }
@@ -189,5 +207,5 @@ impl Timeline<'_> {
 }
 
 pub fn length(latency: Latency) -> Duration {
-    middle(latency).into()
+    latency.middle().into()
 }

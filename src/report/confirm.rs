@@ -29,6 +29,13 @@ pub fn text(page: &mut Page, confirmation: &Confirmation) -> io::Result<()> {
     for line in tallies.chain(confirmation.reasons.iter().cloned()) {
         page.item(Ink::Plain, &margin, &line)?;
     }
+    if let Some(file) = &confirmation.file {
+        page.item(
+            Ink::Plain,
+            &margin,
+            &format!("written to {}", file.display()),
+        )?;
+    }
     if let Some(run) = confirmation.deciding_run() {
         for warning in &run.recording.warnings {
             page.item(Ink::Plain, &margin, &format!("in the real run, {warning}"))?;
@@ -73,6 +80,7 @@ pub fn json(confirmations: &[Confirmation]) -> Value {
         json!({
             "scenario": one.scenario, "variant": one.variant, "verdict": one.verdict.name(),
             "differences": differences.map(sentence).collect::<Value>(),
+            "file": one.file.as_ref().map(|file| file.display().to_string()),
             "reasons": one.reasons, "runs": one.runs.iter().map(run).collect::<Value>(),
         })
     };

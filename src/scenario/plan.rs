@@ -255,3 +255,20 @@ pub struct FaultPlan {
     pub times: Option<u32>,
     pub lasts: Option<Latency>,
 }
+
+impl Plan {
+    /// Every action that a step may take.
+    pub fn actions(&self) -> impl Iterator<Item = &Action> {
+        let choices = self.steps.iter().flat_map(|step| &step.choices);
+        choices.map(|choice| &choice.action)
+    }
+
+    /// Those of time 0, and those that steps apply.
+    pub fn all_manifests(&self) -> impl Iterator<Item = &Manifest> {
+        let applied = self.actions().filter_map(|action| match action {
+            Action::Apply(manifest) => Some(manifest),
+            _ => None,
+        });
+        self.manifests.iter().chain(applied)
+    }
+}

@@ -14,6 +14,8 @@ mod timeline;
 use std::sync::Arc;
 
 pub use outcome::{Finished, Limit};
+#[cfg(feature = "lab")]
+pub use processes::Program;
 pub use route::Event;
 
 use crate::analysis::checks::Checks;

@@ -26,7 +26,7 @@ pub(super) const CORDON: Taint = Taint {
 const DETACH_POLL: Span = Span::from_secs(1);
 
 /// A process that a step can stop and start.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Program {
     Controller,
     Attacher,
@@ -346,7 +346,7 @@ impl Program {
         }
     }
 
-    fn node(self) -> Option<NodeId> {
+    pub fn node(self) -> Option<NodeId> {
         match self {
             Self::Kubelet(node) | Self::CsiNode(node) => Some(node),
             Self::Controller | Self::Attacher => None,

@@ -1,6 +1,8 @@
 //! `volsim confirm`.
 
 #[cfg(feature = "lab")]
+mod random;
+#[cfg(feature = "lab")]
 mod real;
 
 use std::ffi::OsString;
@@ -17,12 +19,14 @@ use crate::report::confirm as report;
 use crate::report::page::Page;
 use crate::scenario::{Overrides, Resolved, Scenario};
 use crate::study::confirm::{Comparison, Confirmation, Recording, Verdict};
+use crate::study::explore::FaultKinds;
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
   volsim confirm --install --kubernetes 1.34.3            fetch that release
   volsim confirm mine.yaml --record recordings            as root, in a build with `--features lab`
   volsim confirm mine.yaml --bin ~/kubernetes/_output/bin your own kubelet and control plane
+  volsim confirm --random 20 --kubernetes 1.34.3          look for faults of the model
   volsim confirm mine.yaml --recording recordings/mine.json --set backoff.cap=10s
 
 --set and --strategy change the model alone. The other flags change both sides.";
@@ -30,8 +34,18 @@ Examples:
 #[derive(Debug, Args)]
 pub(super) struct Command {
     /// Built-in names, files or folders, each a scenario of its own
-    #[arg(value_name = "SCENARIO", required_unless_present = "install")]
+    #[arg(value_name = "SCENARIO", required_unless_present_any = ["install", "random"])]
     scenarios: Vec<OsString>,
+    /// Draw this many schedules of faults for the scenarios, or for healthy-statefulset, and confirm those.
+    /// None is longer than --duration, by default 4m
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100_000))]
+    random: Option<u64>,
+    /// The kinds of fault that --random draws, as for `explore` [default: all]
+    #[arg(long, value_name = "KINDS", requires = "random")]
+    faults: Option<FaultKinds>,
+    /// The folder that gets a scenario file for each random schedule that differs [default: this one]
+    #[arg(long, value_name = "DIR", requires = "random")]
+    out: Option<PathBuf>,
     /// Fetch the release from conda-forge first, if it is missing
     #[arg(long)]
     install: bool,
@@ -45,7 +59,7 @@ pub(super) struct Command {
     #[arg(long, value_name = "DIR")]
     logs: Option<PathBuf>,
     /// Compare with a kept run, which needs neither root nor the lab
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["install", "bin", "record", "logs", "duration", "jobs"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["install", "bin", "record", "logs", "duration", "jobs", "random"])]
     recording: Option<PathBuf>,
     /// How many seeds the model runs on, from --seed upwards
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u64).range(1..=100_000))]
@@ -54,7 +68,7 @@ pub(super) struct Command {
     flags: SharedFlags,
     #[arg(long, value_enum, default_value_t)]
     format: TextOrJson,
-    /// How many real clusters run side by side [default: one for every two cores]
+    /// How many real clusters run side by side [default: as many as the cores and the memory have room for]
     #[arg(long, value_name = "N", value_parser = check::jobs_parser())]
     jobs: Option<u16>,
 }

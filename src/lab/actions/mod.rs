@@ -11,8 +11,8 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use super::api::text;
-use super::cluster::{Cluster, Program};
-use super::csi::Fault;
+use super::cluster::Cluster;
+use super::faults::Fault;
 use super::manifests::Manifests;
 use super::timeline::length;
 use super::{Error, Result};
@@ -20,6 +20,7 @@ use crate::engine::Latency;
 use crate::ids::NodeId;
 use crate::model::api::{ObjectKey, PodManifest, PodSpec};
 use crate::scenario::{Action, FaultPlan, Plan};
+use crate::simulation::Program;
 
 /// How a path in a pod's directory starts.
 pub const POD_DIRECTORY: &str = "${podDir:";
@@ -80,7 +81,7 @@ impl<'a> Actor<'a> {
     pub fn act(&mut self, action: &Action, trigger: Option<NodeId>) -> Result<(), Missed> {
         match action {
             Action::Apply(manifest) => Ok(self.apply(manifest)?),
-            Action::Delete { object, force } => self.delete(object, *force),
+            Action::Delete { object, force } => self.delete(object, *force, trigger),
             Action::Scale { workload, replicas } => {
                 self.patch_workload(workload[0], json!({"replicas": replicas}))
             }
@@ -108,7 +109,7 @@ impl<'a> Actor<'a> {
             Action::CrashContainer { pod, container } => self.crash(pod, *container),
             Action::Fault(fault) => self.add_fault(fault, trigger),
             Action::ClearFaults { call } => {
-                self.cluster.driver.clear_faults(*call);
+                self.cluster.faults.clear(*call);
                 Ok(())
             }
             Action::DetachDisk { volume, node } => {
@@ -149,10 +150,11 @@ impl<'a> Actor<'a> {
 
     fn add_fault(&self, fault: &FaultPlan, trigger: Option<NodeId>) -> Result<(), Missed> {
         let node = fault.node.as_ref().map(|node| self.node_of(node, trigger));
-        self.cluster.driver.add_fault(Fault {
+        self.cluster.faults.add(Fault {
             call: fault.call,
             node: node.transpose()?,
             volume: fault.volume,
+            control_plane: fault.control_plane,
             effect: fault.effect,
             times: fault.times,
             until: fault.lasts.map(|lasts| Instant::now() + length(lasts)),

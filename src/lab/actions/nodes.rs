@@ -6,11 +6,10 @@ use super::{Actor, Later, Missed, pod_path, require};
 use crate::engine::Latency;
 use crate::ids::{Name, NodeId};
 use crate::lab::api::{PODS, items, text};
-use crate::lab::cluster::Program;
-use crate::lab::image::middle;
 use crate::lab::{Result, manifests};
 use crate::linux::Op;
 use crate::scenario::Action;
+use crate::simulation::Program;
 
 /// The kubelet and the controllers write to a Node too, so an update may conflict.
 const NODE_UPDATE_TRIES: u32 = 5;
@@ -55,7 +54,9 @@ impl Actor<'_> {
     fn drain(&self, node: NodeId) -> Result<()> {
         self.cordon(node, true)?;
         for pod in self.cluster.api.list(PODS)? {
-            if text(&pod, "/spec/nodeName") == self.cluster.node_name(node) {
+            if text(&pod, "/spec/nodeName") == self.cluster.node_name(node)
+                && text(&pod, "/metadata/ownerReferences/0/kind") != "DaemonSet"
+            {
                 self.cluster.api.delete(&pod_path(&pod))?;
             }
         }
@@ -101,7 +102,7 @@ impl Actor<'_> {
         let boot = self.boots.entry(node).or_default();
         *boot += 1;
         let settings = &self.plan.nodes[node].settings;
-        let delay = settings.kubelet.start_time.max + middle(settings.csi.plugin_start_time);
+        let delay = settings.kubelet.start_time.max + settings.csi.plugin_start_time.middle();
         let delay = Latency::fixed(delay);
         self.deferred.push((delay, Later::StartPlugin(node, *boot)));
         self.cluster.start(Program::Kubelet(node))

@@ -1,13 +1,13 @@
-//! Steps on pods, workloads, ConfigMaps and Secrets.
+//! Steps on objects of the API.
 
 use serde_json::{Value, json};
 
 use super::{Actor, Missed, missed, pod_path, require};
-use crate::ids::Name;
+use crate::ids::{Name, NodeId};
 use crate::lab::Result;
-use crate::lab::api::{items, text};
+use crate::lab::api::{ATTACHMENTS, is_terminating, items, text};
 use crate::lab::manifests::Resource;
-use crate::lab::observer::{is_terminating, node_id};
+use crate::lab::observer::node_id;
 use crate::model::api::{Manifest, ObjectKey, PodManifest, WorkloadKind};
 use crate::scenario::{ObjectTarget, PodTarget};
 
@@ -68,7 +68,12 @@ impl Actor<'_> {
         Ok(())
     }
 
-    pub(super) fn delete(&self, object: &ObjectTarget, force: bool) -> Result<(), Missed> {
+    pub(super) fn delete(
+        &self,
+        object: &ObjectTarget,
+        force: bool,
+        trigger: Option<NodeId>,
+    ) -> Result<(), Missed> {
         let path = match object {
             ObjectTarget::Pod(target) => {
                 let query = if force { "?gracePeriodSeconds=0" } else { "" };
@@ -76,14 +81,37 @@ impl Actor<'_> {
             }
             ObjectTarget::Workload(among) => {
                 let (kind, key) = among[0];
-                self.manifests.path(Resource::Workload(kind), key)
+                // A Job would leave its pods behind.
+                self.manifests.path(Resource::Workload(kind), key) + "?propagationPolicy=Background"
             }
             ObjectTarget::Data(kind, key) => self.manifests.path(Resource::Data(*kind), *key),
-            ObjectTarget::Claim(_) | ObjectTarget::Node(_) | ObjectTarget::Attachment { .. } => {
-                unreachable!("deleting {object:?} is unsupported")
+            ObjectTarget::Claim(key) => self.manifests.path(Resource::Claim, *key),
+            ObjectTarget::Node(node) => self.cluster.node_path(self.node_of(node, trigger)?),
+            ObjectTarget::Attachment { volume, node } => {
+                self.attachment_path(*volume, self.node_of(node, trigger)?)?
             }
         };
-        require(self.cluster.api.delete(&path)?, "the object did not exist")
+        require(self.cluster.api.delete(&path)?, "the object did not exist")?;
+        if force && matches!(object, ObjectTarget::Attachment { .. }) {
+            self.cluster
+                .api
+                .patch(&path, &json!({"metadata": {"finalizers": null}}))?;
+        }
+        Ok(())
+    }
+
+    fn attachment_path(&self, volume: Name, node: NodeId) -> Result<String, Missed> {
+        let is_it = |attachment: &&Value| {
+            text(attachment, "/spec/nodeName") == self.cluster.node_name(node)
+                && text(attachment, "/spec/source/persistentVolumeName")
+                    == self.plan.names.text(volume)
+        };
+        let attachments = self.cluster.api.list(ATTACHMENTS)?;
+        let found = attachments
+            .iter()
+            .find(is_it)
+            .ok_or_else(|| missed("the object did not exist"))?;
+        Ok(format!("{ATTACHMENTS}/{}", text(found, "/metadata/name")))
     }
 
     pub(super) fn patch_workload(

@@ -4,13 +4,14 @@ use serde_json::Value;
 
 use super::{Actor, Missed, POD_DIRECTORY, missed};
 use crate::ids::NodeId;
-use crate::lab::api::text;
-use crate::lab::cluster::{Program, is_ready};
+use crate::lab::api::{is_terminating, text};
+use crate::lab::cluster::is_ready;
 use crate::lab::machine::KUBELET_ROOT;
 use crate::lab::manifests::{OWNER, Resource};
-use crate::lab::observer::{is_terminating, node_id};
+use crate::lab::observer::node_id;
 use crate::lab::{Error, Result};
 use crate::scenario::{Glob, NodeTarget, PodTarget, ProcessTarget};
+use crate::simulation::Program;
 
 impl Actor<'_> {
     pub(super) fn program_of(

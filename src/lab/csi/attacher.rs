@@ -1,184 +1,238 @@
-//! A stand-in for the external attacher: it makes the backend match each VolumeAttachment, and
-//! retries with upstream's backoff.
+//! A stand-in for the external attacher. It follows `model::controllers::Attacher` on the wall
+//! clock: it makes the backend match each VolumeAttachment, and retries with upstream's backoff.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::Instant;
 
 use serde_json::{Value, json};
 
 use super::Driver;
 use super::backend::Change;
 use crate::ids::Pair;
+use crate::lab::api::{self, ATTACHMENTS, Api, items, text};
+use crate::lab::{Error, Result};
 
-const POLL_PERIOD: Duration = Duration::from_millis(100);
 const FINALIZER: &str = "external-attacher/volsim";
-
-/// What the attacher needs of the API server.
-pub trait Attachments: Send + Sync {
-    /// The `VolumeAttachmentList`.
-    fn list(&self) -> Result<Value, String>;
-    /// A merge patch of `NAME` or `NAME/status`.
-    fn patch(&self, path: &str, patch: &Value) -> Result<(), String>;
-}
 
 /// One life of the attacher.
 pub struct Attacher {
     driver: Driver,
-    api: Arc<dyn Attachments>,
+    api: Api,
     has_ended: AtomicBool,
+    inbox: Sender<Message>,
 }
 
-struct Attachment {
-    name: String,
-    pair: Pair,
-    has_finalizer: bool,
-    /// None if it is settled.
-    wants: Option<Change>,
+/// What matters of a VolumeAttachment. A change of its error fields alone queues nothing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct State {
+    attached: bool,
+    finalizer: bool,
+    deleting: bool,
 }
 
-/// One name in the work queue.
+enum Message {
+    Changed(String, Option<State>),
+    Synced { name: String, has_succeeded: bool },
+    Stop,
+}
+
+#[derive(Default)]
+struct WorkQueue {
+    items: BTreeMap<String, Item>,
+    queue: VecDeque<String>,
+    busy_workers: u64,
+}
+
 #[derive(Default)]
 struct Item {
-    /// What the last try was for, and that try while it runs. It tells whether it succeeded.
-    tried: Option<Change>,
-    job: Option<JoinHandle<bool>>,
+    seen: Option<State>,
+    is_queued: bool,
+    is_taken: bool,
     failures: u32,
     retry_at: Option<Instant>,
 }
 
 impl Attacher {
-    pub fn start(driver: &Driver, api: Arc<dyn Attachments>) -> Arc<Self> {
+    pub fn start(driver: &Driver, api: &Api) -> Result<Arc<Self>> {
+        let (inbox, messages) = mpsc::channel();
+        let watch = inbox.clone();
+        api.watch(ATTACHMENTS, move |change, object| {
+            let state = (change != api::Change::Deleted).then(|| State::of(&object));
+            let name = text(&object, "/metadata/name").to_owned();
+            match watch.send(Message::Changed(name, state)) {
+                Ok(()) => ControlFlow::Continue(()),
+                Err(_) => ControlFlow::Break(()),
+            }
+        })?;
         let attacher = Arc::new(Self {
             driver: driver.clone(),
-            api,
+            api: api.clone(),
             has_ended: AtomicBool::new(false),
+            inbox,
         });
         let running = attacher.clone();
-        thread::spawn(move || {
-            let mut items = BTreeMap::new();
-            while !running.has_ended() {
-                running.poll(&mut items);
-                thread::sleep(POLL_PERIOD);
-            }
-        });
-        attacher
+        thread::spawn(move || running.run(&messages));
+        Ok(attacher)
     }
 
     /// Calls that it has made go on, and nobody writes down their results.
     pub fn stop(&self) {
         self.has_ended.store(true, Ordering::SeqCst);
+        let _ = self.inbox.send(Message::Stop);
     }
 
-    fn has_ended(&self) -> bool {
-        self.has_ended.load(Ordering::SeqCst)
-    }
-
-    fn poll(self: &Arc<Self>, items: &mut BTreeMap<String, Item>) {
+    fn run(self: Arc<Self>, messages: &Receiver<Message>) {
         let settings = &self.driver.plan().settings.attacher;
-        // Jobs are collected before the list is read, so that the list shows what they wrote.
-        for item in items.values_mut() {
-            let Some(job) = item.job.take_if(|job| job.is_finished()) else {
-                continue;
-            };
-            if job.join().expect("a job does not panic") {
-                *item = Item::default();
-            } else {
-                let delay = settings.retry_initial * (1 << item.failures.min(40));
-                item.retry_at = Some(Instant::now() + delay.min(settings.retry_cap).into());
-                item.failures += 1;
+        let mut work = WorkQueue::default();
+        let mut resync_at = Instant::now() + settings.resync_period.into();
+        loop {
+            let retries = work.items.values().filter_map(|item| item.retry_at);
+            let wake = retries.fold(resync_at, Instant::min);
+            match messages.recv_timeout(wake.saturating_duration_since(Instant::now())) {
+                Ok(Message::Stop) => return,
+                Ok(Message::Changed(name, state)) => {
+                    if std::mem::replace(&mut work.item(&name).seen, state) != state {
+                        work.enqueue(&name);
+                    }
+                }
+                Ok(Message::Synced {
+                    name,
+                    has_succeeded,
+                }) => {
+                    let item = work.item(&name);
+                    if has_succeeded {
+                        item.failures = 0;
+                    } else {
+                        let at = Instant::now() + settings.retry_delay(item.failures).into();
+                        item.retry_at = Some(item.retry_at.map_or(at, |earlier| earlier.min(at)));
+                        item.failures += 1;
+                    }
+                    work.done(name);
+                }
+                Err(_) => {
+                    work.enqueue_due(wake, wake == resync_at);
+                    if wake == resync_at {
+                        resync_at += settings.resync_period.into();
+                    }
+                }
             }
-        }
-        let Ok(list) = self.api.list() else {
-            return;
-        };
-        let mut busy_workers = items.values().filter(|item| item.job.is_some()).count() as u64;
-        for object in list["items"].as_array().into_iter().flatten() {
-            let Some(attachment) = self.read(object) else {
-                continue;
-            };
-            let Some(change) = attachment.wants else {
-                continue;
-            };
-            let item = items.entry(attachment.name.clone()).or_default();
-            // A deletion queues the object, whatever delay it is in.
-            let is_due =
-                item.tried != Some(change) || item.retry_at.is_none_or(|at| at <= Instant::now());
-            if is_due && item.job.is_none() && busy_workers < settings.workers && !self.has_ended()
+            while work.busy_workers < settings.workers
+                && let Some(name) = work.take()
             {
                 let attacher = self.clone();
-                item.job = Some(thread::spawn(move || {
-                    attacher.sync(&attachment, change).is_ok()
-                }));
-                item.tried = Some(change);
-                busy_workers += 1;
+                thread::spawn(move || {
+                    let has_succeeded = attacher.sync(&name).is_ok();
+                    let _ = attacher.inbox.send(Message::Synced {
+                        name,
+                        has_succeeded,
+                    });
+                });
             }
         }
-    }
-
-    fn read(&self, object: &Value) -> Option<Attachment> {
-        let metadata = &object["metadata"];
-        let spec = &object["spec"];
-        let finalizers = metadata["finalizers"].as_array();
-        let wants = if metadata["deletionTimestamp"].is_string() {
-            Some(Change::Detach)
-        } else if object["status"]["attached"] == true {
-            None
-        } else {
-            Some(Change::Attach)
-        };
-        Some(Attachment {
-            name: metadata["name"].as_str()?.to_owned(),
-            pair: Pair {
-                volume: self
-                    .driver
-                    .find_volume(spec["source"]["persistentVolumeName"].as_str()?)?,
-                node: self.driver.find_node(spec["nodeName"].as_str()?)?,
-            },
-            has_finalizer: finalizers.is_some_and(|all| all.iter().any(|one| one == FINALIZER)),
-            wants,
-        })
     }
 
     /// Upstream's `syncVA`.
-    fn sync(&self, attachment: &Attachment, change: Change) -> Result<(), String> {
-        let name = &attachment.name;
-        let status = format!("{name}/status");
-        if change == Change::Attach && !attachment.has_finalizer {
-            self.api
-                .patch(name, &json!({"metadata": {"finalizers": [FINALIZER]}}))?;
-        }
-        let timeout = self.driver.plan().settings.attacher.timeout;
-        let result = self
-            .driver
-            .call_controller(change, attachment.pair, timeout.into());
-        if self.has_ended() {
+    fn sync(&self, name: &str) -> Result<()> {
+        let path = format!("{ATTACHMENTS}/{name}");
+        let Some(object) = self.api.get(&path)? else {
+            return Ok(());
+        };
+        let state = State::of(&object);
+        if state.attached && !state.deleting {
             return Ok(());
         }
-        let Err(error) = result else {
-            return match change {
-                Change::Attach => self.api.patch(
-                    &status,
-                    &json!({"status": {"attached": true, "attachError": null}}),
-                ),
-                Change::Detach => self
-                    .api
-                    .patch(name, &json!({"metadata": {"finalizers": null}})),
-            };
+        let finalizers = |all: &[&str]| json!({"metadata": {"finalizers": all}});
+        if !state.finalizer && self.api.patch(&path, &finalizers(&[FINALIZER]))?.is_none() {
+            return Ok(());
+        }
+        let (change, error_field) = if state.deleting {
+            (Change::Detach, "detachError")
+        } else {
+            (Change::Attach, "attachError")
         };
-        let field = match change {
-            Change::Attach => "attachError",
-            Change::Detach => "detachError",
+        let timeout = self.driver.plan().settings.attacher.timeout.into();
+        let pair = self.pair(&object)?;
+        let result = self.driver.call_controller(change, pair, timeout);
+        if self.has_ended.load(Ordering::SeqCst) {
+            return Ok(());
+        }
+        let set_status = |status| {
+            let path = format!("{path}/status");
+            self.api.patch(&path, &json!({"status": status})).map(drop)
         };
-        let message = format!(
-            "rpc error: code = {} desc = {}",
-            error.code.name(),
-            error.message
-        );
-        self.api
-            .patch(&status, &json!({"status": {field: {"message": message}}}))?;
-        Err(message)
+        match (result, change) {
+            (Ok(()), Change::Attach) => set_status(json!({"attached": true, "attachError": null})),
+            (Ok(()), Change::Detach) => self.api.patch(&path, &finalizers(&[])).map(drop),
+            (Err(error), _) => {
+                let code = error.code.name();
+                let message = format!("rpc error: code = {code} desc = {}", error.message);
+                set_status(json!({error_field: {"message": message}}))?;
+                Err(Error::new(message))
+            }
+        }
+    }
+
+    fn pair(&self, object: &Value) -> Result<Pair> {
+        let volume = text(object, "/spec/source/persistentVolumeName");
+        let node = self.driver.find_node(text(object, "/spec/nodeName"));
+        let found = self.driver.find_volume(volume).zip(node);
+        let (volume, node) = found.ok_or_else(|| Error::new("no such volume or node"))?;
+        Ok(Pair { volume, node })
+    }
+}
+
+impl State {
+    fn of(object: &Value) -> Self {
+        Self {
+            attached: object["status"]["attached"] == true,
+            finalizer: items(object, "/metadata/finalizers").contains(&FINALIZER.into()),
+            deleting: api::is_terminating(object),
+        }
+    }
+}
+
+impl WorkQueue {
+    fn item(&mut self, name: &str) -> &mut Item {
+        self.items.entry(name.to_owned()).or_default()
+    }
+
+    /// A name that a worker has is queued again when the worker is done.
+    fn enqueue(&mut self, name: &str) {
+        let item = self.item(name);
+        if !std::mem::replace(&mut item.is_queued, true) && !item.is_taken {
+            self.queue.push_back(name.to_owned());
+        }
+    }
+
+    fn enqueue_due(&mut self, now: Instant, is_resync: bool) {
+        for name in self.items.keys().cloned().collect::<Vec<_>>() {
+            let retry = self.item(&name).retry_at.take_if(|at| *at <= now);
+            if retry.is_some() || is_resync {
+                self.enqueue(&name);
+            }
+        }
+    }
+
+    fn take(&mut self) -> Option<String> {
+        let name = self.queue.pop_front()?;
+        let item = self.item(&name);
+        item.is_queued = false;
+        item.is_taken = true;
+        self.busy_workers += 1;
+        Some(name)
+    }
+
+    fn done(&mut self, name: String) {
+        self.busy_workers -= 1;
+        let item = self.item(&name);
+        item.is_taken = false;
+        if item.is_queued {
+            self.queue.push_back(name);
+        }
     }
 }

@@ -9,8 +9,10 @@ use std::time::{Duration, Instant};
 
 use super::grpc::Status;
 use super::{Driver, Notice, lock};
-use crate::ids::{Name, NodeId, Pair};
-use crate::model::env::{Call, Effect};
+use crate::ids::{NodeId, Pair};
+use crate::lab::faults::Occasion;
+use crate::lab::seconds_since;
+use crate::model::env::Effect;
 use crate::model::record::{Code, CsiCall, Outcome, Side, Source};
 use crate::study::confirm::DriverCall;
 
@@ -20,17 +22,6 @@ pub struct Order {
     pub pair: Pair,
     pub pod_uid: Option<String>,
     pub timeout: Duration,
-}
-
-#[derive(Clone, Debug)]
-pub struct Fault {
-    pub call: Call,
-    pub node: Option<NodeId>,
-    pub volume: Option<Name>,
-    pub effect: Effect,
-    /// The calls that it has yet to hit, if it ends after some.
-    pub times: Option<u32>,
-    pub until: Option<Instant>,
 }
 
 /// One life of the process that answers calls.
@@ -137,20 +128,10 @@ impl Course {
 }
 
 impl Driver {
-    pub fn add_fault(&self, fault: Fault) {
-        lock(&self.0.faults).push(fault);
-    }
-
-    /// Ends the faults on `call`, or all of them.
-    pub fn clear_faults(&self, call: Option<Call>) {
-        lock(&self.0.faults).retain(|fault| call.is_some_and(|call| call != fault.call));
-    }
-
     /// Every call so far, in the order of their starts.
-    pub fn calls(&self) -> Vec<DriverCall> {
-        let zero = *lock(&self.0.zero);
+    pub fn calls(&self, zero: Instant) -> Vec<DriverCall> {
         let describe = |logged: &Logged| DriverCall {
-            at: logged.started.saturating_duration_since(zero).as_millis() as f64 / 1000.0,
+            at: seconds_since(zero, logged.started),
             call: logged.order.call.what().name().to_owned(),
             node: self.node_name(logged.order.pair.node).to_owned(),
             volume: self.volume_name(logged.order.pair.volume).to_owned(),
@@ -241,19 +222,13 @@ impl Driver {
         course
     }
 
-    /// Uses up one hit of the newest fault that covers this call.
     fn take_fault(&self, order: &Order) -> Option<Effect> {
-        let name = self.plan().volumes[order.pair.volume].label.name;
-        let mut faults = lock(&self.0.faults);
-        let fault = faults.iter_mut().rfind(|fault| {
-            fault.call == order.call.fault()
-                && fault.times != Some(0)
-                && fault.until.is_none_or(|until| Instant::now() < until)
-                && fault.node.is_none_or(|node| node == order.pair.node)
-                && fault.volume.is_none_or(|volume| volume == name)
-        })?;
-        fault.times = fault.times.map(|times| times - 1);
-        Some(fault.effect)
+        self.0.faults.hit(Occasion {
+            call: order.call.fault(),
+            node: Some(order.pair.node),
+            volume: Some(self.plan().volumes[order.pair.volume].label.name),
+            control_plane: order.call.side() == Side::Controller,
+        })
     }
 
     fn open(&self, order: Order) -> usize {

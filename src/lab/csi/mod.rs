@@ -14,12 +14,12 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-pub use attacher::Attachments;
-pub use calls::Fault;
-
+use super::api::Api;
+use super::faults::Faults;
+use super::lock;
 use crate::engine::{Address, Latency, Purpose, Random};
 use crate::ids::{NodeId, Pair, VolumeId};
 use crate::model::node::ProcessEnd;
@@ -35,9 +35,9 @@ pub struct Driver(Arc<Shared>);
 struct Shared {
     plan: Arc<Plan>,
     notify: Box<dyn Fn(Notice) + Send + Sync>,
-    zero: Mutex<Instant>,
+
     random: Mutex<Random>,
-    faults: Mutex<Vec<Fault>>,
+    faults: Faults,
     log: Mutex<Vec<calls::Logged>>,
     /// The true attachments.
     links: Mutex<BTreeSet<Pair>>,
@@ -120,25 +120,21 @@ impl Driver {
     pub fn new(
         plan: Arc<Plan>,
         seed: u64,
+        faults: Faults,
         notify: impl Fn(Notice) + Send + Sync + 'static,
     ) -> Self {
         Self(Arc::new(Shared {
             plan,
             notify: Box::new(notify),
-            zero: Mutex::new(Instant::now()),
+
             random: Mutex::new(Random::new(seed)),
-            faults: Mutex::default(),
+            faults,
             log: Mutex::default(),
             links: Mutex::default(),
             controller: Arc::default(),
             plugins: Mutex::default(),
             attacher: Mutex::default(),
         }))
-    }
-
-    /// Sets time 0 of the timeline.
-    pub fn begin(&self, zero: Instant) {
-        *lock(&self.0.zero) = zero;
     }
 
     /// Starts the node's plugin, unless it runs. `mount_namespace` is such as `/proc/PID/ns/mnt`.
@@ -156,8 +152,12 @@ impl Driver {
     }
 
     /// Starts the attacher, unless it runs.
-    pub fn start_attacher(&self, api: Arc<dyn Attachments>) {
-        lock(&self.0.attacher).get_or_insert_with(|| attacher::Attacher::start(self, api));
+    pub fn start_attacher(&self, api: &Api) -> super::Result<()> {
+        let mut attacher = lock(&self.0.attacher);
+        if attacher.is_none() {
+            *attacher = Some(attacher::Attacher::start(self, api)?);
+        }
+        Ok(())
     }
 
     /// The driver's controller shares the attacher's pod, so its hung locks go too.
@@ -215,9 +215,4 @@ impl Driver {
             .latency(CALL_TIME, Address(0), latency)
             .into()
     }
-}
-
-/// No update here is left half done by a panic, so a poisoned lock still guards good data.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

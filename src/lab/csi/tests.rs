@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::backend::Change;
 use super::*;
+use crate::lab::faults::Fault;
 use crate::model::env::{Call, Effect};
 use crate::model::record::Code;
 use crate::scenario::{BASE, Overrides, Scenario};
@@ -35,7 +36,7 @@ fn plan(set: &[(&str, &str)]) -> Arc<Plan> {
 }
 
 fn driver() -> Driver {
-    Driver::new(plan(&[]), 1, |_| {})
+    Driver::new(plan(&[]), 1, Faults::default(), |_| {})
 }
 
 fn call(driver: &Driver, change: Change, node: &str, timeout: Duration) {
@@ -47,10 +48,11 @@ fn call(driver: &Driver, change: Change, node: &str, timeout: Duration) {
 }
 
 fn break_one_attach(driver: &Driver, effect: Effect) {
-    driver.add_fault(Fault {
+    driver.0.faults.add(Fault {
         call: Call::ControllerPublishVolume,
         node: None,
         volume: None,
+        control_plane: None,
         effect,
         times: Some(1),
         until: None,
@@ -59,7 +61,7 @@ fn break_one_attach(driver: &Driver, effect: Effect) {
 
 fn outcomes(driver: &Driver) -> Vec<String> {
     driver
-        .calls()
+        .calls(std::time::Instant::now())
         .into_iter()
         .map(|call| call.outcome.unwrap())
         .collect()

@@ -272,9 +272,7 @@ impl Attacher {
         if has_succeeded {
             item.failures = 0;
         } else {
-            let delay =
-                (settings.retry_initial * (1 << item.failures.min(40))).min(settings.retry_cap);
-            let at = cx.env.now() + delay;
+            let at = cx.env.now() + settings.retry_delay(item.failures);
             item.failures += 1;
             // The queue keeps the earlier of two times for one name.
             if item.retry_at.is_none_or(|earlier| at < earlier) {

@@ -7,6 +7,7 @@ use super::value::{
     Count, Duration, Flag, Kind, Optional, Period, PeriodRange, Positive, Range, Shape, Text,
     UnknownOrInvalid, camel,
 };
+use crate::engine::Span;
 use crate::model::record::{WaitText, Wording};
 
 settings! {
@@ -122,6 +123,13 @@ settings! {
     }
     findings: FindingSettings { patience: Duration }
     limits: LimitSettings { events: Positive, pods: Positive, mounts: Positive }
+}
+
+impl AttacherSettings {
+    /// The attacher's backoff, after this many earlier failures.
+    pub fn retry_delay(&self, failures: u32) -> Span {
+        (self.retry_initial * (1 << failures.min(40))).min(self.retry_cap)
+    }
 }
 
 impl Settings {

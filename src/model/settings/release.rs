@@ -11,11 +11,13 @@ pub struct Release {
 }
 
 impl Release {
-    pub const OLDEST: Self = Self { minor: 2, patch: 0 };
-    pub const NEWEST: Self = Self {
-        minor: 36,
-        patch: 0,
-    };
+    pub const OLDEST: Self = Self::minor(2);
+    pub const NEWEST: Self = Self::minor(36);
+
+    /// The first release of 1.`minor`.
+    pub const fn minor(minor: u32) -> Self {
+        Self { minor, patch: 0 }
+    }
 }
 
 impl FromStr for Release {

@@ -4,12 +4,19 @@
 
 mod observation;
 mod recording;
+#[cfg(feature = "lab")]
+mod schedules;
 mod simulated;
+
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 pub use observation::{Difference, Line, Observation, SLACK, Section};
-pub use recording::{DriverCall, History, NodeEnd, PodEnd, PodState, Recording};
+pub use recording::{DriverCall, History, NodeEnd, PodEnd, PodEvent, PodState, Recording};
+#[cfg(feature = "lab")]
+pub use schedules::Schedules;
 pub use simulated::simulate;
 
 use crate::scenario::Resolved;
@@ -62,9 +69,10 @@ pub struct Comparison {
 impl Comparison {
     /// Runs the model on `seeds` seeds from its own upwards, and on one at least.
     pub fn new(recording: Recording, model: &Resolved, seeds: u64) -> Result<Self, Limit> {
+        let plan = Arc::new(simulated::pinned(&model.plan));
         let observe = |offset| {
             let seed = model.seed.wrapping_add(offset);
-            Ok((seed, Observation::new(&simulate(&model.plan, seed)?)))
+            Ok((seed, Observation::new(&simulate(&plan, seed)?)))
         };
         let runs: Vec<(u64, Observation)> = (0..seeds.max(1))
             .into_par_iter()
@@ -99,7 +107,7 @@ impl Comparison {
     }
 
     /// A mismatch that the machine's load does not excuse.
-    fn refutes(&self) -> bool {
+    pub fn refutes(&self) -> bool {
         !self.agrees() && self.recording.starved.is_none()
     }
 }
@@ -114,6 +122,8 @@ pub struct Confirmation {
     pub reasons: Vec<String>,
     /// One for each real run, in order.
     pub runs: Vec<Comparison>,
+    /// Where a random schedule that differed was written.
+    pub file: Option<PathBuf>,
 }
 
 impl Confirmation {
@@ -180,6 +190,7 @@ impl Confirmation {
             verdict,
             reasons,
             runs,
+            file: None,
         }
     }
 }

@@ -32,6 +32,9 @@ impl Recording {
 pub struct History {
     /// Every call that reached the CSI driver, in the order of their starts.
     pub calls: Vec<DriverCall>,
+    /// The events about pods, as they were raised. None if the recording did not keep them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub events: Option<Vec<PodEvent>>,
     /// Every pod that ever existed, in order of creation.
     pub pods: Vec<PodEnd>,
     /// Each node at the end.
@@ -52,6 +55,16 @@ pub struct DriverCall {
     pub pod: Option<String>,
     /// [`Self::OK`], [`Self::TIMEOUT`] or a gRPC code such as `Internal`. None if the run ended first.
     pub outcome: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PodEvent {
+    /// In seconds from time 0.
+    pub at: f64,
+    /// The pod's UID.
+    pub pod: String,
+    /// Such as `FailedMount`.
+    pub reason: String,
 }
 
 impl DriverCall {

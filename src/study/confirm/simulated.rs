@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{DriverCall, History, NodeEnd, PodEnd, PodState};
+use super::{DriverCall, History, NodeEnd, PodEnd, PodEvent, PodState};
+use crate::engine::Latency;
 use crate::ids::{NodeId, PodId, RecordId, VolumeId};
 use crate::model::api::{Manifest, Phase, WorkloadKind};
 use crate::model::cluster::Cluster;
 use crate::model::record::{Catalog, Code, Outcome, Record, Sink};
-use crate::scenario::{Action, Plan};
+use crate::scenario::{Action, Plan, Trigger};
 use crate::simulation::{self, Limit, Mode};
 
 /// A run that a limit cut short has no end to compare.
 pub fn simulate(plan: &Arc<Plan>, seed: u64) -> Result<History, Limit> {
-    let mut log = CallLog::default();
+    let mut log = Log::default();
     let finished = simulation::run(plan, Mode { seed, poll: false }, &mut log);
     if let Some(limit) = finished.limit {
         return Err(limit);
@@ -22,6 +23,7 @@ pub fn simulate(plan: &Arc<Plan>, seed: u64) -> Result<History, Limit> {
     let pods = cluster.env.catalog.pods.ids();
     Ok(History {
         calls: log.calls.into_values().collect(),
+        events: Some(log.events),
         pods: pods.filter_map(|pod| pod_end(plan, cluster, pod)).collect(),
         nodes: plan
             .nodes
@@ -31,15 +33,45 @@ pub fn simulate(plan: &Arc<Plan>, seed: u64) -> Result<History, Limit> {
     })
 }
 
-#[derive(Default)]
-struct CallLog {
-    /// By their `Started` records.
-    calls: BTreeMap<RecordId, DriverCall>,
+/// The same plan with each step's times at the middle of their ranges, where the lab takes them.
+/// Few seeds would share any other draw of the real run's.
+pub fn pinned(plan: &Plan) -> Plan {
+    let pin = |latency: &mut Latency| *latency = Latency::fixed(latency.middle());
+    let mut plan = plan.clone();
+    for step in &mut plan.steps {
+        match &mut step.trigger {
+            Trigger::At(time) | Trigger::When { after: time, .. } => pin(time),
+        }
+        step.repeat.iter_mut().for_each(|(gap, _)| pin(gap));
+        for choice in &mut step.choices {
+            match &mut choice.action {
+                Action::Restart { down_for, .. } | Action::Reboot { down_for, .. } => pin(down_for),
+                Action::Partition { lasts, .. } => lasts.iter_mut().for_each(pin),
+                Action::Fault(fault) => fault.lasts.iter_mut().for_each(pin),
+                _ => {}
+            }
+        }
+    }
+    plan
 }
 
-impl Sink for CallLog {
+#[derive(Default)]
+struct Log {
+    /// By their `Started` records.
+    calls: BTreeMap<RecordId, DriverCall>,
+    events: Vec<PodEvent>,
+}
+
+impl Sink for Log {
     fn accept(&mut self, record: &Record, catalog: &Catalog) {
         let subject = record.subject;
+        if let (Some(reason), Some(pod)) = (record.reason, subject.pod) {
+            self.events.push(PodEvent {
+                at: record.at.seconds(),
+                pod: catalog.text(catalog.pods[pod].uid).to_owned(),
+                reason: reason.name().to_owned(),
+            });
+        }
         let (Some(_), Some(outcome), Some(node), Some(volume)) = (
             record.what.csi_call(),
             record.outcome,
@@ -104,13 +136,8 @@ fn pod_end(plan: &Plan, cluster: &Cluster, id: PodId) -> Option<PodEnd> {
 /// The workload that made up this pod's name. A pod that is gone no longer knows its owner, so it is
 /// the one with the longest name that begins the pod's.
 fn generator<'a>(plan: &'a Plan, namespace: &str, pod: &str) -> Option<&'a str> {
-    let choices = plan.steps.iter().flat_map(|step| &step.choices);
-    let applied = choices.filter_map(|choice| match &choice.action {
-        Action::Apply(manifest) => Some(manifest),
-        _ => None,
-    });
     let mut owners = Vec::new();
-    for manifest in plan.manifests.iter().chain(applied) {
+    for manifest in plan.all_manifests() {
         if let Manifest::Pod(new) = manifest
             && plan.names.text(new.key.namespace) == namespace
             && plan.names.text(new.key.name) == pod

@@ -24,6 +24,7 @@ use rayon::prelude::*;
 pub use reproducer::{EXPECT_SEEDS, Reproducer};
 pub use schedule::Generator;
 pub use shrink::Case;
+pub use steps::spelt;
 pub use trial::Rig;
 
 use crate::model::record::FindingKind;

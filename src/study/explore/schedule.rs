@@ -19,7 +19,7 @@ use crate::scenario::{Plan, Trigger};
 /// The seconds of which a burst's gaps and lengths are small multiples.
 const TEMPOS: [u64; 6] = [1, 5, 15, 30, 60, 60];
 /// The start of a burst that is not about the first start of its pod.
-const QUIET_START: u64 = 60;
+const QUIET_START: Span = Span::from_secs(60);
 /// How long after the scenario's last timed step a burst may begin. Later, nothing is any different.
 const WINDOW: Span = Span::from_secs(10 * 60);
 const GIVE_UP_MAX: Span = Span::from_secs(2 * 3600);
@@ -45,6 +45,7 @@ const CONTROL_REQUESTS: [Call; 7] = [
 pub struct Generator<'a> {
     survey: &'a Survey,
     kinds: &'a FaultKinds,
+    quiet_start: Span,
     /// The time within which bursts begin.
     window: Span,
     /// How long the cluster takes to give up on a node: to evict its pods, and then to force a detach.
@@ -91,8 +92,18 @@ impl<'a> Generator<'a> {
         Self {
             survey,
             kinds,
+            quiet_start: QUIET_START,
             window,
             give_up,
+        }
+    }
+
+    /// Makes bursts begin between these times, unless they are about a pod's first start.
+    pub fn within(self, quiet_start: Span, window: Span) -> Self {
+        Self {
+            quiet_start,
+            window,
+            ..self
         }
     }
 
@@ -107,8 +118,8 @@ impl<'a> Generator<'a> {
             return steps;
         }
         let bursts = dice.pick(&[1, 1, 1, 2, 2, 3]);
-        let room =
-            (self.window.nanos() / Span::from_secs(1).nanos()).saturating_sub(QUIET_START) / bursts;
+        let quiet_start = self.quiet_start.seconds() as u64;
+        let room = (self.window.seconds() as u64).saturating_sub(quiet_start) / bursts;
         for position in 0..bursts {
             let target = self.pick_target(&mut dice);
             let volume = target
@@ -120,7 +131,7 @@ impl<'a> Generator<'a> {
             let start = if is_first_start {
                 0
             } else {
-                QUIET_START + position * room + dice.below(room)
+                quiet_start + position * room + dice.below(room)
             };
             let (generator, dice, steps) = (self, &mut dice, &mut steps);
             Burst {
