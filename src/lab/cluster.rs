@@ -17,7 +17,7 @@ use super::manifests::{Manifests, Resource};
 use super::observer::Observer;
 use super::proxy::Proxy;
 use super::shell::Reader;
-use super::sighting::Sighting;
+use super::sighting::News;
 use super::{Context, Error, Result, image};
 use crate::ids::{IdVec, NodeId};
 use crate::model::api::{Manifest, ObjectKey};
@@ -48,21 +48,14 @@ pub struct Cluster {
 
 impl Cluster {
     /// Returns once every node that has joined is ready and every claim bound. There are no pods yet.
-    pub fn boot(
-        plan: Arc<Plan>,
-        release: Release,
-        seed: u64,
-    ) -> Result<(Self, Receiver<Sighting>)> {
+    pub fn boot(plan: Arc<Plan>, release: Release, seed: u64) -> Result<(Self, Receiver<News>)> {
         image::build()?;
         let control_plane = ControlPlane::start(&plan, release)?;
         let api = control_plane.api.clone();
-        let (sender, sightings) = mpsc::channel();
+        let (sender, news) = mpsc::channel();
         let observer = Observer::start(plan.clone(), &api, sender)?;
-        let listener = observer.clone();
         let faults = Faults::default();
-        let driver = Driver::new(plan.clone(), seed, faults.clone(), move |notice| {
-            listener.see_driver(notice);
-        });
+        let driver = Driver::new(plan.clone(), seed, faults.clone(), observer.clone());
         let mut cluster = Self {
             plan: plan.clone(),
             api,
@@ -87,7 +80,7 @@ impl Cluster {
         cluster.wait_for_claims()?;
         thread::sleep(SETTLING);
         cluster.check()?;
-        Ok((cluster, sightings))
+        Ok((cluster, news))
     }
 
     /// False if it runs already, or its machine is off.
@@ -97,7 +90,10 @@ impl Cluster {
                 let (api, reader) = (self.api_of(program)?, self.reader(None));
                 self.control_plane.start_attach_detach(&api, reader)
             }
-            Program::Kubelet(node) => self.machines[node].start_kubelet(),
+            Program::Kubelet(node) => {
+                self.observer.see_kubelet(node, self.machines[node].is_on());
+                self.machines[node].start_kubelet()
+            }
             Program::Attacher => {
                 self.driver.start_attacher(&self.api_of(program)?)?;
                 Ok(self.driver_parts.insert(program))
@@ -117,7 +113,10 @@ impl Cluster {
     pub fn stop(&mut self, program: Program, how: ProcessEnd) -> Result<bool> {
         match program {
             Program::Controller => self.control_plane.stop_attach_detach(),
-            Program::Kubelet(node) => self.machines[node].stop_kubelet(),
+            Program::Kubelet(node) => {
+                self.observer.see_kubelet(node, false);
+                self.machines[node].stop_kubelet()
+            }
             Program::Attacher => {
                 self.driver.stop_attacher();
                 Ok(self.driver_parts.remove(&program))

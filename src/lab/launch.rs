@@ -118,8 +118,8 @@ fn carry_out(order: Order) -> Result<Recording> {
     let release: Release = order.release.parse().map_err(Error::new)?;
     isolate(order.logs.as_deref())?;
     let plan = provisioning::provisioned(&resolved.plan);
-    let (mut cluster, sightings) = Cluster::boot(plan.into(), release, resolved.seed)?;
-    let played = timeline::play(&mut cluster, &sightings)?;
+    let (mut cluster, news) = Cluster::boot(plan.into(), release, resolved.seed)?;
+    let played = timeline::play(&mut cluster, &news)?;
     Ok(Recording {
         format_version: Recording::FORMAT_VERSION,
         scenario: resolved.name,

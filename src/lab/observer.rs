@@ -1,24 +1,27 @@
 //! What the lab sees happen in the API, the driver and the logs, in the model's words.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
 use super::api::{Api, Change, PODS, is_terminating, text};
-use super::csi::Notice;
+use super::csi::{Notice, Witness};
 use super::log_lines::Line;
 use super::manifests::OWNER;
-use super::sighting::Sighting;
+use super::sighting::{News, Sighting};
 use super::{Result, lock};
 use crate::ids::NodeId;
 use crate::model::record::{Outcome, Reason, Source, What};
 use crate::scenario::{Plan, Trigger};
 use crate::study::confirm::{PodEnd, PodEvent, PodState};
 
+/// How long after a call arrives the log may still have to tell of its operation.
+const LOG_LAG: Duration = Duration::from_millis(20);
 /// The longest that a call waits for the steps that its start triggers.
 const HOLD_MAX: Duration = Duration::from_secs(1);
 
@@ -26,7 +29,7 @@ const HOLD_MAX: Duration = Duration::from_secs(1);
 pub struct Observer {
     plan: Arc<Plan>,
     seen: Arc<Mutex<Seen>>,
-    sightings: Sender<Sighting>,
+    news: Sender<News>,
 }
 
 #[derive(Default)]
@@ -35,8 +38,7 @@ struct Seen {
     pods: Vec<SeenPod>,
     /// Each with the position of its pod.
     events: Vec<(Instant, usize, Reason)>,
-    /// The operations that have reached the driver and have not ended.
-    calling: BTreeSet<Attempt>,
+    is_kubelet_running: BTreeMap<NodeId, bool>,
     /// The pods' own volumes that have been set up, after which a success is a remount.
     mounted: BTreeSet<Attempt>,
 }
@@ -56,11 +58,11 @@ struct Attempt {
 }
 
 impl Observer {
-    pub fn start(plan: Arc<Plan>, api: &Api, sightings: Sender<Sighting>) -> Result<Self> {
+    pub fn start(plan: Arc<Plan>, api: &Api, news: Sender<News>) -> Result<Self> {
         let observer = Self {
             plan,
             seen: Arc::default(),
-            sightings,
+            news,
         };
         let watcher = observer.clone();
         api.watch(PODS, move |change, pod| {
@@ -85,37 +87,8 @@ impl Observer {
         seen.events.iter().map(event).collect()
     }
 
-    /// In the model, a step that waits for the start of a call runs before the call does anything.
-    /// So it does here: this returns once such steps have run.
-    pub fn see_driver(&self, notice: Notice) {
-        let mut seen = lock(&self.seen);
-        let mut pods = seen.pods.iter();
-        let volume = self.plan.volumes[notice.volume].label.name;
-        let call = Attempt {
-            what: notice.what,
-            node: Some(notice.node),
-            pod: pods.position(|pod| Some(&pod.end.uid) == notice.pod_uid.as_ref()),
-            volume: Some(self.plan.names.text(volume).to_owned()),
-        };
-        let mut sightings = vec![seen.sighting(&call, notice.source, notice.outcome)];
-        let has_started = notice.outcome == Some(Outcome::Started);
-        if let Some(what) = notice.what.csi_call().map(|call| call.operation())
-            && has_started
-            && begins_with_its_call(what)
-        {
-            let operation = Attempt { what, ..call };
-            sightings.push(seen.sighting(&operation, notice.source, notice.outcome));
-            seen.calling.insert(operation);
-        }
-        drop(seen);
-
-        let (hold, released) = mpsc::channel();
-        for mut sighting in sightings {
-            sighting.hold = (has_started && self.is_awaited(&sighting)).then(|| hold.clone());
-            self.report(sighting);
-        }
-        drop(hold);
-        let _ = released.recv_timeout(HOLD_MAX);
+    pub fn see_kubelet(&self, node: NodeId, is_running: bool) {
+        lock(&self.seen).is_kubelet_running.insert(node, is_running);
     }
 
     /// Reads a line of a node's kubelet, or with None of the attach/detach controller.
@@ -145,23 +118,11 @@ impl Observer {
             pod: pod.filter(|_| kubelet.is_some() && what != What::UnmountDevice),
             volume: volume.filter(|_| what.is_operation()).map(str::to_owned),
         };
-        let is_persistent = line.persistent_volume().is_some();
-        let outcomes: &[Outcome] = match outcome {
-            Outcome::Started if is_persistent && begins_with_its_call(what) => &[],
-            _ if is_persistent && begins_with_its_call(what) && !seen.calling.remove(&attempt) => {
-                &[Outcome::Started, outcome]
-            }
-            Outcome::Ok
-                if !is_persistent
-                    && what == What::MountVolume
-                    && !seen.mounted.insert(attempt.clone()) =>
-            {
-                &[]
-            }
-            _ => &[outcome],
-        };
-        let source = kubelet.map_or(Source::Controller, |_| Source::Kubelet);
-        for &outcome in outcomes {
+        let is_remount = (what, outcome) == (What::MountVolume, Outcome::Ok)
+            && line.persistent_volume().is_none()
+            && !seen.mounted.insert(attempt.clone());
+        if !is_remount {
+            let source = kubelet.map_or(Source::Controller, |_| Source::Kubelet);
             self.report(seen.sighting(&attempt, source, Some(outcome)));
         }
     }
@@ -197,7 +158,6 @@ impl Observer {
                     node: end.node.as_ref().and_then(|name| node_id(&self.plan, name)),
                     pod: Some(end.name.clone()),
                     volume: None,
-                    hold: None,
                 });
             }
         }
@@ -205,15 +165,57 @@ impl Observer {
         pod.end = end;
     }
 
-    fn is_awaited(&self, sighting: &Sighting) -> bool {
-        self.plan.steps.iter().any(|step| {
-            matches!(&step.trigger, Trigger::When { pattern, .. } if sighting.matches(pattern, &self.plan))
+    /// Whether a step waits for the start of such an attempt.
+    fn awaits_start(&self, is_it: impl Fn(What) -> bool) -> bool {
+        self.plan.steps.iter().any(|step| match &step.trigger {
+            Trigger::When { pattern, .. } => {
+                pattern.what.is_some_and(&is_it)
+                    && pattern.outcome.is_none_or(|own| own == Outcome::Started)
+            }
+            Trigger::At(_) => false,
         })
+    }
+
+    /// Returns once the steps that are due have run.
+    fn wait_for_steps(&self) {
+        let (hold, released) = mpsc::channel();
+        let _ = self.news.send(News::Waiting(hold));
+        let _ = released.recv_timeout(HOLD_MAX);
     }
 
     fn report(&self, sighting: Sighting) {
         // Nobody listens once the timeline has ended.
-        let _ = self.sightings.send(sighting);
+        let _ = self.news.send(News::Seen(sighting));
+    }
+}
+
+/// In the model, a step that waits for a start runs before the attempt does anything. For real that
+/// is a race of milliseconds, which the driver lets the step win.
+impl Witness for Observer {
+    fn admits(&self, node: NodeId) -> bool {
+        if !self.awaits_start(What::is_operation) {
+            return true;
+        }
+        thread::sleep(LOG_LAG);
+        self.wait_for_steps();
+        lock(&self.seen).is_kubelet_running.get(&node) == Some(&true)
+    }
+
+    fn see(&self, notice: Notice) {
+        let seen = lock(&self.seen);
+        let mut pods = seen.pods.iter();
+        let volume = self.plan.volumes[notice.volume].label.name;
+        let call = Attempt {
+            what: notice.what,
+            node: Some(notice.node),
+            pod: pods.position(|pod| Some(&pod.end.uid) == notice.pod_uid.as_ref()),
+            volume: Some(self.plan.names.text(volume).to_owned()),
+        };
+        self.report(seen.sighting(&call, notice.source, notice.outcome));
+        drop(seen);
+        if notice.outcome == Some(Outcome::Started) && self.awaits_start(|what| what == call.what) {
+            self.wait_for_steps();
+        }
     }
 }
 
@@ -226,7 +228,6 @@ impl Seen {
             node: attempt.node,
             pod: attempt.pod.map(|pod| self.pods[pod].end.name.clone()),
             volume: attempt.volume.clone(),
-            hold: None,
         }
     }
 
@@ -242,12 +243,6 @@ impl Seen {
             (node.is_none() || node == own) && is_it(&format!("{}/{}", end.namespace, end.name))
         })
     }
-}
-
-/// In the model these start in the same instant as their driver call. Their real log lines come a
-/// few milliseconds earlier, so the call stands for their start.
-fn begins_with_its_call(operation: What) -> bool {
-    matches!(operation, What::UnmountVolume | What::UnmountDevice)
 }
 
 pub fn node_id(plan: &Plan, name: &str) -> Option<NodeId> {

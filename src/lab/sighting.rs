@@ -11,6 +11,13 @@ use crate::scenario::{Glob, Pattern, Plan};
 /// Older kubelets do not log in so many words when they start and stop a pod's containers.
 const LOGS_CONTAINERS: Release = Release::minor(22);
 
+/// What the timeline is told.
+pub enum News {
+    Seen(Sighting),
+    /// A call waits for the steps that are due, until this is dropped.
+    Waiting(Sender<()>),
+}
+
 pub struct Sighting {
     pub what: What,
     pub source: Option<Source>,
@@ -18,8 +25,6 @@ pub struct Sighting {
     pub node: Option<NodeId>,
     pub pod: Option<String>,
     pub volume: Option<String>,
-    /// While this lives, the driver holds the call that was seen to start.
-    pub hold: Option<Sender<()>>,
 }
 
 impl Sighting {

@@ -8,7 +8,7 @@ use super::actions::{Actor, Later, Missed};
 use super::cluster::Cluster;
 
 use super::load::{self, Load};
-use super::sighting::Sighting;
+use super::sighting::{News, Sighting};
 use super::{Error, Result};
 use crate::engine::Latency;
 use crate::ids::NodeId;
@@ -49,7 +49,7 @@ struct Timeline<'a> {
 }
 
 /// Returns when the scenario's time is up.
-pub fn play(cluster: &mut Cluster, sightings: &Receiver<Sighting>) -> Result<Played> {
+pub fn play(cluster: &mut Cluster, news: &Receiver<News>) -> Result<Played> {
     let plan = cluster.plan.clone();
     let zero = Instant::now();
 
@@ -69,8 +69,9 @@ pub fn play(cluster: &mut Cluster, sightings: &Receiver<Sighting>) -> Result<Pla
         let next = timeline.agenda.first_key_value();
         let next = next.map(|(&(due, _), _)| due).filter(|&due| due <= end);
         let wait = next.unwrap_or(end).saturating_sub(zero.elapsed());
-        match (sightings.recv_timeout(wait), next) {
-            (Ok(sighting), _) => timeline.see(sighting)?,
+        match (news.recv_timeout(wait), next) {
+            (Ok(News::Seen(sighting)), _) => timeline.see(&sighting)?,
+            (Ok(News::Waiting(_hold)), _) => timeline.run_due()?,
             (Err(_), Some(_)) => timeline.run_next()?,
             (Err(_), None) => break,
         }
@@ -111,7 +112,7 @@ impl Timeline<'_> {
         self.schedule(Duration::ZERO, Job::Sample);
     }
 
-    fn see(&mut self, sighting: Sighting) -> Result<()> {
+    fn see(&mut self, sighting: &Sighting) -> Result<()> {
         for (index, step) in self.plan.steps.iter().enumerate() {
             if let Trigger::When {
                 pattern,
@@ -132,14 +133,16 @@ impl Timeline<'_> {
         if sighting.what == What::PodGone {
             self.actor.replace_pods()?;
         }
-        // The driver waits for the steps that are due at once.
+        Ok(())
+    }
+
+    fn run_due(&mut self) -> Result<()> {
         let now = self.zero.elapsed();
-        while sighting.hold.is_some()
-            && self
-                .agenda
-                .keys()
-                .next()
-                .is_some_and(|&(due, _)| due <= now)
+        while self
+            .agenda
+            .keys()
+            .next()
+            .is_some_and(|&(due, _)| due <= now)
         {
             self.run_next()?;
         }

@@ -87,7 +87,7 @@ impl Driver {
             }
         };
         drop(links);
-        (self.0.notify)(Notice {
+        self.0.witness.see(Notice {
             what,
             source: Source::Storage,
             outcome: None,

@@ -241,7 +241,7 @@ impl Driver {
             ending: None,
         });
         drop(log);
-        (self.0.notify)(notice);
+        self.0.witness.see(notice);
         index
     }
 
@@ -259,7 +259,7 @@ impl Driver {
         };
         let notice = notice(&log[index].order, outcome);
         drop(log);
-        (self.0.notify)(notice);
+        self.0.witness.see(notice);
     }
 }
 

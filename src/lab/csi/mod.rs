@@ -34,7 +34,7 @@ pub struct Driver(Arc<Shared>);
 
 struct Shared {
     plan: Arc<Plan>,
-    notify: Box<dyn Fn(Notice) + Send + Sync>,
+    witness: Box<dyn Witness>,
 
     random: Mutex<Random>,
     faults: Faults,
@@ -44,6 +44,13 @@ struct Shared {
     controller: Arc<calls::Server>,
     plugins: Mutex<BTreeMap<NodeId, Arc<plugin::Plugin>>>,
     attacher: Mutex<Option<Arc<attacher::Attacher>>>,
+}
+
+/// Who is told what the driver does, from any of its threads.
+pub trait Witness: Send + Sync {
+    /// Asked when a node's call arrives. If not, its caller died as it was sent, and it never came.
+    fn admits(&self, node: NodeId) -> bool;
+    fn see(&self, notice: Notice);
 }
 
 /// The start or end of a call, or a disk that came or went: what the model would record.
@@ -116,16 +123,15 @@ fn driver_name(plan: &Plan) -> &str {
 }
 
 impl Driver {
-    /// `notify` may be called from any thread.
     pub fn new(
         plan: Arc<Plan>,
         seed: u64,
         faults: Faults,
-        notify: impl Fn(Notice) + Send + Sync + 'static,
+        witness: impl Witness + 'static,
     ) -> Self {
         Self(Arc::new(Shared {
             plan,
-            notify: Box::new(notify),
+            witness: Box::new(witness),
 
             random: Mutex::new(Random::new(seed)),
             faults,

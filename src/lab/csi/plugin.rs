@@ -219,6 +219,9 @@ impl Plugin {
         order: Order,
         work: impl FnOnce(&Self) -> io::Result<()> + Send + 'static,
     ) -> Result<(), Status> {
+        if !self.driver.0.witness.admits(self.node) || self.server.has_ended() {
+            return Err(Status::new(Code::Unavailable, "the connection has ended"));
+        }
         let takes = self.driver.draw_time(order.call, order.pair.volume);
         let plugin = self.clone();
         // A driver reports what the system told it as a final error.

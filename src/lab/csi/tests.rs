@@ -35,8 +35,18 @@ fn plan(set: &[(&str, &str)]) -> Arc<Plan> {
     scenario.resolve(BASE, &overrides).unwrap().plan
 }
 
+struct Nobody;
+
+impl Witness for Nobody {
+    fn admits(&self, _: NodeId) -> bool {
+        true
+    }
+
+    fn see(&self, _: Notice) {}
+}
+
 fn driver() -> Driver {
-    Driver::new(plan(&[]), 1, Faults::default(), |_| {})
+    Driver::new(plan(&[]), 1, Faults::default(), Nobody)
 }
 
 fn call(driver: &Driver, change: Change, node: &str, timeout: Duration) {

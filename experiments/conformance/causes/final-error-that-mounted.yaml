@@ -1,0 +1,21 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: final-error-that-mounted}
+spec:
+  description: The driver mounts and answers with a final error, and the pod leaves.
+  duration: 100s
+  kubernetes: "1.34.3"
+  nodes: [{name: node-a}]
+  timeline:
+    - {at: 0s, do: fault, call: NodeStageVolume, result: error, takesEffect: true}
+    - {at: 35s, do: scale, object: statefulset/db, replicas: 0}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db}
+spec:
+  replicas: 1
+  template:
+    spec:
+      containers: [{name: db, image: db, volumeMounts: [{name: data, mountPath: /data}]}]
+  volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce]}}]
