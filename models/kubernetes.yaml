@@ -234,10 +234,10 @@ populator.keepsTerminated:
   value: false
 populator.sparesStoppingAtStart:
   means: After a restart, a pod that is still stopping keeps its volumes.
-  source: "#113979"
+  source: "#114326; backports #114733, #114732, #114730; their patch levels follow from their dates"
   value: false
   changes:
-    - {in: "1.25", to: true}
+    - {in: "1.27", to: true, backports: ["1.24.10", "1.25.6", "1.26.1"]}
 populator.waitsForClaims:
   means: After a restart nothing is unmounted until every volume has resolved.
   source: "proposed in #120150"
@@ -317,6 +317,12 @@ mount.enforcesOncePod:
   value: false
   changes:
     - {in: "1.22", to: true}
+mount.readsClaim:
+  means: After a CSI volume is set up, its claim is read to see whether it must grow. If that fails, so does the mount.
+  source: "`expandVolumeDuringMount`. Older releases read it at other moments, which are not modelled"
+  value: false
+  changes:
+    - {in: "1.24", to: true}
 
 unmount.uncertainOnFailure:
   means: A failed unmount leaves the mount uncertain.
@@ -398,6 +404,10 @@ nodeStatus.readsCache:
   value: false
   changes:
     - {in: "1.31", to: true}
+nodeStatus.tries:
+  means: How often one round tries to write the status, each time at once.
+  source: "`nodeStatusUpdateRetry`"
+  value: 5
 nodeStatus.onChange:
   means: A change in the volumes in use starts a round at once.
   source: a strategy
@@ -932,6 +942,12 @@ scheduler.burst:
   source: kube-scheduler defaults
   value: 100
 
+workloads.countsTerminating:
+  means: A ReplicaSet's status counts its terminating pods, so a Recreate rollout goes on once they have stopped. Otherwise it waits until they are gone.
+  source: the feature gate DeploymentReplicaSetTerminatingReplicas
+  value: false
+  changes:
+    - {in: "1.35", to: true}
 workloads.qps:
   means: API requests a second of the workload controllers, taken together.
   source: kube-controller-manager defaults
@@ -953,6 +969,10 @@ api.timeout:
   means: How long a request that gets no answer takes to fail.
   source: the kubelet's heartbeat client
   value: 10s
+api.reconnectLimit:
+  means: The longest that a kubelet's watches take to resume after a partition. They take no longer than they have been held up.
+  source: the cap of the reflector's backoff in client-go. The even spread below it is assumed
+  value: 30s
 
 kernel.busyInAnyNamespace:
   means: A mount point in any namespace cannot be removed or renamed.

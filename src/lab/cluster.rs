@@ -12,6 +12,7 @@ use super::api::{ATTACHMENTS, Api, NODES, items, text};
 use super::control_plane::ControlPlane;
 use super::csi::Driver;
 use super::faults::Faults;
+use super::load::Yielding;
 use super::machine::{KubeletSetup, Machine};
 use super::manifests::{Manifests, Resource};
 use super::observer::Observer;
@@ -41,7 +42,7 @@ pub struct Cluster {
     pub faults: Faults,
     pub machines: IdVec<NodeId, Machine>,
     pub observer: Observer,
-    control_plane: ControlPlane,
+    pub control_plane: ControlPlane,
     /// The parts of the driver that run.
     driver_parts: BTreeSet<Program>,
 }
@@ -49,6 +50,7 @@ pub struct Cluster {
 impl Cluster {
     /// Returns once every node that has joined is ready and every claim bound. There are no pods yet.
     pub fn boot(plan: Arc<Plan>, release: Release, seed: u64) -> Result<(Self, Receiver<News>)> {
+        let yielding = Yielding::begin();
         image::build()?;
         let control_plane = ControlPlane::start(&plan, release)?;
         let api = control_plane.api.clone();
@@ -78,6 +80,7 @@ impl Cluster {
             }
         }
         cluster.wait_for_claims()?;
+        drop(yielding);
         thread::sleep(SETTLING);
         cluster.check()?;
         Ok((cluster, news))
@@ -91,7 +94,9 @@ impl Cluster {
                 self.control_plane.start_attach_detach(&api, reader)
             }
             Program::Kubelet(node) => {
-                self.observer.see_kubelet(node, self.machines[node].is_on());
+                if self.machines[node].is_on() {
+                    self.observer.see_kubelet_start(node);
+                }
                 self.machines[node].start_kubelet()
             }
             Program::Attacher => {
@@ -112,10 +117,15 @@ impl Cluster {
     /// False if it does not run.
     pub fn stop(&mut self, program: Program, how: ProcessEnd) -> Result<bool> {
         match program {
-            Program::Controller => self.control_plane.stop_attach_detach(),
+            Program::Controller => {
+                let stopped = self.control_plane.stop_attach_detach();
+                self.observer.see_death(None);
+                stopped
+            }
             Program::Kubelet(node) => {
-                self.observer.see_kubelet(node, false);
-                self.machines[node].stop_kubelet()
+                let stopped = self.machines[node].stop_kubelet();
+                self.observer.see_death(Some(node));
+                stopped
             }
             Program::Attacher => {
                 self.driver.stop_attacher();

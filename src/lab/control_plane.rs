@@ -28,6 +28,7 @@ pub struct ControlPlane {
     release: Release,
     /// What no step stops.
     daemons: Vec<Daemon>,
+    manager: Daemon,
     attach_detach: Option<Daemon>,
 }
 
@@ -76,7 +77,8 @@ impl ControlPlane {
         Ok(Self {
             api,
             release,
-            daemons: vec![etcd, server, manager, scheduler],
+            daemons: vec![etcd, server, scheduler],
+            manager,
             attach_detach: None,
         })
     }
@@ -106,10 +108,16 @@ impl ControlPlane {
         Ok(stopped.is_some())
     }
 
+    /// While they are paused, the workload controllers react to nothing.
+    pub fn set_workloads_paused(&self, is_paused: bool) -> Result<()> {
+        self.manager.set_paused(is_paused)
+    }
+
     /// Fails if a program has ended by itself.
     pub fn check(&mut self) -> Result<()> {
         let mut all = self.daemons.iter_mut().chain(&mut self.attach_detach);
-        all.try_for_each(Daemon::check)
+        all.try_for_each(Daemon::check)?;
+        self.manager.check()
     }
 }
 

@@ -5,6 +5,8 @@ use std::sync::Mutex;
 use std::time::Duration;
 use std::{fs, thread};
 
+use rustix::process::{getpriority_pgrp, setpgid, setpriority_pgrp};
+
 /// How often [`Load::sample`] is to be called.
 pub const PERIOD: Duration = Duration::from_secs(1);
 
@@ -12,10 +14,12 @@ pub const PERIOD: Duration = Duration::from_secs(1);
 const BUSY_PERCENT: u64 = 95;
 const WINDOW: usize = 5;
 
+const NICEST: i32 = 19;
+
 const LATENESS_MAX: Duration = Duration::from_secs(1);
 
 /// A cluster starts only when the processors have been this idle for a period.
-const ROOM_PERCENT: u64 = 40;
+const ROOM_PERCENT: u64 = 30;
 /// Or after so many, since the load may be somebody else's.
 const WAITS_MAX: usize = 60;
 /// How long a cluster that starts takes to show in the load.
@@ -62,6 +66,31 @@ impl Gate {
     }
 }
 
+/// While this lives, the lab's processes get only the time that others leave. So a cluster that
+/// starts does not starve those that run.
+pub struct Yielding(Option<i32>);
+
+impl Yielding {
+    pub fn begin() -> Self {
+        let lower = || {
+            setpgid(None, None)?;
+            let own = getpriority_pgrp(None)?;
+            // This fails if the priority could not be raised again.
+            setpriority_pgrp(None, own - 1)?;
+            setpriority_pgrp(None, NICEST).map(|()| own)
+        };
+        Self(lower().ok())
+    }
+}
+
+impl Drop for Yielding {
+    fn drop(&mut self) {
+        if let Some(own) = self.0 {
+            setpriority_pgrp(None, own).expect("it was raised before");
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Load {
     samples: VecDeque<Ticks>,
@@ -73,6 +102,8 @@ pub struct Load {
 #[derive(Clone, Copy)]
 struct Ticks {
     idle: u64,
+    /// Of processes that yield to others.
+    nice: u64,
     all: u64,
 }
 
@@ -83,6 +114,7 @@ impl Ticks {
         let times: Vec<u64> = words.map_while(|word| word.parse().ok()).collect();
         Some(Self {
             idle: *times.get(3)?,
+            nice: times[1],
             all: times.iter().sum(),
         })
     }
@@ -114,6 +146,11 @@ impl Load {
     fn add(&mut self, now: Duration, stat: &str) {
         let Some(ticks) = Ticks::parse(stat) else {
             return;
+        };
+        // A cluster could have had that time too.
+        let ticks = Ticks {
+            idle: ticks.idle + ticks.nice,
+            ..ticks
         };
         self.samples.push_back(ticks);
         if self.samples.len() > WINDOW

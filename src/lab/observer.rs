@@ -38,7 +38,9 @@ struct Seen {
     pods: Vec<SeenPod>,
     /// Each with the position of its pod.
     events: Vec<(Instant, usize, Reason)>,
-    is_kubelet_running: BTreeMap<NodeId, bool>,
+    running_kubelets: BTreeSet<NodeId>,
+    /// For each log, the starts of each attempt less its ends. An end may be logged before its start.
+    open: BTreeMap<Option<NodeId>, BTreeMap<Attempt, i32>>,
     /// The pods' own volumes that have been set up, after which a success is a remount.
     mounted: BTreeSet<Attempt>,
 }
@@ -87,8 +89,20 @@ impl Observer {
         seen.events.iter().map(event).collect()
     }
 
-    pub fn see_kubelet(&self, node: NodeId, is_running: bool) {
-        lock(&self.seen).is_kubelet_running.insert(node, is_running);
+    pub fn see_kubelet_start(&self, node: NodeId) {
+        lock(&self.seen).running_kubelets.insert(node);
+    }
+
+    /// A node's kubelet, or with None the attach/detach controller, has died. As in the model, all
+    /// that it was in the middle of has failed.
+    pub fn see_death(&self, kubelet: Option<NodeId>) {
+        let mut seen = lock(&self.seen);
+        seen.running_kubelets.retain(|&node| Some(node) != kubelet);
+        for (attempt, open) in seen.open.remove(&kubelet).unwrap_or_default() {
+            if open > 0 {
+                self.report(seen.sighting(&attempt, source(kubelet), Some(Outcome::Failed)));
+            }
+        }
     }
 
     /// Reads a line of a node's kubelet, or with None of the attach/detach controller.
@@ -122,8 +136,14 @@ impl Observer {
             && line.persistent_volume().is_none()
             && !seen.mounted.insert(attempt.clone());
         if !is_remount {
-            let source = kubelet.map_or(Source::Controller, |_| Source::Kubelet);
-            self.report(seen.sighting(&attempt, source, Some(outcome)));
+            self.report(seen.sighting(&attempt, source(kubelet), Some(outcome)));
+            let open = seen
+                .open
+                .entry(kubelet)
+                .or_default()
+                .entry(attempt)
+                .or_default();
+            *open += if outcome == Outcome::Started { 1 } else { -1 };
         }
     }
 
@@ -198,7 +218,7 @@ impl Witness for Observer {
         }
         thread::sleep(LOG_LAG);
         self.wait_for_steps();
-        lock(&self.seen).is_kubelet_running.get(&node) == Some(&true)
+        lock(&self.seen).running_kubelets.contains(&node)
     }
 
     fn see(&self, notice: Notice) {
@@ -243,6 +263,10 @@ impl Seen {
             (node.is_none() || node == own) && is_it(&format!("{}/{}", end.namespace, end.name))
         })
     }
+}
+
+fn source(kubelet: Option<NodeId>) -> Source {
+    kubelet.map_or(Source::Controller, |_| Source::Kubelet)
 }
 
 pub fn node_id(plan: &Plan, name: &str) -> Option<NodeId> {

@@ -113,6 +113,15 @@ impl Daemon {
         Ok(())
     }
 
+    pub fn set_paused(&self, is_paused: bool) -> Result<()> {
+        let signal = if is_paused {
+            Signal::STOP
+        } else {
+            Signal::CONT
+        };
+        kill_process(Pid::from_child(&self.child), signal).context(&self.name)
+    }
+
     pub fn kill(mut self) -> Result<()> {
         self.child.kill().context(&self.name)?;
         self.child.wait().context(&self.name)?;

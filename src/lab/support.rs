@@ -7,6 +7,7 @@ use super::machine::KUBELET_ROOT;
 use super::sighting::Sighting;
 use super::{csi, provisioning};
 
+use crate::engine::Span;
 use crate::linux::{Op, OpKind};
 use crate::model::api::{
     Binding, ClaimSource, Manifest, MountPropagation, PodSpec, Role, VolumeSource,
@@ -36,6 +37,9 @@ const FREE_SETTINGS: [&str; 7] = [
     "pod.cgroups",
     "csi.provisioning",
 ];
+
+/// A longer change of ownership would show in the comparison.
+const WALK_MAX: Span = Span::from_secs(5);
 
 const CERTAIN: u32 = 1_000_000;
 
@@ -177,10 +181,20 @@ impl Check<'_> {
     fn volumes(&mut self) {
         let plan = provisioning::provisioned(self.plan);
         let mut names = BTreeSet::new();
+        let has_fs_group = plan.all_manifests().any(|manifest| match manifest {
+            Manifest::Pod(pod) => pod.spec.fs_group.is_some(),
+            Manifest::Workload { spec, .. } => spec.template.fs_group.is_some(),
+            _ => false,
+        });
         for volume in plan.volumes.values() {
             let name = plan.names.text(volume.label.name);
             if !volume.inline && !names.insert(name) {
                 self.refuse(format!("the lab would have two volumes named {name}"));
+            }
+            if has_fs_group && volume.storage.time_per_file * volume.storage.files > WALK_MAX {
+                self.refuse(format!(
+                    "{name} has no files in the lab, so `fsGroup` would take no time"
+                ));
             }
             if !volume.inline && volume.access == Access::Unstated {
                 self.refuse(format!("the API server wants `accessModes` for {name}"));

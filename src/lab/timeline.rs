@@ -35,12 +35,37 @@ enum Job {
     Sample,
 }
 
+/// The order within one instant. In the model, a process that is stopped or cut off in the instant
+/// of a write to the API never hears of it, whichever step comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Turn {
+    Break,
+    Api,
+    Other,
+}
+
+impl Turn {
+    fn of(action: &Action) -> Self {
+        match action {
+            Action::Apply(_)
+            | Action::Delete { .. }
+            | Action::Scale { .. }
+            | Action::RolloutRestart { .. }
+            | Action::Cordon { .. }
+            | Action::Drain { .. }
+            | Action::Taint { .. }
+            | Action::Untaint { .. } => Self::Api,
+            _ => Self::Break,
+        }
+    }
+}
+
 struct Timeline<'a> {
     plan: &'a Plan,
     actor: Actor<'a>,
     zero: Instant,
-    /// By time, and then in order of arrival.
-    agenda: BTreeMap<(Duration, usize), Job>,
+    /// By time, by turn, and then in order of arrival.
+    agenda: BTreeMap<(Duration, Turn, usize), Job>,
     arrivals: usize,
     /// The `when` steps that have not fired, each with the matches that it has seen.
     armed: BTreeMap<usize, u32>,
@@ -66,13 +91,12 @@ pub fn play(cluster: &mut Cluster, news: &Receiver<News>) -> Result<Played> {
     timeline.begin();
     let end = Duration::from(plan.duration);
     loop {
-        let next = timeline.agenda.first_key_value();
-        let next = next.map(|(&(due, _), _)| due).filter(|&due| due <= end);
+        let next = timeline.next_due().filter(|&due| due <= end);
         let wait = next.unwrap_or(end).saturating_sub(zero.elapsed());
         match (news.recv_timeout(wait), next) {
             (Ok(News::Seen(sighting)), _) => timeline.see(&sighting)?,
             (Ok(News::Waiting(_hold)), _) => timeline.run_due()?,
-            (Err(_), Some(_)) => timeline.run_next()?,
+            (Err(_), Some(_)) => timeline.run_instant()?,
             (Err(_), None) => break,
         }
     }
@@ -113,6 +137,7 @@ impl Timeline<'_> {
     }
 
     fn see(&mut self, sighting: &Sighting) -> Result<()> {
+        let now = self.zero.elapsed();
         for (index, step) in self.plan.steps.iter().enumerate() {
             if let Trigger::When {
                 pattern,
@@ -125,7 +150,7 @@ impl Timeline<'_> {
                 *seen += 1;
                 if *seen >= *nth {
                     self.armed.remove(&index);
-                    let due = self.zero.elapsed() + length(*after);
+                    let due = now + length(*after);
                     self.schedule_step(due, index, 0, sighting.node);
                 }
             }
@@ -138,21 +163,42 @@ impl Timeline<'_> {
 
     fn run_due(&mut self) -> Result<()> {
         let now = self.zero.elapsed();
-        while self
-            .agenda
-            .keys()
-            .next()
-            .is_some_and(|&(due, _)| due <= now)
-        {
-            self.run_next()?;
+        while self.next_due().is_some_and(|due| due <= now) {
+            self.run_instant()?;
         }
         Ok(())
     }
 
-    fn run_next(&mut self) -> Result<()> {
-        let Some(((due, _), job)) = self.agenda.pop_first() else {
+    fn next_due(&self) -> Option<Duration> {
+        self.agenda.keys().next().map(|&(due, ..)| due)
+    }
+
+    /// Runs the jobs that are due next. In the model nothing reacts between the steps of one instant,
+    /// so here the workload controllers wait until the last is done.
+    fn run_instant(&mut self) -> Result<()> {
+        let Some(due) = self.next_due() else {
             return Ok(());
         };
+        let at_once = self.agenda.keys().take_while(|key| key.0 == due);
+        let pauses = at_once.filter(|key| key.1 == Turn::Api).count() > 1;
+        let set_paused = |timeline: &Self, is_paused| {
+            let control_plane = &timeline.actor.cluster.control_plane;
+            control_plane.set_workloads_paused(is_paused)
+        };
+        if pauses {
+            set_paused(self, true)?;
+        }
+        while let Some(next) = self.agenda.first_entry().filter(|next| next.key().0 == due) {
+            let job = next.remove();
+            self.run(due, job)?;
+        }
+        if pauses {
+            set_paused(self, false)?;
+        }
+        Ok(())
+    }
+
+    fn run(&mut self, due: Duration, job: Job) -> Result<()> {
         let now = self.zero.elapsed();
         self.load.note_lateness(due, now);
         match job {
@@ -205,7 +251,12 @@ impl Timeline<'_> {
 
     fn schedule(&mut self, due: Duration, job: Job) {
         self.arrivals += 1;
-        self.agenda.insert((due, self.arrivals), job);
+        let turn = match job {
+            Job::Step { index, .. } => Turn::of(&self.plan.steps[index].choices[0].action),
+            Job::Manifests => Turn::Api,
+            Job::Later(_) | Job::Sample => Turn::Other,
+        };
+        self.agenda.insert((due, turn, self.arrivals), job);
     }
 }
 

@@ -143,6 +143,8 @@ fn cell(line: Option<&Line>) -> String {
 fn title(section: &Section) -> String {
     let state = match section {
         Section::Calls(volume) => return format!("calls on {volume}"),
+        Section::Starts(pod) => return format!("containers of {pod}"),
+        Section::Warnings => return "warning events".to_owned(),
         Section::Pods => "pods",
         Section::Mounts => "mounts",
         Section::Attached => "attached disks",

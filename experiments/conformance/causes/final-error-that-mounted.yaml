@@ -5,6 +5,7 @@ spec:
   description: The driver mounts and answers with a final error, and the pod leaves.
   duration: 100s
   kubernetes: "1.34.3"
+  set: {findings.patience: 1m}
   nodes: [{name: node-a}]
   timeline:
     - {at: 0s, do: fault, call: NodeStageVolume, result: error, takesEffect: true}

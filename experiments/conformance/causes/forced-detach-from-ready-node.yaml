@@ -5,6 +5,7 @@ spec:
   description: The controller sees Nodes late, and takes one that has recovered for not Ready.
   duration: 8m
   kubernetes: "1.34.3"
+  set: {findings.patience: 1m}
   nodes: [{name: node-a}]
   timeline:
     - {at: 0s, do: fault, call: NodeUnstageVolume, result: error}

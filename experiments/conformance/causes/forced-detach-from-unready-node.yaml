@@ -5,6 +5,7 @@ spec:
   description: A running pod is deleted by force while its node is cut off.
   duration: 7m30s
   kubernetes: "1.34.3"
+  set: {findings.patience: 1m}
   nodes: [{name: node-a}]
   timeline:
     - {at: 25s, do: partition, node: node-a}

@@ -5,6 +5,7 @@ spec:
   description: The kubelet stops during a stage, and the pod is gone when it is back.
   duration: 100s
   kubernetes: "1.34.3"
+  set: {findings.patience: 1m}
   nodes: [{name: node-a}]
   timeline:
     - {at: 0s, do: fault, call: NodeStageVolume, result: slow, delay: 20s, times: 1}

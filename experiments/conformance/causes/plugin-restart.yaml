@@ -5,6 +5,7 @@ spec:
   description: A publish mounts but times out, the plugin is down for its retry, and the pod leaves.
   duration: 3m
   kubernetes: "1.34.3"
+  set: {findings.patience: 1m}
   nodes: [{name: node-a}]
   timeline:
     - {at: 0s, do: fault, call: NodePublishVolume, result: error, code: DeadlineExceeded, takesEffect: true}

@@ -5,6 +5,7 @@ spec:
   description: The kubelet restarts during a slow stage, and the disk is detached before that ends.
   duration: 3m
   kubernetes: "1.34.3"
+  set: {findings.patience: 1m}
   nodes: [{name: node-a}]
   timeline:
     - {at: 0s, do: fault, call: NodeStageVolume, result: slow, delay: 80s, times: 1}

@@ -5,6 +5,7 @@ spec:
   description: The kubelet restarts between an unpublish and the unstage.
   duration: 90s
   kubernetes: "1.34.3"
+  set: {findings.patience: 1m}
   nodes: [{name: node-a}]
   timeline:
     - {at: 25s, do: scale, object: statefulset/db, replicas: 0}

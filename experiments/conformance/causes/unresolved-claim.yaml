@@ -5,6 +5,7 @@ spec:
   description: The kubelet restarts while it cannot read the claim of a running pod.
   duration: 2m
   kubernetes: "1.34.3"
+  set: {findings.patience: 1m}
   nodes: [{name: node-a}]
   timeline:
     - {at: 25s, do: fault, call: GetPersistentVolumeClaim, result: error, for: 40s}

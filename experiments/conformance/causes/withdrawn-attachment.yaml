@@ -5,6 +5,7 @@ spec:
   description: The controller sees Nodes late, while a disk leaves a node and comes back.
   duration: 4m
   kubernetes: "1.34.3"
+  set: {findings.patience: 1m}
   nodes: [{name: node-a}]
   timeline:
     - {at: 25s, do: scale, object: statefulset/db, replicas: 0}

@@ -137,7 +137,10 @@ impl Command {
             .set
             .insert(0, ("pod.cgroups".to_owned(), "false".to_owned()));
         let mut model = scenario.resolve(&recording.variant, &overrides)?;
-        model.seed = self.flags.seed.unwrap_or(model.seed);
+        // With --random the flag is the first schedule's seed, and each schedule has its own.
+        if self.random.is_none() {
+            model.seed = self.flags.seed.unwrap_or(model.seed);
+        }
         Ok(model)
     }
 

@@ -162,8 +162,9 @@ impl Plugin {
         target: String,
     ) -> Result<(), Status> {
         let pair = order.pair;
-        // A slow call has opened the device by its end.
-        let had_device = self.driver.has_device(pair);
+        // A slow call keeps the device that it began with, unless a detach takes devices away.
+        let storage = &self.driver.plan().volumes[pair.volume].storage;
+        let keeps_device = self.driver.has_device(pair) && !storage.detach_cuts_access;
         self.call(order, move |plugin| {
             if plugin.namespace.is_mounted(&target)? {
                 return Ok(());
@@ -171,7 +172,7 @@ impl Plugin {
             if let Some(source) = source {
                 return plugin.namespace.bind(&source, &target);
             }
-            if !had_device && !plugin.driver.has_device(pair) {
+            if !keeps_device && !plugin.driver.has_device(pair) {
                 return Err(io::Error::other("the disk is not attached"));
             }
             plugin

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{Api, Claim, Node, ObjectKey, Pod, VolumeAttachment};
-use crate::engine::{Address, Purpose, Span, Time};
+use crate::engine::{Address, Latency, Purpose, Span, Time};
 use crate::ids::{NodeId, Pair, WorkloadId};
 use crate::model::env::{Call, CallSite, Effect, Env, Process};
 use crate::model::record::ObjectKind;
@@ -50,6 +50,7 @@ pub(super) struct Stream {
 const LAG_CONTROLLER: Purpose = Purpose::new("watch lag of the controller");
 const LAG_ATTACHER: Purpose = Purpose::new("watch lag of the attacher");
 const LAG_WORKLOADS: Purpose = Purpose::new("watch lag of the workload controllers");
+const RECONNECT: Purpose = Purpose::new("reconnection");
 const LAG_KUBELET: Purpose = Purpose::new("watch lag of a kubelet");
 
 impl Api {
@@ -65,18 +66,38 @@ impl Api {
         client.limiter.refill();
     }
 
-    /// Cuts or heals a client's way to the API server. Changes wait for the healing.
+    /// Cuts or heals a client's way to the API server. Changes wait for the healing, and then for the
+    /// next try to send them. TCP and client-go both double their waits, so that try is at most as
+    /// far off as the oldest change is old.
     pub fn set_reachable(&mut self, env: &mut Env, to: Process, reachable: bool) {
         let client = &mut self.clients[to.index()];
-        client.cut = !reachable;
-        if reachable {
-            for (topic, stream) in Topic::ALL.into_iter().zip(&client.streams) {
-                for (due, _) in &stream.changes {
-                    self.timers.at(
-                        (*due).max(env.now() + self.settings.api.watch_lag.max),
-                        Delivery { to, topic },
-                    );
-                }
+        let was_cut = std::mem::replace(&mut client.cut, !reachable);
+        let firsts = client
+            .streams
+            .iter()
+            .filter_map(|stream| stream.changes.front());
+        let Some(oldest) = firsts
+            .map(|(due, _)| *due)
+            .min()
+            .filter(|_| was_cut && reachable)
+        else {
+            return;
+        };
+        let settings = &self.settings.api;
+        let age = env.now() - oldest.min(env.now());
+        let wait = Latency {
+            min: settings.watch_lag.max,
+            max: settings.watch_lag.max + age.min(settings.reconnect_limit),
+        };
+        let address = match to {
+            Process::Kubelet(node) => env.node_address(node),
+            _ => Address(0),
+        };
+        let resumes = env.after(RECONNECT, address, wait);
+        for (topic, stream) in Topic::ALL.into_iter().zip(&mut client.streams) {
+            for (due, _) in &mut stream.changes {
+                *due = resumes.max(*due);
+                self.timers.at(*due, Delivery { to, topic });
             }
         }
     }

@@ -291,6 +291,18 @@ impl<'a> ApiClient<'a> {
         Ok(self.api.data(kind, key))
     }
 
+    /// The read with which a write of a pod's status begins. None if there is no answer.
+    pub fn get_pod_status_now(self, pod: PodId) -> Option<PodStatus> {
+        let pod = self.api.pod(pod)?;
+        self.api.is_reachable(self.process).then_some(pod.status)
+    }
+
+    /// Upstream's `InstallCSIDriver`, which reads the Node to write the driver's ID into it.
+    pub fn install_csi_driver(self, node: NodeId) -> Result<(), ApiProblem> {
+        let request = Request::about_node(self.env, self.process, Call::GetNode, node);
+        self.api.read_now(self.env, request)
+    }
+
     /// The read with which a node status round begins. Like the lease, it is not counted as a cost.
     pub fn get_node_now(self, node: NodeId) -> Result<Option<&'a Node>, ApiProblem> {
         if !self.api.is_reachable(self.process) {

@@ -64,7 +64,7 @@ impl<'a> CsiClient<'a> {
         let cause = options
             .cause
             .expect("a node's call is part of an operation");
-        let link = self.storage.links().get(Pair {
+        let had_device = self.storage.is_attached(Pair {
             volume: id,
             node: self.machine.id,
         });
@@ -73,7 +73,7 @@ impl<'a> CsiClient<'a> {
             id,
             volume,
             target: target_path,
-            device: link.map(|link| link.record),
+            had_device,
         };
         let caller = Caller {
             token: options.token,

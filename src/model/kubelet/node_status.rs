@@ -25,6 +25,8 @@ pub struct NodeStatusSetter {
     not_ready: Option<RecordId>,
     /// The write that is in flight.
     patch: Option<NodePatch>,
+    /// The writes of this round that have failed.
+    failures: u64,
     /// Whether nothing has changed since a round found the Node's list right. It only spares work.
     is_current: bool,
 }
@@ -38,6 +40,7 @@ impl NodeStatusSetter {
             listed: Vec::new(),
             not_ready: None,
             patch: None,
+            failures: 0,
             is_current: false,
         }
     }
@@ -104,10 +107,8 @@ impl NodeStatusSetter {
             let id = cx.node();
             cx.api().renew_lease(id);
         }
-        self.try_update_node_status(cx, volumes, cached);
-        if self.patch.is_none() {
-            self.plan_next_round(cx);
-        }
+        self.failures = 0;
+        self.try_round(cx, volumes, cached);
     }
 
     pub(super) fn written(
@@ -122,14 +123,30 @@ impl NodeStatusSetter {
             .api()
             .patch_volumes_in_use(response, patch, self.readiness(), ready_cause);
         let result = result.map(|node| self.listed.clone_from(&node.volumes_in_use));
-        self.plan_next_round(cx);
         if result.is_err() {
-            return;
+            self.failures += 1;
+            return self.try_round(cx, volumes, None);
         }
+        self.plan_next_round(cx);
         self.last_write = cx.env.now();
         if let Some(volumes) = volumes {
             volumes.mark_volumes_as_reported_in_use(&self.listed);
             self.in_use_may_have_changed(cx, volumes);
+        }
+    }
+
+    /// Tries while there are tries left, and ends the round unless a write is then in flight.
+    fn try_round(
+        &mut self,
+        cx: &mut Context,
+        volumes: Option<&mut VolumeManager>,
+        cached: Option<&Node>,
+    ) {
+        if self.failures < cx.settings.node_status.tries {
+            self.try_update_node_status(cx, volumes, cached);
+        }
+        if self.patch.is_none() {
+            self.plan_next_round(cx);
         }
     }
 
@@ -144,7 +161,7 @@ impl NodeStatusSetter {
         let settings = &cx.settings.node_status;
         let is_old = cx.env.now() >= self.last_write + settings.report_period;
         let may_skip = self.is_current && !cx.env.clock.is_polling();
-        let node = if settings.reads_cache {
+        let node = if settings.reads_cache && self.failures == 0 {
             cached
         } else {
             cx.api().get_node_now(id).unwrap_or(None)

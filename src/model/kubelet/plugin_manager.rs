@@ -1,17 +1,23 @@
 //! The plugin manager: it registers the CSI node plugin whose socket it finds, and deregisters it
-//! when that socket has gone. It never asks whether a registered plugin still answers.
+//! when that socket has gone. A registration needs the API server. It never asks whether a
+//! registered plugin still answers.
 
 use super::{Context, Event};
-use crate::engine::{Grid, Purpose};
+use crate::engine::{Grid, Purpose, Span};
 use crate::model::node::Socket;
-use crate::model::record::{Record, Source, Subject, What};
+use crate::model::record::{ApiProblem, Record, Source, Subject, What};
 
 const FIRST_PASS: Purpose = Purpose::new("driver registration time");
+
+const RETRY_FIRST: Span = Span::from_millis(500);
+const RETRY_LONGEST: Span = Span::from_secs(122);
 
 #[derive(Clone, Debug)]
 pub struct PluginManager {
     registered: Option<Socket>,
     passes: Grid,
+    /// The backoff after the next registration that the API server refuses.
+    retry_delay: Span,
 }
 
 impl PluginManager {
@@ -27,6 +33,7 @@ impl PluginManager {
         Self {
             registered: None,
             passes: Grid { first, period },
+            retry_delay: RETRY_FIRST,
         }
     }
 
@@ -38,6 +45,7 @@ impl PluginManager {
             passes: cx
                 .env
                 .grid(FIRST_PASS, address, cx.settings.csi.registration_period),
+            retry_delay: RETRY_FIRST,
         }
     }
 
@@ -61,20 +69,39 @@ impl PluginManager {
         if self.registered.is_some() {
             // The deregistration holds the socket's path, so a new socket waits for the next pass.
             self.registered = None;
-            self.passes.first = cx.env.now() + self.passes.period;
-            self.wake(cx);
+            self.pause(cx, self.passes.period);
             return false;
         }
         if !cx.csi().is_listening() {
             return false;
         }
+        let node = cx.node();
+        match cx.api().install_csi_driver(node) {
+            Ok(()) => self.retry_delay = RETRY_FIRST,
+            // The request hangs until the way is open again.
+            Err(ApiProblem::Unreachable) => {
+                self.pause(cx, self.passes.period);
+                return false;
+            }
+            Err(_) => {
+                self.pause(cx, self.retry_delay);
+                self.retry_delay = (self.retry_delay * 2).min(RETRY_LONGEST);
+                return false;
+            }
+        }
         self.registered = socket;
-        let subject = Subject::node(cx.node());
+        let subject = Subject::node(node);
         cx.env.emit(Record::new(
             Source::Kubelet,
             What::DriverRegistered,
             subject,
         ));
         true
+    }
+
+    /// Nothing is done for this long, and then there is a pass.
+    fn pause(&mut self, cx: &mut Context, length: Span) {
+        self.passes.first = cx.env.now() + length;
+        self.wake(cx);
     }
 }

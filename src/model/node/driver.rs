@@ -37,8 +37,8 @@ pub struct NodeWork {
     pub id: VolumeId,
     pub volume: VolumeRef,
     pub target: Path,
-    /// The attachment that the disk had when the call began. A slow call has opened that device by its end.
-    pub device: Option<RecordId>,
+    /// Whether the disk was attached when the call began.
+    pub had_device: bool,
 }
 
 impl Machine {
@@ -136,13 +136,6 @@ impl Machine {
             volume: work.id,
             node: self.id,
         };
-        let has_lost_device = work.device.is_some_and(|own| {
-            storage
-                .links()
-                .get(pair)
-                .is_none_or(|link| link.record != own)
-        }) && env.volumes[work.id].storage.detach_cuts_access
-            && !self.holds(env, work.id);
         match self.work(env, storage, &work, started) {
             Err(error) if error.is_blocked() => {
                 let now = env.now();
@@ -156,12 +149,7 @@ impl Machine {
                 id,
                 Err(refuse(env, pair, Failure::clone(&error), Code::Internal)),
             ),
-            Ok(()) => {
-                if has_lost_device {
-                    self.sever(env, work.id, started);
-                }
-                self.calls.finish(env, id, Ok(()));
-            }
+            Ok(()) => self.calls.finish(env, id, Ok(())),
         }
     }
 
@@ -278,7 +266,9 @@ impl Machine {
             node: self.id,
         };
         if source.is_none() {
-            if volume.is_attachable() && work.device.is_none() && !storage.is_attached(pair) {
+            // A slow call keeps the device that it began with, unless a detach takes devices away.
+            let keeps_device = work.had_device && !volume.storage.detach_cuts_access;
+            if volume.is_attachable() && !keeps_device && !storage.is_attached(pair) {
                 return Err(Failure::NoDevice { volume: work.id }.into());
             }
             let is_picky = volume.storage.refuses_second_client && volume.is_single_node();

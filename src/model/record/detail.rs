@@ -48,6 +48,8 @@ digested! {
         WaitForAttach,
         MountDevice,
         SetUp,
+        /// The read of the claim, to see whether the volume must grow.
+        Expand,
         CleanSubPaths,
         /// Building the unmounter, which fails outside the operation table and so has no backoff.
         NewUnmounter,

@@ -50,7 +50,7 @@ impl What {
             },
             Self::MountVolume => &OperationFacts {
                 direction: Direction::SetUp,
-                requests: &[Call::GetVolumeAttachment],
+                requests: &[Call::GetVolumeAttachment, Call::GetPersistentVolumeClaim],
                 succeeded: "MountVolume.SetUp succeeded",
                 towards: "to",
                 is_success_structured: true,

@@ -41,7 +41,7 @@ settings! {
     deletion: DeletionSettings {
         gate: DeletionGate, checks_disk: Flag, checks_csi_mount: Flag, late_percent: Count,
     }
-    mount: MountSettings { uncertain: Flag, skips_mounted_device: Flag, enforces_once_pod: Flag }
+    mount: MountSettings { uncertain: Flag, skips_mounted_device: Flag, enforces_once_pod: Flag, reads_claim: Flag }
     unmount: UnmountSettings {
         uncertain_on_failure: Flag, uncertain_if_open: Flag, without_test: Flag, lazy: Flag,
         force_nfs_after: Optional,
@@ -51,7 +51,9 @@ settings! {
         waits_for_reported: Flag, withdraws_before_detach: Flag, live_check: Flag,
         in_use_includes_attached: Flag, waits_for_reconstruction: Flag,
     }
-    node_status: NodeStatusSettings { period: PeriodRange, report_period: Duration, on_change: Flag, reads_cache: Flag }
+    node_status: NodeStatusSettings {
+        period: PeriodRange, report_period: Duration, on_change: Flag, reads_cache: Flag, tries: Positive,
+    }
     reconstruction: ReconstructionSettings {
         mode: ReconstructionMode, period: Period, mount_test: ReconstructionTest, records_all_pods: Flag,
         first_run_attachable_only: Flag,
@@ -99,8 +101,8 @@ settings! {
     pod_gc: PodGcSettings { period: Period, quarantine: Duration }
     node_removal: NodeRemovalSettings { waits_for_detach: Flag }
     scheduler: SchedulerSettings { counts_attachments: Flag, qps: Positive, burst: Positive }
-    workloads: WorkloadSettings { qps: Positive, burst: Positive }
-    api: ApiSettings { latency: Range, watch_lag: Range, timeout: Period }
+    workloads: WorkloadSettings { counts_terminating: Flag, qps: Positive, burst: Positive }
+    api: ApiSettings { latency: Range, watch_lag: Range, timeout: Period, reconnect_limit: Duration }
     kernel: KernelSettings { busy_in_any_namespace: Flag, has_statx: Flag }
     storage: StorageSettings {
         driver: Text, attach_required: Flag, stages: Flag, republishes: Flag, applies_fs_group: Flag,

@@ -72,7 +72,11 @@ impl Comparison {
         let plan = Arc::new(simulated::pinned(&model.plan));
         let observe = |offset| {
             let seed = model.seed.wrapping_add(offset);
-            Ok((seed, Observation::new(&simulate(&plan, seed)?)))
+            let mut history = simulate(&plan, seed)?;
+            history
+                .events
+                .take_if(|_| recording.history.events.is_none());
+            Ok((seed, Observation::new(&history)))
         };
         let runs: Vec<(u64, Observation)> = (0..seeds.max(1))
             .into_par_iter()

@@ -2,11 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{DriverCall, History, NodeEnd};
+use super::{DriverCall, History, NodeEnd, PodEnd, PodEvent, PodState};
+use crate::model::record::Reason;
 
 /// How many seconds a call that succeeds may lie from its twin. Real loops have phases that no
 /// scenario sets, the longest being the 10 s of the node status.
 pub const SLACK: f64 = 15.0;
+
+/// The events of which it counts whether a pod ever had one.
+const WARNINGS: [Reason; 2] = [Reason::FailedMount, Reason::FailedAttachVolume];
 
 /// What real and simulated runs are compared by.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,7 +22,10 @@ pub struct Observation {
 pub enum Section {
     /// The calls on one volume, in order.
     Calls(String),
-    // The end state, whose lines are sorted.
+    /// When the containers of one pod started.
+    Starts(String),
+    // The lines of the rest are sorted.
+    Warnings,
     Pods,
     Mounts,
     Attached,
@@ -58,7 +65,10 @@ impl Observation {
         for call in &history.calls {
             observation.add_call(call, &labels);
         }
-        for pod in &history.pods {
+        for event in history.events.iter().flatten() {
+            observation.add_event(event, &labels);
+        }
+        for pod in history.pods.iter().filter(|pod| labels.has(&pod.uid)) {
             let node = pod.node.as_deref().unwrap_or("no node");
             observation.add_fact(
                 Section::Pods,
@@ -93,6 +103,29 @@ impl Observation {
             .take_while(|earlier| !earlier.has_succeeded);
         if !failures.any(|earlier| earlier.text == line.text) {
             lines.push(line);
+        }
+    }
+
+    fn add_event(&mut self, event: &PodEvent, labels: &PodLabels) {
+        let pod = labels.of(&event.pod);
+        if event.reason == Reason::Started.name() {
+            let line = Line {
+                text: "a container starts".to_owned(),
+                at: Some(event.at),
+                has_succeeded: true,
+            };
+            self.sections
+                .entry(Section::Starts(pod.to_owned()))
+                .or_default()
+                .push(line);
+        } else if WARNINGS.iter().any(|reason| reason.name() == event.reason)
+            && labels.has(&event.pod)
+        {
+            let text = format!("{pod}: {}", event.reason);
+            let mut earlier = self.sections.get(&Section::Warnings).into_iter().flatten();
+            if !earlier.any(|line| line.text == text) {
+                self.add_fact(Section::Warnings, text);
+            }
         }
     }
 
@@ -244,7 +277,11 @@ impl<'a> PodLabels<'a> {
     fn new(history: &'a History) -> Self {
         let mut labels = BTreeMap::new();
         let mut bearers = BTreeMap::<String, u32>::new();
-        for pod in &history.pods {
+        for pod in history
+            .pods
+            .iter()
+            .filter(|pod| has_left_a_trace(pod, history))
+        {
             let mut label = match &pod.generated_by {
                 Some(workload) => format!("{workload}-*"),
                 None => pod.name.clone(),
@@ -265,9 +302,26 @@ impl<'a> PodLabels<'a> {
         Self(labels)
     }
 
+    fn has(&self, uid: &str) -> bool {
+        self.0.contains_key(uid)
+    }
+
     fn of<'b>(&'b self, uid: &'b str) -> &'b str {
         self.0.get(uid).map_or(uid, String::as_str)
     }
+}
+
+/// A controller may make a pod and delete it before anything has happened to it.
+fn has_left_a_trace(pod: &PodEnd, history: &History) -> bool {
+    let mut events = history.events.iter().flatten();
+    let mut mounts = history.nodes.iter().flat_map(|node| &node.mounts);
+    pod.state != PodState::Gone
+        || history
+            .calls
+            .iter()
+            .any(|call| call.pod.as_ref() == Some(&pod.uid))
+        || events.any(|event| event.pod == pod.uid && event.reason == Reason::Started.name())
+        || mounts.any(|path| path.contains(&pod.uid))
 }
 
 fn mount_label(path: &str, labels: &PodLabels) -> String {

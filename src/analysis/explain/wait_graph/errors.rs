@@ -201,7 +201,7 @@ impl View<'_> {
             ),
             What::MountVolume => (
                 &[Call::NodeStageVolume, Call::NodePublishVolume],
-                &[Call::GetVolumeAttachment],
+                &[Call::GetVolumeAttachment, Call::GetPersistentVolumeClaim],
             ),
             What::UnmountVolume => (&[Call::NodeUnpublishVolume], &[]),
             What::UnmountDevice => (&[Call::NodeUnstageVolume], &[]),

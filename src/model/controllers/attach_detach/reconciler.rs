@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::decisions::{self, Decision};
 use super::{AttachDetachController, Context, DetachHold};
-use crate::engine::{Purpose, Span, Time};
+use crate::engine::{Address, Purpose, Span, Time};
 use crate::ids::{NodeId, Pair, RecordId, VolumeId};
 use crate::model::operations::{Current, Wait};
 use crate::model::record::{Detail, Force, Hold, Reason, Record, Source, WaitReason, What};
@@ -32,7 +32,9 @@ impl AttachDetachController {
                 return;
             }
         }
-        for volume in self.worklist.take_attaches(cx.env, &self.desired) {
+        let mut volumes = self.worklist.take_attaches(cx.env, &self.desired);
+        sort_by_hash(cx, &mut volumes);
+        for volume in volumes {
             self.attach_desired_volume(cx, volume);
             self.note_waits(cx, volume);
         }
@@ -248,6 +250,17 @@ impl AttachDetachController {
             .get(pair)
             .expect("the decision was about it")
             .cause
+    }
+}
+
+/// Upstream walks a Go map of volumes, whose order is the process's own.
+fn sort_by_hash(cx: &mut Context, volumes: &mut [VolumeId]) {
+    if volumes.len() > 1 {
+        let hash_seed = cx
+            .env
+            .choices
+            .fixed(MAP_PLACE, Address(cx.incarnation().into()));
+        volumes.sort_by_key(|&volume| hash_seed.with(cx.env.catalog.volumes[volume].address.0).0);
     }
 }
 

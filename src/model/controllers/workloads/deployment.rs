@@ -65,9 +65,11 @@ impl Sync<'_, '_> {
                 );
             }
             _ => {
-                let is_clear = self
-                    .pods()
-                    .all(|pod| self.is_current(pod) || pod.status.is_finished());
+                // A pod that stops changes nothing that this controller watches, unless its set counts it.
+                let sees_stops = self.desk.settings.workloads.counts_terminating;
+                let is_over =
+                    |pod: &Pod| pod.status.is_finished() && (sees_stops || pod.deletion.is_none());
+                let is_clear = self.pods().all(|pod| self.is_current(pod) || is_over(pod));
                 for set in &mut self.state.replica_sets {
                     set.replicas = if set.revision == revision && is_clear {
                         wanted

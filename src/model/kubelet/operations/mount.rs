@@ -4,13 +4,16 @@
 use super::attach::drive_transfer;
 use super::{Input, Step, StepResult, Wakeup};
 use crate::engine::{Span, Time};
-use crate::model::env::Access;
+use crate::ids::Pair;
+use crate::model::api::Response;
+use crate::model::clients::About;
+use crate::model::env::{Access, Call};
 use crate::model::kubelet::Context;
 use crate::model::kubelet::plugins::{AttachSign, MountError, Progress, find_plugin};
 use crate::model::kubelet::pod_volumes::PodSource;
 use crate::model::kubelet::volume_manager::{MountState, state_after_failed_mount};
 use crate::model::operations::{Goal, Transfer};
-use crate::model::record::{CsiStep, Error, Failure, Reason, Record, Source, Stage, What};
+use crate::model::record::{CsiStep, Error, Failure, Plugin, Reason, Record, Source, Stage, What};
 use crate::model::settings::AttachOwner;
 
 const DEVICE_POLL: Span = Span::from_secs(1);
@@ -33,6 +36,7 @@ enum Phase {
     MountDevice,
     SetUp,
     ChangeOwnership { group: u64, until: Time },
+    ReadClaim,
 }
 
 impl MountVolume {
@@ -78,11 +82,17 @@ impl MountVolume {
             (Phase::MountDevice, Input::Reply(Ok(()))) => self.device_mounted(cx, step),
             (Phase::MountDevice, Input::Reply(Err(error))) => mount_device_failed(cx, step, error),
             (Phase::SetUp, Input::Wakeup(_)) => self.set_up(cx, step),
-            (Phase::SetUp, Input::Reply(Ok(()))) => Ok(self.begin_ownership_change(cx, step)),
+            (Phase::SetUp, Input::Reply(Ok(()))) => {
+                let progress = self.begin_ownership_change(cx, step);
+                Ok(self.after_ownership_change(cx, step, progress))
+            }
             (Phase::SetUp, Input::Reply(Err(error))) => set_up_failed(cx, step, error),
             (&mut Phase::ChangeOwnership { group, until }, _) => {
-                Ok(change_ownership(cx, step, group, until))
+                let progress = change_ownership(cx, step, group, until);
+                Ok(self.after_ownership_change(cx, step, progress))
             }
+            (Phase::ReadClaim, Input::Wakeup(Wakeup::Api(response))) => claim_read(step, response),
+            (Phase::ReadClaim, _) => Ok(Progress::Waiting),
         }
     }
 
@@ -160,6 +170,43 @@ impl MountVolume {
         };
         step.wait_until(cx, until.min(now + OWNERSHIP_FIRST_EVENT), Wakeup::Timer)
     }
+
+    /// Upstream's `expandVolumeDuringMount` begins by reading the claim, whether or not it has grown.
+    fn after_ownership_change(
+        &mut self,
+        cx: &mut Context,
+        step: &Step,
+        progress: Progress,
+    ) -> Progress {
+        let volume = step.job.volume_id();
+        let has_csi_claim = step.job.volume.plugin == Plugin::Csi && !cx.env.volumes[volume].inline;
+        if !matches!(progress, Progress::Done) || !has_csi_claim || !cx.settings.mount.reads_claim {
+            return progress;
+        }
+        self.phase = Phase::ReadClaim;
+        let about = About::Volume(Pair {
+            volume,
+            node: cx.node(),
+        });
+        let (at, response) = cx.api().send(Call::GetPersistentVolumeClaim, about);
+        step.wait_until(cx, at, Wakeup::Api(response))
+    }
+}
+
+/// The volume is published by now, so a failure leaves it uncertain.
+fn claim_read(step: &mut Step, response: Response) -> StepResult {
+    let Err(error) = response.result() else {
+        return Ok(Progress::Done);
+    };
+    let (pod, volume) = (step.pod(), step.job.volume);
+    step.actual.set_mount_state(
+        step.key,
+        pod,
+        volume,
+        MountState::Uncertain,
+        step.job.started,
+    );
+    Err((Stage::Expand, error))
 }
 
 /// A ReadWriteOncePod volume that another pod may have mounted is refused.

@@ -31,7 +31,11 @@ impl Worker {
             return;
         }
         let about = About::Pod(cx.node(), self.id());
+        // A write is the difference from the stored status, so one that failed but took effect is not repeated.
+        self.is_status_sent =
+            self.is_status_sent || cx.api().get_pod_status_now(self.id()) == Some(self.status);
         if !self.is_status_sent {
+            self.status_in_write = self.status;
             let (at, response) = cx.api().send(Call::UpdatePodStatus, about);
             cx.timers
                 .at(at, Event::PodStatusWritten(self.id(), response));
@@ -50,10 +54,10 @@ impl Worker {
         response: Response,
     ) {
         cx.api()
-            .update_pod_status(response, self.id(), self.status, self.cause);
+            .update_pod_status(response, self.id(), self.status_in_write, self.cause);
         self.is_writing = false;
-        self.is_status_sent = response.problem.is_none();
-        if self.is_status_sent {
+        self.is_status_sent = response.problem.is_none() && self.status == self.status_in_write;
+        if response.problem.is_none() {
             self.publish_status(cx, services);
         } else {
             services.loops.wake_status_batch(cx);

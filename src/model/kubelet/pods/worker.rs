@@ -27,6 +27,8 @@ pub struct Worker {
     pub(super) is_status_sent: bool,
     /// Whether a status write or the final delete is in flight.
     pub(super) is_writing: bool,
+    /// The status in the last write, which may since have been overtaken.
+    pub(super) status_in_write: PodStatus,
     /// The record of the last thing that moved the pod on.
     pub(super) cause: RecordId,
     /// The grace that a node shutdown gives it.
@@ -127,6 +129,7 @@ impl Worker {
             status: pod.status,
             is_status_sent: true,
             is_writing: false,
+            status_in_write: pod.status,
             cause: seen,
             eviction: None,
             has_synced: false,

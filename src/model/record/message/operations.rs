@@ -116,6 +116,7 @@ impl Message<'_> {
             (Stage::WaitForAttach, _) => "MountVolume.WaitForAttach failed",
             (Stage::MountDevice, _) => "MountVolume.MountDevice failed",
             (Stage::SetUp, _) => "MountVolume.SetUp failed",
+            (Stage::Expand, _) => "MountVolume.Setup failed while expanding volume",
             (Stage::CleanSubPaths, _) => "error cleaning subPath mounts",
             (Stage::NewUnmounter, _) => "UnmountVolume.NewUnmounter failed",
             (Stage::TearDown, _) => "UnmountVolume.TearDown failed",
