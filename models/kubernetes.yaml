@@ -948,6 +948,10 @@ workloads.countsTerminating:
   value: false
   changes:
     - {in: "1.35", to: true}
+workloads.reactionTime:
+  means: From a write until the scheduler, or a workload or node controller, has acted on it. Their own writes take no further time.
+  source: fitted to 1.24.3 to 1.34.3 on a busy machine, where a kubelet saw a pod's successor 100 to 280 ms after its removal
+  value: 5ms..140ms
 workloads.qps:
   means: API requests a second of the workload controllers, taken together.
   source: kube-controller-manager defaults

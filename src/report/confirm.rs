@@ -69,6 +69,8 @@ pub fn json(confirmations: &[Confirmation]) -> Value {
         json!({
             "kubernetes": run.recording.kubernetes, "starved": run.recording.starved,
             "warnings": run.recording.warnings, "seeds": run.seeds, "seedsAgreeing": run.seeds_agreeing,
+            "seedsAgreeingInEvents": run.seeds_agreeing_in_events,
+            "eventDifferences": run.event_differences.iter().map(sentence).collect::<Value>(),
             "distinctOutcomes": run.distinct_outcomes, "nearestSeed": run.seed,
         })
     };
@@ -88,8 +90,12 @@ pub fn json(confirmations: &[Confirmation]) -> Value {
 }
 
 fn tally(run: &Comparison) -> String {
+    let events = match run.seeds_agreeing_in_events {
+        Some(count) if run.agrees() => format!(", {count} with its events too"),
+        _ => String::new(),
+    };
     format!(
-        "{} of {} give what Kubernetes {} did; the model allows {}",
+        "{} of {} give what Kubernetes {} did{events}; the model allows {}",
         run.seeds_agreeing,
         counted(run.seeds, "seed"),
         run.recording.kubernetes,
@@ -113,11 +119,19 @@ fn table(page: &mut Page, run: &Comparison) -> io::Result<()> {
     ))?;
     for &section in &sections {
         page.line(Ink::Bold, &format!("  {}", title(section)))?;
-        let difference = run.differences.iter().find(|one| one.section == *section);
+        let mut differences = run.differences.iter().chain(&run.event_differences);
+        let marked = differences
+            .find(|one| one.section == *section)
+            .map(|one| one.row);
+        let (ink, mark) = if section.is_of_events() {
+            (Ink::Bold, '~')
+        } else {
+            (Ink::Red, '>')
+        };
         for (index, (real, simulated)) in rows(section).into_iter().enumerate() {
             let line = format!("{:width$}   {}", cell(real), cell(simulated));
-            if difference.is_some_and(|difference| difference.row == index) {
-                page.line(Ink::Red, &format!("  > {line}"))?;
+            if marked == Some(index) {
+                page.line(ink, &format!("  {mark} {line}"))?;
             } else {
                 page.line(Ink::Plain, &format!("    {line}"))?;
             }
@@ -126,6 +140,13 @@ fn table(page: &mut Page, run: &Comparison) -> io::Result<()> {
     if let Some(first) = run.differences.first() {
         page.line(Ink::Plain, "")?;
         page.item(Ink::Red, "  > ", &sentence(first))?;
+    } else if let Some(first) = run.event_differences.first() {
+        page.line(Ink::Plain, "")?;
+        page.item(
+            Ink::Bold,
+            "  ~ ",
+            &format!("{}. Events decide no verdict", sentence(first)),
+        )?;
     }
     Ok(())
 }

@@ -1,6 +1,5 @@
 //! The command, on runs of real Kubernetes that `--record` kept.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
@@ -11,7 +10,7 @@ fn folder() -> PathBuf {
 }
 
 /// The exit code, stdout and stderr.
-fn confirm(arguments: &[&str]) -> (i32, String, String) {
+pub fn confirm(arguments: &[&str]) -> (i32, String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_volsim"));
     let output = command
         .current_dir(folder())
@@ -25,25 +24,6 @@ fn confirm(arguments: &[&str]) -> (i32, String, String) {
         text(output.stdout),
         text(output.stderr),
     )
-}
-
-#[test]
-fn the_model_agrees_with_every_recording() {
-    let mut compared = 0;
-    let mut mismatches = String::new();
-    for entry in fs::read_dir(folder()).unwrap() {
-        let file = entry.unwrap().file_name().into_string().unwrap();
-        let Some(name) = file.strip_suffix(".json") else {
-            continue;
-        };
-        let (code, out, err) = confirm(&[&format!("{name}.yaml"), "--recording", &file]);
-        if code != 0 || !out.starts_with("agrees") {
-            mismatches += &format!("{out}{err}");
-        }
-        compared += 1;
-    }
-    assert!(compared > 0);
-    assert!(mismatches.is_empty(), "{mismatches}");
 }
 
 #[test]
@@ -113,4 +93,11 @@ fn what_the_lab_cannot_do_is_unsupported_before_anything_starts() {
     let (code, out, err) = confirm(&["healthy-pod.yaml", "--storage", "fuse"]);
     assert!(code == 0 && out.starts_with("unsupported"), "{out}{err}");
     assert!(out.contains("storage.servedBy"), "{out}");
+}
+
+#[cfg(feature = "lab")]
+#[test]
+fn random_schedules_need_a_scenario_that_the_lab_can_play() {
+    let (code, _, err) = confirm(&["--random", "1", "healthy-pod.yaml", "--storage", "fuse"]);
+    assert!(code == 2 && err.contains("storage.servedBy"), "{err}");
 }

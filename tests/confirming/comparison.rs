@@ -119,6 +119,47 @@ fn every_part_of_the_end_state_counts() {
 }
 
 #[test]
+fn events_are_compared_and_decide_no_verdict() {
+    assert_eq!(compare(|_| {}).seeds_agreeing_in_events, Some(10));
+    for (reason, section) in [
+        ("Started", Section::Starts("web-*".to_owned())),
+        ("FailedMount", Section::Warnings),
+    ] {
+        let run = compare(|history| {
+            history
+                .events
+                .as_mut()
+                .unwrap()
+                .retain(|event| event.reason != reason)
+        });
+        assert_eq!(
+            (run.seeds_agreeing, run.seeds_agreeing_in_events),
+            (10, Some(0))
+        );
+        assert_eq!(run.event_differences[0].section, section);
+    }
+    assert_eq!(
+        compare(|history| history.events = None).event_differences,
+        []
+    );
+}
+
+#[test]
+fn a_pod_that_came_and_went_counts_only_if_the_driver_saw_it() {
+    let add_pod = |history: &mut History| {
+        let mut pod = history.pods[0].clone();
+        (pod.uid, pod.state) = ("other".to_owned(), PodState::Gone);
+        history.pods.push(pod);
+    };
+    assert_eq!(differing(add_pod), []);
+    let seen = differing(|history| {
+        add_pod(history);
+        history.calls.last_mut().unwrap().pod = Some("other".to_owned());
+    });
+    assert_eq!(seen, [Section::Pods]);
+}
+
+#[test]
 fn a_mismatch_counts_only_if_it_recurs_on_a_quiet_machine() {
     let same = compare(|_| {});
     let other = compare(|history| history.calls.clear());

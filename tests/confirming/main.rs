@@ -2,3 +2,4 @@
 
 mod command;
 mod comparison;
+mod recordings;

@@ -3,9 +3,10 @@
 use std::process::Command;
 
 use volsim::internal::ids::NodeId;
-use volsim::internal::model::record::{Failure, Outcome, What};
+use volsim::internal::model::record::{Failure, Outcome, Source, What};
+use volsim::internal::simulation::{self, Mode};
 
-use super::{POD, Run};
+use super::{POD, Run, STATEFUL_SET};
 
 /// A pod whose container takes this long over its stop signal. Its grace period is 30 s.
 fn slow_to_stop(takes: &str) -> String {
@@ -136,4 +137,58 @@ fn the_kubelet_binds_a_sub_path_before_the_runtime_does() {
         host_mounts(&until(began + 15.0)),
         host_mounts(&until(began + 5.0)) + 1
     );
+}
+
+#[test]
+fn a_status_round_tries_five_times_before_it_waits_for_the_next() {
+    let writes = |times: u32| {
+        let fault =
+            format!("{{at: 0s, do: fault, call: UpdateNodeStatus, result: error, times: {times}}}");
+        let run = Run::of(&format!("duration: 1m, timeline: [{fault}]"), POD);
+        let failed = run.times(What::NodeStatusUpdate, Outcome::Failed);
+        let mut written = run.records.iter().filter(|record| {
+            (record.what, record.outcome, record.source)
+                == (What::NodeStatusUpdate, Some(Outcome::Ok), Source::Kubelet)
+        });
+        written.next().unwrap().at.seconds() - failed[0]
+    };
+    assert!(writes(4) < 0.1);
+    assert!(writes(5) > 10.0);
+}
+
+#[test]
+fn a_plugin_cannot_register_while_its_node_is_cut_off() {
+    let timeline = "{at: 1m, do: partition, node: node-a, for: 30s}, {at: 65s, do: restart, process: csi-node, node: node-a}";
+    let run = Run::of(&format!("duration: 2m, timeline: [{timeline}]"), POD);
+    let [registered] = run.times(What::DriverRegistered, None)[..] else {
+        panic!("the driver registers once");
+    };
+    assert!((90.0..93.0).contains(&registered), "{registered}");
+}
+
+#[test]
+fn a_slow_stage_fails_once_its_device_has_left() {
+    let timeline = "{at: 0s, do: fault, call: NodeStageVolume, result: slow, delay: 1m, times: 1}, {at: 30s, do: detachDisk, volume: data}";
+    let run = Run::of(&format!("duration: 80s, timeline: [{timeline}]"), POD);
+    assert!(run.times(What::NodeStageVolume, Outcome::Ok).is_empty());
+    assert!(run.times(What::NodeStageVolume, Outcome::Failed)[0] > 60.0);
+}
+
+#[test]
+fn the_seed_picks_which_volume_the_controller_attaches_first() {
+    let set = STATEFUL_SET.replace(
+        "replicas: 2",
+        "replicas: 2\n  podManagementPolicy: Parallel",
+    );
+    let timeline = "{at: 0s, do: restart, process: controller, downFor: 10s}";
+    let plan = super::resolve(&format!("duration: 20s, timeline: [{timeline}]"), &set).plan;
+    let first = |seed| {
+        let mut records = Vec::new();
+        simulation::run(&plan, Mode { seed, poll: false }, &mut records);
+        let attach = records
+            .iter()
+            .find(|record| record.what == What::AttachVolume);
+        attach.unwrap().subject.volume.unwrap().name
+    };
+    assert!((2..20).any(|seed| first(seed) != first(1)));
 }

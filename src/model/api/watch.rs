@@ -147,7 +147,11 @@ impl Api {
                 Process::Scheduler | Process::Workloads => LAG_WORKLOADS,
                 Process::Kubelet(_) => LAG_KUBELET,
             };
-            let mut due = env.after(purpose, object, self.settings.api.watch_lag);
+            let lag = match to {
+                Process::Workloads => self.settings.workloads.reaction_time,
+                _ => self.settings.api.watch_lag,
+            };
+            let mut due = env.after(purpose, object, lag);
             // The workload controllers read the API directly, so their view cannot be made stale.
             if let Some(call) = call
                 && to != Process::Workloads

@@ -101,7 +101,7 @@ settings! {
     pod_gc: PodGcSettings { period: Period, quarantine: Duration }
     node_removal: NodeRemovalSettings { waits_for_detach: Flag }
     scheduler: SchedulerSettings { counts_attachments: Flag, qps: Positive, burst: Positive }
-    workloads: WorkloadSettings { counts_terminating: Flag, qps: Positive, burst: Positive }
+    workloads: WorkloadSettings { counts_terminating: Flag, reaction_time: Range, qps: Positive, burst: Positive }
     api: ApiSettings { latency: Range, watch_lag: Range, timeout: Period, reconnect_limit: Duration }
     kernel: KernelSettings { busy_in_any_namespace: Flag, has_statx: Flag }
     storage: StorageSettings {

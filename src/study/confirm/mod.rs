@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use observation::Distance;
 pub use observation::{Difference, Line, Observation, SLACK, Section};
 pub use recording::{DriverCall, History, NodeEnd, PodEnd, PodEvent, PodState, Recording};
 #[cfg(feature = "lab")]
@@ -60,8 +61,11 @@ pub struct Comparison {
     pub simulated: Observation,
     /// Between those two.
     pub differences: Vec<Difference>,
+    pub event_differences: Vec<Difference>,
     pub seeds: u64,
     pub seeds_agreeing: u64,
+    /// Those of them that also give its events, if it kept them.
+    pub seeds_agreeing_in_events: Option<u64>,
     /// How many outcomes the model allows. The fewer, the more an agreement says.
     pub distinct_outcomes: usize,
 }
@@ -87,19 +91,31 @@ impl Comparison {
         let mut outcomes: Vec<_> = runs.iter().map(|(_, run)| run.outcome()).collect();
         outcomes.sort_unstable();
         outcomes.dedup();
-        let agreeing = runs
+        let distances: Vec<_> = runs.iter().map(|(_, run)| real.distance(run)).collect();
+        let count = |holds: fn(Distance) -> bool| {
+            distances.iter().filter(|&&one| holds(one)).count() as u64
+        };
+        let nearest = runs
             .iter()
-            .filter(|(_, run)| real.differences(run).is_empty());
-        let (seed, simulated) = runs
-            .iter()
-            .min_by_key(|(_, run)| real.distance(run))
-            .expect("one seed ran at least");
+            .zip(&distances)
+            .min_by_key(|&(_, distance)| distance);
+        let ((seed, simulated), _) = nearest.expect("one seed ran at least");
+        let (event_differences, differences) = real
+            .differences(simulated)
+            .into_iter()
+            .partition(|difference| difference.section.is_of_events());
         Ok(Self {
             seed: *seed,
             simulated: simulated.clone(),
-            differences: real.differences(simulated),
+            differences,
+            event_differences,
             seeds: runs.len() as u64,
-            seeds_agreeing: agreeing.count() as u64,
+            seeds_agreeing: count(Distance::agrees),
+            seeds_agreeing_in_events: recording
+                .history
+                .events
+                .as_ref()
+                .map(|_| count(Distance::agrees_in_events_too)),
             distinct_outcomes: outcomes.len(),
             real,
             recording,

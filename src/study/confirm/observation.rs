@@ -22,7 +22,7 @@ pub struct Observation {
 pub enum Section {
     /// The calls on one volume, in order.
     Calls(String),
-    /// When the containers of one pod started.
+    /// When the containers of the pods of one name started.
     Starts(String),
     // The lines of the rest are sorted.
     Warnings,
@@ -32,6 +32,13 @@ pub enum Section {
     VolumeAttachments,
     VolumesInUse,
     VolumesAttached,
+}
+
+impl Section {
+    /// Events hang on races of milliseconds, so they are compared and shown, and decide no verdict.
+    pub fn is_of_events(&self) -> bool {
+        matches!(self, Self::Starts(_) | Self::Warnings)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -107,7 +114,7 @@ impl Observation {
     }
 
     fn add_event(&mut self, event: &PodEvent, labels: &PodLabels) {
-        let pod = labels.of(&event.pod);
+        let pod = labels.name_of(&event.pod);
         if event.reason == Reason::Started.name() {
             let line = Line {
                 text: "a container starts".to_owned(),
@@ -118,9 +125,7 @@ impl Observation {
                 .entry(Section::Starts(pod.to_owned()))
                 .or_default()
                 .push(line);
-        } else if WARNINGS.iter().any(|reason| reason.name() == event.reason)
-            && labels.has(&event.pod)
-        {
+        } else if WARNINGS.iter().any(|reason| reason.name() == event.reason) {
             let text = format!("{pod}: {}", event.reason);
             let mut earlier = self.sections.get(&Section::Warnings).into_iter().flatten();
             if !earlier.any(|line| line.text == text) {
@@ -161,10 +166,14 @@ impl Observation {
         );
     }
 
-    /// Everything but the times.
+    /// Everything but the times and the events.
     pub fn outcome(&self) -> Vec<(&Section, &str)> {
         let mut outcome = Vec::new();
-        for (section, lines) in &self.sections {
+        for (section, lines) in self
+            .sections
+            .iter()
+            .filter(|(section, _)| !section.is_of_events())
+        {
             outcome.extend(lines.iter().map(|line| (section, line.text.as_str())));
         }
         outcome
@@ -217,7 +226,7 @@ impl Observation {
         rows
     }
 
-    /// One for each section that differs. The two agree if there are none.
+    /// One for each section that differs.
     pub fn differences(&self, simulated: &Self) -> Vec<Difference> {
         let mut differences = Vec::new();
         for section in self.sections(simulated) {
@@ -234,15 +243,38 @@ impl Observation {
         differences
     }
 
-    /// The rows that differ in text, and then those that differ only in time.
-    pub fn distance(&self, simulated: &Self) -> (usize, usize) {
-        let sections = self.sections(simulated).into_iter();
-        let fits: Vec<_> = sections
-            .flat_map(|section| self.rows(simulated, section))
-            .map(fit)
-            .collect();
-        let count = |kind| fits.iter().filter(|&&fit| fit == kind).count();
-        (count(Fit::Other), count(Fit::OtherTime))
+    /// How far the two are from agreeing.
+    pub fn distance(&self, simulated: &Self) -> Distance {
+        let mut distance = Distance::default();
+        for section in self.sections(simulated) {
+            for row in self.rows(simulated, section) {
+                match fit(row) {
+                    Fit::Same => {}
+                    _ if section.is_of_events() => distance.events += 1,
+                    Fit::OtherTime => distance.times += 1,
+                    Fit::Other => distance.texts += 1,
+                }
+            }
+        }
+        distance
+    }
+}
+
+/// Counts of rows that differ, the weightiest first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Distance {
+    texts: usize,
+    times: usize,
+    events: usize,
+}
+
+impl Distance {
+    pub fn agrees(self) -> bool {
+        self.texts + self.times == 0
+    }
+
+    pub fn agrees_in_events_too(self) -> bool {
+        self == Self::default()
     }
 }
 
@@ -270,24 +302,30 @@ fn fit(row: Row) -> Fit {
     }
 }
 
-/// A name for each pod UID that is the same on both sides.
-struct PodLabels<'a>(BTreeMap<&'a str, String>);
+/// Names for pods' UIDs that are the same on both sides.
+struct PodLabels<'a> {
+    /// What pods of one name share. An event's line in a log says no more.
+    names: BTreeMap<&'a str, String>,
+    /// The same with a number for each later bearer, among the pods that left a trace.
+    labels: BTreeMap<&'a str, String>,
+}
 
 impl<'a> PodLabels<'a> {
     fn new(history: &'a History) -> Self {
+        let mut names = BTreeMap::new();
         let mut labels = BTreeMap::new();
         let mut bearers = BTreeMap::<String, u32>::new();
-        for pod in history
-            .pods
-            .iter()
-            .filter(|pod| has_left_a_trace(pod, history))
-        {
+        for pod in &history.pods {
             let mut label = match &pod.generated_by {
                 Some(workload) => format!("{workload}-*"),
                 None => pod.name.clone(),
             };
             if pod.namespace != "default" {
                 label = format!("{}/{label}", pod.namespace);
+            }
+            names.insert(pod.uid.as_str(), label.clone());
+            if !has_left_a_trace(pod, history) {
+                continue;
             }
             // Replicas are made at once, so their order says nothing.
             if pod.generated_by.is_none() {
@@ -299,28 +337,30 @@ impl<'a> PodLabels<'a> {
             }
             labels.insert(pod.uid.as_str(), label);
         }
-        Self(labels)
+        Self { names, labels }
     }
 
     fn has(&self, uid: &str) -> bool {
-        self.0.contains_key(uid)
+        self.labels.contains_key(uid)
     }
 
     fn of<'b>(&'b self, uid: &'b str) -> &'b str {
-        self.0.get(uid).map_or(uid, String::as_str)
+        self.labels.get(uid).map_or(uid, String::as_str)
+    }
+
+    fn name_of<'b>(&'b self, uid: &'b str) -> &'b str {
+        self.names.get(uid).map_or(uid, String::as_str)
     }
 }
 
 /// A controller may make a pod and delete it before anything has happened to it.
 fn has_left_a_trace(pod: &PodEnd, history: &History) -> bool {
-    let mut events = history.events.iter().flatten();
     let mut mounts = history.nodes.iter().flat_map(|node| &node.mounts);
     pod.state != PodState::Gone
         || history
             .calls
             .iter()
             .any(|call| call.pod.as_ref() == Some(&pod.uid))
-        || events.any(|event| event.pod == pod.uid && event.reason == Reason::Started.name())
         || mounts.any(|path| path.contains(&pod.uid))
 }
 

@@ -1,0 +1,51 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: app-24-1066}
+spec:
+  duration: 1m51s
+  seed: 1066
+  kubernetes: "1.24.3"
+  kernel: modern
+  storage: ebs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}, {name: node-b}]
+  timeline:
+    - {at: 43s, do: fault, call: NodeUnpublishVolume, result: slow, delay: 20s, for: 25s}
+    - {at: 43s, do: scale, object: deployment/web, replicas: 0}
+    - {at: 48s, do: scale, object: deployment/web, replicas: 1}
+    - {when: {what: UnmountVolume, outcome: started, volume: data}, after: 5s, do: restart, process: controller, downFor: 10s}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: config}
+data: {web.conf: "1"}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: certs}
+stringData: {key: "1"}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  strategy: {type: Recreate}
+  template:
+    spec:
+      containers:
+        - name: web
+          image: web
+          volumeMounts:
+            - {name: data, mountPath: /data, subPath: web}
+            - {name: config, mountPath: /etc/web.conf, subPath: web.conf}
+            - {name: certs, mountPath: /certs}
+      volumes:
+        - {name: data, persistentVolumeClaim: {claimName: data}}
+        - {name: config, configMap: {name: config}}
+        - {name: certs, secret: {secretName: certs}}

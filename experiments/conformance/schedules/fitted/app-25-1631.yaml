@@ -1,0 +1,52 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: app-25-1631}
+spec:
+  duration: 1m50s
+  seed: 1631
+  kubernetes: "1.25.3"
+  kernel: modern
+  storage: ebs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}, {name: node-b}]
+  timeline:
+    - {at: 44s, do: delete, object: pod/web-*}
+    - {at: 44s, do: fault, call: WatchPods, watcher: control-plane, result: slow, delay: 15s, for: 10s}
+    - {when: {what: DetachVolume, outcome: ok, volume: data}, do: scale, object: deployment/web, replicas: 0}
+    - {when: {what: DetachVolume, outcome: ok, volume: data}, after: 12s, do: scale, object: deployment/web, replicas: 1}
+    - {at: 49s, do: restart, process: csi-node, node: "${nodeOf:web-*}", downFor: 10m}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: config}
+data: {web.conf: "1"}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: certs}
+stringData: {key: "1"}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  strategy: {type: Recreate}
+  template:
+    spec:
+      containers:
+        - name: web
+          image: web
+          volumeMounts:
+            - {name: data, mountPath: /data, subPath: web}
+            - {name: config, mountPath: /etc/web.conf, subPath: web.conf}
+            - {name: certs, mountPath: /certs}
+      volumes:
+        - {name: data, persistentVolumeClaim: {claimName: data}}
+        - {name: config, configMap: {name: config}}
+        - {name: certs, secret: {secretName: certs}}

@@ -1,0 +1,52 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: app-25-2805}
+spec:
+  duration: 2m9s
+  seed: 2805
+  kubernetes: "1.25.3"
+  kernel: modern
+  storage: ebs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}, {name: node-b}]
+  timeline:
+    - {at: 1m10s, do: delete, object: pod/web-*}
+    - {when: {what: DetachVolume, outcome: started, volume: data}, do: scale, object: deployment/web, replicas: 0}
+    - {when: {what: DetachVolume, outcome: started, volume: data}, after: 23s, do: scale, object: deployment/web, replicas: 1}
+    - {when: {what: DetachVolume, outcome: started, volume: data}, do: scale, object: deployment/web, replicas: 0}
+    - {when: {what: DetachVolume, outcome: started, volume: data}, after: 250ms, do: fault, call: WatchNodes, watcher: control-plane, result: slow, delay: 30s, for: 10s}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: config}
+data: {web.conf: "1"}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: certs}
+stringData: {key: "1"}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  strategy: {type: Recreate}
+  template:
+    spec:
+      containers:
+        - name: web
+          image: web
+          volumeMounts:
+            - {name: data, mountPath: /data, subPath: web}
+            - {name: config, mountPath: /etc/web.conf, subPath: web.conf}
+            - {name: certs, mountPath: /certs}
+      volumes:
+        - {name: data, persistentVolumeClaim: {claimName: data}}
+        - {name: config, configMap: {name: config}}
+        - {name: certs, secret: {secretName: certs}}

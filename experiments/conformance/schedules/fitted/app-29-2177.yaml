@@ -1,0 +1,52 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: app-29-2177}
+spec:
+  duration: 2m14s
+  seed: 2177
+  kubernetes: "1.29.4"
+  kernel: modern
+  storage: ebs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}, {name: node-b}]
+  timeline:
+    - {at: 49s, do: fault, call: NodeUnpublishVolume, result: error, for: 2m30s}
+    - {at: 49s, do: delete, object: pod/web-*}
+    - {at: 1m46s, do: partition, node: "${nodeOf:web-*}", for: 7m}
+    - {at: 1m33s, do: crashContainer, object: pod/web-*}
+    - {at: 1m25s, do: crashContainer, object: pod/web-*}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: config}
+data: {web.conf: "1"}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: certs}
+stringData: {key: "1"}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  strategy: {type: Recreate}
+  template:
+    spec:
+      containers:
+        - name: web
+          image: web
+          volumeMounts:
+            - {name: data, mountPath: /data, subPath: web}
+            - {name: config, mountPath: /etc/web.conf, subPath: web.conf}
+            - {name: certs, mountPath: /certs}
+      volumes:
+        - {name: data, persistentVolumeClaim: {claimName: data}}
+        - {name: config, configMap: {name: config}}
+        - {name: certs, secret: {secretName: certs}}

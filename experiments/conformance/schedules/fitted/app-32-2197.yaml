@@ -1,0 +1,52 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: app-32-2197}
+spec:
+  duration: 2m30s
+  seed: 2197
+  kubernetes: "1.32.3"
+  kernel: modern
+  storage: ebs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}, {name: node-b}]
+  timeline:
+    - {at: 1m1s, do: fault, call: NodeUnpublishVolume, result: error, for: 11m4s}
+    - {at: 1m1s, do: scale, object: deployment/web, replicas: 0}
+    - {at: 1m5s, do: scale, object: deployment/web, replicas: 1}
+    - {when: {what: UnmountVolume, outcome: failed, volume: data}, after: 500ms, do: scale, object: deployment/web, replicas: 0}
+    - {when: {what: UnmountVolume, outcome: failed, volume: data}, after: 3.5s, do: scale, object: deployment/web, replicas: 1}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: config}
+data: {web.conf: "1"}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: certs}
+stringData: {key: "1"}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  strategy: {type: Recreate}
+  template:
+    spec:
+      containers:
+        - name: web
+          image: web
+          volumeMounts:
+            - {name: data, mountPath: /data, subPath: web}
+            - {name: config, mountPath: /etc/web.conf, subPath: web.conf}
+            - {name: certs, mountPath: /certs}
+      volumes:
+        - {name: data, persistentVolumeClaim: {claimName: data}}
+        - {name: config, configMap: {name: config}}
+        - {name: certs, secret: {secretName: certs}}

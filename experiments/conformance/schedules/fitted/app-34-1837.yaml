@@ -1,0 +1,50 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: app-34-1837}
+spec:
+  duration: 1m43s
+  seed: 1837
+  kubernetes: "1.34.3"
+  kernel: modern
+  storage: ebs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}, {name: node-b}]
+  timeline:
+    - {at: 54s, do: delete, object: pod/web-*, force: true}
+    - {when: {what: DetachVolume, outcome: ok, volume: data}, after: 6s, do: reboot, node: "${node}", downFor: 10m}
+    - {when: {what: DetachVolume, outcome: ok, volume: data}, do: fault, call: CreateVolumeAttachment, result: error, for: 8m}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: config}
+data: {web.conf: "1"}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: certs}
+stringData: {key: "1"}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  strategy: {type: Recreate}
+  template:
+    spec:
+      containers:
+        - name: web
+          image: web
+          volumeMounts:
+            - {name: data, mountPath: /data, subPath: web}
+            - {name: config, mountPath: /etc/web.conf, subPath: web.conf}
+            - {name: certs, mountPath: /certs}
+      volumes:
+        - {name: data, persistentVolumeClaim: {claimName: data}}
+        - {name: config, configMap: {name: config}}
+        - {name: certs, secret: {secretName: certs}}

@@ -1,0 +1,65 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: pair-24-1362}
+spec:
+  duration: 1m39s
+  seed: 1362
+  kubernetes: "1.24.3"
+  kernel: modern
+  storage: ebs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}]
+  timeline:
+    - {at: 1m12s, do: delete, object: pod/reader, force: true}
+    - at: 1m15s
+      do: apply
+      manifest:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: reader}
+        spec:
+          nodeName: node-a
+          containers: [{name: main, image: app, volumeMounts: [{name: data, mountPath: /data}]}]
+          volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+    - {at: 1m15s, do: delete, object: pod/reader}
+    - at: 1m17s
+      do: apply
+      manifest:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: reader}
+        spec:
+          nodeName: node-a
+          containers: [{name: main, image: app, volumeMounts: [{name: data, mountPath: /data}]}]
+          volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: log}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: reader}
+spec:
+  nodeName: node-a
+  containers: [{name: main, image: app, volumeMounts: [{name: data, mountPath: /data}]}]
+  volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: writer, annotations: {volsim/stop-time: 10s}}
+spec:
+  nodeName: node-a
+  containers:
+    - {name: main, image: app, volumeMounts: [{name: data, mountPath: /data}, {name: log, mountPath: /log}]}
+  volumes:
+    - {name: data, persistentVolumeClaim: {claimName: data}}
+    - {name: log, persistentVolumeClaim: {claimName: log}}

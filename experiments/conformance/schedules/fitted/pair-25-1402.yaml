@@ -1,0 +1,60 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: pair-25-1402}
+spec:
+  duration: 2m30s
+  seed: 1402
+  kubernetes: "1.25.3"
+  kernel: modern
+  storage: ebs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}]
+  timeline:
+    - {at: 51s, do: delete, object: pod/writer}
+    - at: 2m9s
+      do: apply
+      manifest:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: writer, annotations: {volsim/stop-time: 10s}}
+        spec:
+          nodeName: node-a
+          containers:
+            - name: main
+              image: app
+              volumeMounts: [{name: data, mountPath: /data}, {name: log, mountPath: /log}]
+          volumes:
+            - {name: data, persistentVolumeClaim: {claimName: data}}
+            - {name: log, persistentVolumeClaim: {claimName: log}}
+    - {at: 51s, do: fault, call: NodeUnstageVolume, result: timeout, for: 19m}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: log}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: reader}
+spec:
+  nodeName: node-a
+  containers: [{name: main, image: app, volumeMounts: [{name: data, mountPath: /data}]}]
+  volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: writer, annotations: {volsim/stop-time: 10s}}
+spec:
+  nodeName: node-a
+  containers:
+    - {name: main, image: app, volumeMounts: [{name: data, mountPath: /data}, {name: log, mountPath: /log}]}
+  volumes:
+    - {name: data, persistentVolumeClaim: {claimName: data}}
+    - {name: log, persistentVolumeClaim: {claimName: log}}

@@ -1,0 +1,47 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: pair-29-1114}
+spec:
+  duration: 2m18s
+  seed: 1114
+  kubernetes: "1.29.4"
+  kernel: modern
+  storage: ebs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}]
+  timeline:
+    - {at: 31s, do: fault, call: NodeUnpublishVolume, result: slow, delay: 20s, for: 8m4s}
+    - {at: 31s, do: delete, object: pod/reader}
+    - {when: {what: UnmountVolume, outcome: failed, volume: data}, do: restart, process: kubelet, node: "${node}"}
+    - {at: 32s, do: drain, node: "${nodeOf:reader}"}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: log}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: reader}
+spec:
+  nodeName: node-a
+  containers: [{name: main, image: app, volumeMounts: [{name: data, mountPath: /data}]}]
+  volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: writer, annotations: {volsim/stop-time: 10s}}
+spec:
+  nodeName: node-a
+  containers:
+    - {name: main, image: app, volumeMounts: [{name: data, mountPath: /data}, {name: log, mountPath: /log}]}
+  volumes:
+    - {name: data, persistentVolumeClaim: {claimName: data}}
+    - {name: log, persistentVolumeClaim: {claimName: log}}

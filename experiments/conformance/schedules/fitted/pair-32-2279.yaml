@@ -1,0 +1,46 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: pair-32-2279}
+spec:
+  duration: 1m59s
+  seed: 2279
+  kubernetes: "1.32.3"
+  kernel: modern
+  storage: ebs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}]
+  timeline:
+    - {at: 1m9s, do: fault, call: NodeUnstageVolume, result: error, times: 1, for: 30s}
+    - {at: 1m9s, do: drain, node: "${nodeOf:reader}"}
+    - {when: {what: UnmountDevice, outcome: started, volume: data}, nth: 2, do: restart, process: kubelet, node: "${node}"}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: log}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: reader}
+spec:
+  nodeName: node-a
+  containers: [{name: main, image: app, volumeMounts: [{name: data, mountPath: /data}]}]
+  volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: writer, annotations: {volsim/stop-time: 10s}}
+spec:
+  nodeName: node-a
+  containers:
+    - {name: main, image: app, volumeMounts: [{name: data, mountPath: /data}, {name: log, mountPath: /log}]}
+  volumes:
+    - {name: data, persistentVolumeClaim: {claimName: data}}
+    - {name: log, persistentVolumeClaim: {claimName: log}}

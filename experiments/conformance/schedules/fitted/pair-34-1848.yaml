@@ -1,0 +1,67 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: pair-34-1848}
+spec:
+  duration: 2m
+  seed: 1848
+  kubernetes: "1.34.3"
+  kernel: modern
+  storage: ebs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}]
+  timeline:
+    - {at: 39s, do: fault, call: NodeUnpublishVolume, result: slow, delay: 5s, for: 6m20s}
+    - {at: 39s, do: delete, object: pod/reader}
+    - at: 58s
+      do: apply
+      manifest:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: reader}
+        spec:
+          nodeName: node-a
+          containers: [{name: main, image: app, volumeMounts: [{name: data, mountPath: /data}]}]
+          volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+    - {when: {what: UnmountVolume, outcome: ok, volume: data}, after: 500ms, do: reboot, node: "${node}", downFor: 35s}
+    - {at: 59s, do: delete, object: pod/reader}
+    - at: 1m20s
+      do: apply
+      manifest:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: reader}
+        spec:
+          nodeName: node-a
+          containers: [{name: main, image: app, volumeMounts: [{name: data, mountPath: /data}]}]
+          volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: log}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: reader}
+spec:
+  nodeName: node-a
+  containers: [{name: main, image: app, volumeMounts: [{name: data, mountPath: /data}]}]
+  volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: writer, annotations: {volsim/stop-time: 10s}}
+spec:
+  nodeName: node-a
+  containers:
+    - {name: main, image: app, volumeMounts: [{name: data, mountPath: /data}, {name: log, mountPath: /log}]}
+  volumes:
+    - {name: data, persistentVolumeClaim: {claimName: data}}
+    - {name: log, persistentVolumeClaim: {claimName: log}}

@@ -1,0 +1,75 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: pair-34-3021}
+spec:
+  duration: 1m44s
+  seed: 3021
+  kubernetes: "1.34.3"
+  kernel: modern
+  storage: ebs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}]
+  timeline:
+    - {at: 1m2s, do: delete, object: pod/writer}
+    - at: 1m6s
+      do: apply
+      manifest:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: writer, annotations: {volsim/stop-time: 10s}}
+        spec:
+          nodeName: node-a
+          containers:
+            - name: main
+              image: app
+              volumeMounts: [{name: data, mountPath: /data}, {name: log, mountPath: /log}]
+          volumes:
+            - {name: data, persistentVolumeClaim: {claimName: data}}
+            - {name: log, persistentVolumeClaim: {claimName: log}}
+    - {at: 1m5s, do: delete, object: pod/writer}
+    - at: 1m8s
+      do: apply
+      manifest:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: writer, annotations: {volsim/stop-time: 10s}}
+        spec:
+          nodeName: node-a
+          containers:
+            - name: main
+              image: app
+              volumeMounts: [{name: data, mountPath: /data}, {name: log, mountPath: /log}]
+          volumes:
+            - {name: data, persistentVolumeClaim: {claimName: data}}
+            - {name: log, persistentVolumeClaim: {claimName: log}}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: log}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: reader}
+spec:
+  nodeName: node-a
+  containers: [{name: main, image: app, volumeMounts: [{name: data, mountPath: /data}]}]
+  volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: writer, annotations: {volsim/stop-time: 10s}}
+spec:
+  nodeName: node-a
+  containers:
+    - {name: main, image: app, volumeMounts: [{name: data, mountPath: /data}, {name: log, mountPath: /log}]}
+  volumes:
+    - {name: data, persistentVolumeClaim: {claimName: data}}
+    - {name: log, persistentVolumeClaim: {claimName: log}}

@@ -1,0 +1,23 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: set-25-2155}
+spec:
+  duration: 2m5s
+  seed: 2155
+  kubernetes: "1.25.3"
+  kernel: modern
+  storage: ebs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}, {name: node-b}]
+  timeline:
+    - {at: 1m23s, do: delete, object: pod/db-0, force: true}
+    - {when: {what: UnmountVolume, outcome: started, volume: data-db-0}, do: delete, object: pod/db-0}
+    - {when: {what: UnmountVolume, outcome: ok, pod: db-0}, after: 1s, do: scale, object: statefulset/db, replicas: 0}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db}
+spec:
+  replicas: 1
+  template: {spec: {containers: [{name: db, image: db, volumeMounts: [{name: data, mountPath: /data}]}]}}
+  volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce]}}]

@@ -1,0 +1,22 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: set-34-1492}
+spec:
+  duration: 1m56s
+  seed: 1492
+  kubernetes: "1.34.3"
+  kernel: modern
+  storage: ebs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}, {name: node-b}]
+  timeline:
+    - {at: 1m9s, do: delete, object: pod/db-0}
+    - {when: {what: UnmountDevice, outcome: ok, volume: data-db-0}, do: delete, object: pod/db-0}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db}
+spec:
+  replicas: 1
+  template: {spec: {containers: [{name: db, image: db, volumeMounts: [{name: data, mountPath: /data}]}]}}
+  volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce]}}]

@@ -1,0 +1,21 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: set-34-2043}
+spec:
+  duration: 51s
+  seed: 2043
+  kubernetes: "1.34.3"
+  kernel: modern
+  storage: ebs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}, {name: node-b}]
+  timeline:
+    - {when: {what: MountVolume, outcome: started, volume: data-db-0}, do: scale, object: statefulset/db, replicas: 0}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db}
+spec:
+  replicas: 1
+  template: {spec: {containers: [{name: db, image: db, volumeMounts: [{name: data, mountPath: /data}]}]}}
+  volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce]}}]

@@ -1,0 +1,32 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: share-34-1230}
+spec:
+  duration: 1m42s
+  seed: 1230
+  kubernetes: "1.34.3"
+  kernel: modern
+  storage: nfs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}]
+  timeline:
+    - {at: 1m19s, do: fault, call: NodeUnstageVolume, result: timeout, takesEffect: true, times: 3, for: 8s}
+    - {at: 1m19s, do: scale, object: deployment/web, replicas: 0}
+    - {at: 1m21s, do: scale, object: deployment/web, replicas: 1}
+    - {at: 1m19s, do: scale, object: deployment/web, replicas: 0}
+    - {at: 1m22s, do: scale, object: deployment/web, replicas: 1}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec:
+  accessModes: [ReadWriteMany]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  template:
+    spec:
+      containers: [{name: web, image: web, volumeMounts: [{name: data, mountPath: /data}]}]
+      volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
