@@ -24,8 +24,7 @@ pub const ATTACHMENTS: &str = "/apis/storage.k8s.io/v1/volumeattachments";
 
 const JSON: &str = "application/json";
 
-/// Longer than a request that a fault makes slow is likely to take.
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(600);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone)]
 pub struct Api {
@@ -171,13 +170,9 @@ impl Api {
             JSON
         };
         let body = body.map(Value::to_string).unwrap_or_default();
-        let mut response = self.send(
-            &method,
-            path,
-            content_type,
-            body.as_bytes(),
-            Some(REQUEST_TIMEOUT),
-        )?;
+        // The proxy may make a request as slow as a fault says.
+        let timeout = (!self.is_proxied()).then_some(REQUEST_TIMEOUT);
+        let mut response = self.send(&method, path, content_type, body.as_bytes(), timeout)?;
         let text = response.body_mut().read_to_string().context(&what)?;
         let reply: Value = serde_json::from_str(&text).unwrap_or(Value::String(text));
         match response.status().as_u16() {

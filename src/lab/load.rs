@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 use std::{fs, thread};
 
-use rustix::process::{getpriority_pgrp, setpgid, setpriority_pgrp};
+use rustix::process::{getpriority_pgrp, getpriority_process, setpgid, setpriority_pgrp};
 
 /// How often [`Load::sample`] is to be called.
 pub const PERIOD: Duration = Duration::from_secs(1);
@@ -94,6 +94,7 @@ impl Drop for Yielding {
 #[derive(Default)]
 pub struct Load {
     samples: VecDeque<Ticks>,
+    is_nice: bool,
     /// The first sign of starvation.
     pub starved: Option<String>,
 }
@@ -131,6 +132,7 @@ fn read_stat() -> String {
 
 impl Load {
     pub fn sample(&mut self, now: Duration) {
+        self.is_nice = getpriority_process(None).is_ok_and(|priority| priority > 0);
         self.add(now, &read_stat());
     }
 
@@ -144,14 +146,13 @@ impl Load {
     }
 
     fn add(&mut self, now: Duration, stat: &str) {
-        let Some(ticks) = Ticks::parse(stat) else {
+        let Some(mut ticks) = Ticks::parse(stat) else {
             return;
         };
-        // A cluster could have had that time too.
-        let ticks = Ticks {
-            idle: ticks.idle + ticks.nice,
-            ..ticks
-        };
+        // This cluster could have had that time too, unless it is nice itself.
+        if !self.is_nice {
+            ticks.idle += ticks.nice;
+        }
         self.samples.push_back(ticks);
         if self.samples.len() > WINDOW
             && let Some(first) = self.samples.pop_front()

@@ -4,6 +4,8 @@ use std::num::NonZeroU32;
 
 use crate::ids::RecordId;
 use crate::model::record::{Catalog, Digest, Record, Sink};
+use crate::model::settings::Settings;
+use crate::scenario::Overrides;
 
 /// The first model version with `Waiting` and `BeliefChanged` records.
 pub const FIRST_WITH_COMMENTARY: u64 = 2;
@@ -49,5 +51,23 @@ impl<S: Sink> Sink for WithoutCommentary<'_, S> {
         };
         self.digest.add(&record, catalog);
         self.inner.accept(&record, catalog);
+    }
+}
+
+/// A trace spells out every setting. Those that the first model lacked get the values that do as it did.
+pub fn as_first_model(settings: &Settings) -> Overrides {
+    let watch_lag = settings.get("api.watchLag").unwrap_or_default();
+    let set = [
+        ("api.reconnectLimit", "0s"),
+        ("mount.readsClaim", "false"),
+        ("nodeStatus.tries", "1"),
+        ("workloads.countsTerminating", "true"),
+        ("workloads.reactionTime", &watch_lag),
+    ];
+    Overrides {
+        set: set
+            .map(|(key, value)| (key.to_owned(), value.to_owned()))
+            .into(),
+        ..Overrides::default()
     }
 }

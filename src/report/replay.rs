@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read};
 
 use serde_json::Value;
 
-use super::migration::{FIRST_WITH_COMMENTARY, WithoutCommentary};
+use super::migration::{FIRST_WITH_COMMENTARY, WithoutCommentary, as_first_model};
 use super::trace::{self, FORMAT_VERSION, Header};
 use crate::model::record::{Catalog, Record, Sink};
 use crate::scenario::{BASE, Overrides, Scenario};
@@ -51,9 +51,14 @@ impl Replay {
         let unusable = |error| lines.error(format!("the header's scenario cannot be run: {error}"));
         let scenario =
             Scenario::from_documents(&std::mem::take(&mut header.scenario)).map_err(unusable)?;
-        let resolved = scenario
+        let mut resolved = scenario
             .resolve(BASE, &Overrides::default())
             .map_err(unusable)?;
+        if header.model_version < FIRST_WITH_COMMENTARY {
+            resolved = scenario
+                .resolve(BASE, &as_first_model(&resolved.plan.settings))
+                .map_err(unusable)?;
+        }
         let mut comparison = Comparison {
             lines,
             last_id: 0,

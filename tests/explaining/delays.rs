@@ -104,8 +104,8 @@ fn the_ownership_walk_is_named() {
         [
             "db-0 waited 8m30s to start on node-a, 8m20s of it for the fsGroup ownership walk \
              over the files of data-db-0; it finished at 8m30s.",
-            "db-0 waited 8m20s to start on node-a, all of it for the fsGroup ownership walk \
-             over the files of data-db-0; it finished at 23m21s."
+            "db-0 waited 8m28s to start on node-a, 8m20s of it for the fsGroup ownership walk \
+             over the files of data-db-0; it finished at 23m29s."
         ]
     );
 }
@@ -271,7 +271,7 @@ fn the_kubelets_half_of_the_handshake_is_named() {
     assert_eq!(
         of_web(&["{at: 0s, do: fault, call: UpdateNodeStatus, result: error, for: 100s}"]),
         [
-            "web waited 1m43s to start on a, 1m35s of it for the kubelet to list data in the \
+            "web waited 1m43s to start on a, 1m36s of it for the kubelet to list data in the \
              node's status (volumesInUse), with a fault on UpdateNodeStatus; it was listed at \
              1m42s."
         ]

@@ -137,7 +137,8 @@ fn a_partitioned_kubelet_learns_of_a_deletion_only_when_it_is_healed() {
         &format!("timeline: [{{at: 1m, do: partition, node: node-a, for: 3m}}, {DELETE}]"),
         POD,
     );
-    assert_eq!(run.times(What::ContainerExited, None)[0].round(), 240.0);
+    // Its watch takes up to half a minute to resume.
+    assert!((240.0..271.0).contains(&run.times(What::ContainerExited, None)[0]));
     assert_eq!(run.statuses(), ["Gone"]);
 }
 
@@ -412,14 +413,14 @@ fn a_graceful_shutdown_reports_its_pods_as_failed_before_the_system_stops() {
 }
 
 #[test]
-fn a_slow_stage_mounts_even_after_its_disk_has_left() {
+fn a_slow_stage_mounts_after_a_detach_only_if_that_leaves_the_device() {
     let steps = "[{at: 0s, do: fault, call: NodeStageVolume, result: slow, delay: 5m, times: 1}, \
                  {at: 150s, do: delete, object: pod/web}]";
-    for storage in ["ebs", "iscsi"] {
+    for (storage, findings) in [("ebs", &[][..]), ("iscsi", &["LeakedMount"])] {
         let spec = format!(
             "kubernetes: '1.17', set: {{csi.provisioning: true}}, storage: {storage}, timeline: {steps}"
         );
-        assert_eq!(Run::of(&spec, POD).findings(), ["LeakedMount"], "{storage}");
+        assert_eq!(Run::of(&spec, POD).findings(), findings, "{storage}");
     }
 }
 

@@ -24,13 +24,20 @@ fn exit_time(release: &str, timeline: &str, pod: &str) -> f64 {
 
 #[test]
 fn each_measured_case_meets_its_expectations() {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/model/real");
-    let files: Vec<_> = std::fs::read_dir(folder).unwrap().collect();
+    let folders = ["tests/model/real", "experiments/conformance/causes"]
+        .map(|folder| format!("{}/{folder}", env!("CARGO_MANIFEST_DIR")));
+    let entries = folders
+        .iter()
+        .flat_map(|folder| std::fs::read_dir(folder).unwrap());
+    let files: Vec<_> = entries
+        .map(|entry| entry.unwrap().path())
+        .filter(|file| file.extension().unwrap() == "yaml")
+        .collect();
     assert!(!files.is_empty());
     for file in files {
         let output = Command::new(env!("CARGO_BIN_EXE_volsim"))
             .args(["check", "--seeds", "50"])
-            .arg(file.unwrap().path())
+            .arg(file)
             .output()
             .unwrap();
         let text = String::from_utf8_lossy(&output.stdout);
@@ -191,4 +198,13 @@ fn the_seed_picks_which_volume_the_controller_attaches_first() {
         attach.unwrap().subject.volume.unwrap().name
     };
     assert!((2..20).any(|seed| first(seed) != first(1)));
+}
+
+#[test]
+fn a_node_keeps_its_lease_while_writes_of_its_status_hang() {
+    for result in ["result: timeout", "result: slow, delay: 3m"] {
+        let fault = format!("{{at: 0s, do: fault, call: UpdateNodeStatus, {result}}}");
+        let run = Run::of(&format!("duration: 5m, timeline: [{fault}]"), POD);
+        assert_eq!(run.times(What::NodeNotReady, None), [0.0; 0], "{result}");
+    }
 }

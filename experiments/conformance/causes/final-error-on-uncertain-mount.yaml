@@ -11,6 +11,7 @@ spec:
     - {at: 0s, do: fault, call: NodeStageVolume, result: error}
     - {at: 0s, do: fault, call: NodeStageVolume, result: error, code: DeadlineExceeded, takesEffect: true, times: 1}
     - {at: 35s, do: scale, object: statefulset/db, replicas: 0}
+  expect: {findings: [DetachedWhileMounted, LeakedMount]}
 ---
 apiVersion: apps/v1
 kind: StatefulSet

@@ -10,6 +10,7 @@ spec:
   timeline:
     - {at: 0s, do: fault, call: NodeStageVolume, result: error, takesEffect: true}
     - {at: 35s, do: scale, object: statefulset/db, replicas: 0}
+  expect: {findings: [DetachedWhileMounted, LeakedMount]}
 ---
 apiVersion: apps/v1
 kind: StatefulSet

@@ -12,6 +12,7 @@ spec:
     - {at: 25s, do: scale, object: statefulset/db, replicas: 0}
     - {at: 40s, do: partition, node: node-a, for: 80s}
     - {at: 115s, do: fault, call: WatchNodes, watcher: control-plane, result: slow, delay: 6m, for: 1m}
+  expect: {findings: [DetachedWhileMounted, RetryLoop]}
 ---
 apiVersion: apps/v1
 kind: StatefulSet

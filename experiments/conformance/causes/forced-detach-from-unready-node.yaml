@@ -11,6 +11,7 @@ spec:
     - {at: 25s, do: partition, node: node-a}
     - {at: 30s, do: scale, object: statefulset/db, replicas: 0}
     - {at: 35s, do: delete, object: pod/db-0, force: true}
+  expect: {findings: [DetachedWhileMounted, MountLostUnderContainer]}
 ---
 apiVersion: apps/v1
 kind: StatefulSet

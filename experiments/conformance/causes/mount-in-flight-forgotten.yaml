@@ -12,6 +12,7 @@ spec:
     - {when: {what: NodeStageVolume, outcome: started}, after: 1s, do: restart, process: kubelet, node: node-a, downFor: 30s}
     - {at: 25s, do: scale, object: statefulset/db, replicas: 0}
     - {at: 27s, do: delete, object: pod/db-0, force: true}
+  expect: {findings: [DetachedWhileMounted, LeakedMount]}
 ---
 apiVersion: apps/v1
 kind: StatefulSet

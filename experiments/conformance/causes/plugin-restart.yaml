@@ -12,6 +12,7 @@ spec:
     - {at: 25s, do: restart, process: csi-node, node: node-a, downFor: 40s, crash: true}
     - {at: 55s, do: scale, object: statefulset/db, replicas: 0}
     - {at: 57s, do: delete, object: pod/db-0, force: true}
+  expect: {findings: [LeakedMount, OrphanedDirectory, RetryLoop]}
 ---
 apiVersion: apps/v1
 kind: StatefulSet

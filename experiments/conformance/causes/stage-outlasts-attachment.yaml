@@ -13,6 +13,7 @@ spec:
     - {at: 20s, do: scale, object: statefulset/db, replicas: 0}
     - {at: 22s, do: delete, object: pod/db-0, force: true}
     - {at: 110s, do: scale, object: statefulset/db, replicas: 1}
+  expect: {findings: []}
 ---
 apiVersion: apps/v1
 kind: StatefulSet

@@ -10,6 +10,7 @@ spec:
   timeline:
     - {at: 25s, do: scale, object: statefulset/db, replicas: 0}
     - {when: {what: UnmountVolume, outcome: ok, volume: data-db-0}, do: restart, process: kubelet, node: node-a}
+  expect: {findings: [DetachedWhileMounted, LeakedMount]}
 ---
 apiVersion: apps/v1
 kind: StatefulSet

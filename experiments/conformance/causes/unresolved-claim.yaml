@@ -10,6 +10,7 @@ spec:
   timeline:
     - {at: 25s, do: fault, call: GetPersistentVolumeClaim, result: error, for: 40s}
     - {at: 25s, do: restart, process: kubelet, node: node-a}
+  expect: {findings: [MountLostUnderContainer]}
 ---
 apiVersion: apps/v1
 kind: StatefulSet

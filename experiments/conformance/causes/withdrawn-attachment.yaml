@@ -11,6 +11,7 @@ spec:
     - {at: 25s, do: scale, object: statefulset/db, replicas: 0}
     - {at: 25s, do: fault, call: WatchNodes, watcher: control-plane, result: slow, delay: 40s, for: 1m}
     - {when: {what: DetachVolume, outcome: ok}, do: scale, object: statefulset/db, replicas: 1}
+  expect: {findings: [StuckStarting]}
 ---
 apiVersion: apps/v1
 kind: StatefulSet

@@ -157,10 +157,10 @@ impl Command {
         let results: Vec<_> = cases.iter().map(|_| OnceLock::new()).collect();
         let (gate, next) = (Gate::default(), AtomicUsize::new(0));
         let work = || {
-            while let index = next.fetch_add(1, Ordering::Relaxed)
-                && index < cases.len()
-            {
-                results[index].get_or_init(|| self.confirm(&cases[index], &gate));
+            loop {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                let Some(case) = cases.get(index) else { return };
+                results[index].get_or_init(|| self.confirm(case, &gate));
             }
         };
         thread::scope(|scope| (0..jobs.min(cases.len())).for_each(|_| _ = scope.spawn(work)));

@@ -61,14 +61,19 @@ impl Attacher {
     pub fn start(driver: &Driver, api: &Api) -> Result<Arc<Self>> {
         let (inbox, messages) = mpsc::channel();
         let watch = inbox.clone();
-        api.watch(ATTACHMENTS, move |change, object| {
+        let handle = move |change, object: Value| {
             let state = (change != api::Change::Deleted).then(|| State::of(&object));
             let name = text(&object, "/metadata/name").to_owned();
             match watch.send(Message::Changed(name, state)) {
                 Ok(()) => ControlFlow::Continue(()),
                 Err(_) => ControlFlow::Break(()),
             }
-        })?;
+        };
+        // No fault makes a list late.
+        for object in api.list(ATTACHMENTS)? {
+            _ = handle(api::Change::Added, object);
+        }
+        api.watch(ATTACHMENTS, handle)?;
         let attacher = Arc::new(Self {
             driver: driver.clone(),
             api: api.clone(),
@@ -143,7 +148,7 @@ impl Attacher {
             return Ok(());
         };
         let state = State::of(&object);
-        if state.attached && !state.deleting {
+        if state.is_settled() {
             return Ok(());
         }
         let finalizers = |all: &[&str]| json!({"metadata": {"finalizers": all}});
@@ -194,6 +199,10 @@ impl State {
             deleting: api::is_terminating(object),
         }
     }
+
+    fn is_settled(self) -> bool {
+        self.attached && !self.deleting
+    }
 }
 
 impl WorkQueue {
@@ -211,8 +220,9 @@ impl WorkQueue {
 
     fn enqueue_due(&mut self, now: Instant, is_resync: bool) {
         for name in self.items.keys().cloned().collect::<Vec<_>>() {
-            let retry = self.item(&name).retry_at.take_if(|at| *at <= now);
-            if retry.is_some() || is_resync {
+            let item = self.item(&name);
+            let retry = item.retry_at.take_if(|at| *at <= now);
+            if retry.is_some() || (is_resync && item.seen.is_some_and(|seen| !seen.is_settled())) {
                 self.enqueue(&name);
             }
         }

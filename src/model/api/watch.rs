@@ -72,15 +72,14 @@ impl Api {
     pub fn set_reachable(&mut self, env: &mut Env, to: Process, reachable: bool) {
         let client = &mut self.clients[to.index()];
         let was_cut = std::mem::replace(&mut client.cut, !reachable);
+        if !was_cut || !reachable {
+            return;
+        }
         let firsts = client
             .streams
             .iter()
             .filter_map(|stream| stream.changes.front());
-        let Some(oldest) = firsts
-            .map(|(due, _)| *due)
-            .min()
-            .filter(|_| was_cut && reachable)
-        else {
+        let Some(oldest) = firsts.map(|(due, _)| *due).min() else {
             return;
         };
         let settings = &self.settings.api;

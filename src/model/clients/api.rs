@@ -14,6 +14,9 @@ use crate::model::record::{
     ApiProblem, Attempt, Detail, Error, Failure, ObjectKind, Record, Source, Subject, What,
 };
 
+/// The steps of the node info manager's `updateBackoff`, which take a third of a second in all.
+const INSTALL_TRIES: u32 = 4;
+
 pub struct ApiClient<'a> {
     env: &'a mut Env,
     api: &'a mut Api,
@@ -300,7 +303,8 @@ impl<'a> ApiClient<'a> {
     /// Upstream's `InstallCSIDriver`, which reads the Node to write the driver's ID into it.
     pub fn install_csi_driver(self, node: NodeId) -> Result<(), ApiProblem> {
         let request = Request::about_node(self.env, self.process, Call::GetNode, node);
-        self.api.read_now(self.env, request)
+        let mut read = || self.api.read_now(self.env, request);
+        (1..INSTALL_TRIES).fold(read(), |result, _| result.or_else(|_| read()))
     }
 
     /// The read with which a node status round begins. Like the lease, it is not counted as a cost.

@@ -27,6 +27,7 @@ impl<E> NodeContext<'_, E> {
     /// Whether a read of a claim would be answered.
     pub fn are_claims_readable(&self) -> bool {
         self.is_api_reachable()
+            && !self.env.choices.is_steered()
             && !self
                 .env
                 .faults

@@ -5,7 +5,7 @@ use super::main_loop::Work;
 use super::operations::{Input, OperationId, Wakeup};
 use super::shutdown::{Shutdown, Turn};
 use super::{Context, Kubelet, PodWorkers, Services, Volumes};
-use crate::engine::Span;
+use crate::engine::{Span, Time};
 use crate::ids::{PodId, RecordId};
 use crate::model::api::{Change, Response, Topic};
 use crate::model::node::Notice;
@@ -27,6 +27,11 @@ pub enum Event {
     /// The answer to reconstruction's read of the Node.
     NodeRead(Response),
     NodeStatusRound,
+    /// While a write of the status is slow.
+    RenewLease {
+        until: Time,
+    },
+
     NodeStatusWritten(Response),
     Operation(OperationId, Wakeup),
     /// A pod's periodic sync, or the retry of a failed one, is due.
@@ -62,6 +67,7 @@ impl Kubelet {
             Event::NodeRead(response) => self.with_manager(|manager, _| {
                 manager.update_reconstructed_from_node_status(cx, response)
             }),
+            Event::RenewLease { until } => super::node_status::renew_lease(cx, until),
             Event::NodeStatusRound => {
                 self.node_status
                     .round(cx, self.volumes.manager_mut(), self.node.as_ref())

@@ -102,11 +102,7 @@ impl NodeStatusSetter {
         if self.next_round != Some(cx.env.now()) || self.patch.is_some() {
             return;
         }
-        // Where every round writes, that write is the heartbeat. Otherwise a lease is.
-        if !cx.settings.node_status.report_period.is_zero() {
-            let id = cx.node();
-            cx.api().renew_lease(id);
-        }
+        renew_lease(cx, cx.env.now());
         self.failures = 0;
         self.try_round(cx, volumes, cached);
     }
@@ -181,6 +177,7 @@ impl NodeStatusSetter {
                 .as_ref()
                 .and_then(|in_use| self.cause_of_change(node, in_use, volumes.as_deref()));
             let (at, response, patch) = cx.api().send_volumes_in_use(id, changed, cause);
+            plan_renewal(cx, at);
             cx.timers.at(at, Event::NodeStatusWritten(response));
             self.patch = Some(patch);
             self.is_current = false;
@@ -235,5 +232,22 @@ impl NodeStatusSetter {
     fn plan_round(&mut self, cx: &mut Context, at: Time) {
         self.next_round = Some(at);
         cx.timers.at(at, Event::NodeStatusRound);
+    }
+}
+
+/// Where every round writes, that write is the heartbeat. Otherwise a lease is. Upstream renews it
+/// in a loop of its own. Here each round does, and so does a timer while a write takes `until` then.
+pub(super) fn renew_lease(cx: &mut Context, until: Time) {
+    if !cx.settings.node_status.report_period.is_zero() {
+        let id = cx.node();
+        cx.api().renew_lease(id);
+        plan_renewal(cx, until);
+    }
+}
+
+fn plan_renewal(cx: &mut Context, until: Time) {
+    let next = cx.env.now() + cx.settings.node_status.period.min;
+    if next <= until {
+        cx.timers.at(next, Event::RenewLease { until });
     }
 }

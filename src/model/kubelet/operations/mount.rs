@@ -178,14 +178,14 @@ impl MountVolume {
         step: &Step,
         progress: Progress,
     ) -> Progress {
-        let volume = step.job.volume_id();
-        let has_csi_claim = step.job.volume.plugin == Plugin::Csi && !cx.env.volumes[volume].inline;
+        let has_csi_claim =
+            step.job.volume.plugin == Plugin::Csi && !cx.env.volumes[step.job.volume_id()].inline;
         if !matches!(progress, Progress::Done) || !has_csi_claim || !cx.settings.mount.reads_claim {
             return progress;
         }
         self.phase = Phase::ReadClaim;
         let about = About::Volume(Pair {
-            volume,
+            volume: step.job.volume_id(),
             node: cx.node(),
         });
         let (at, response) = cx.api().send(Call::GetPersistentVolumeClaim, about);
