@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::mpsc::Receiver;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use super::actions::{Actor, Later, Missed};
@@ -12,7 +13,7 @@ use super::sighting::{News, Sighting};
 use super::{Error, Result};
 use crate::engine::Latency;
 use crate::ids::NodeId;
-use crate::model::record::What;
+use crate::model::record::{CallKind, What};
 use crate::scenario::{Action, Plan, Trigger};
 
 pub struct Played {
@@ -35,8 +36,12 @@ enum Job {
     Sample,
 }
 
+/// How long a write takes to pass the proxy on its way to the watchers.
+const WATCH_LAG: Duration = Duration::from_millis(50);
+
 /// The order within one instant. In the model, a process that is stopped or cut off in the instant
-/// of a write to the API never hears of it, whichever step comes first.
+/// of a write to the API never hears of it, whichever step comes first. But a watch is late only for
+/// the writes that follow its fault.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Turn {
     Break,
@@ -55,6 +60,7 @@ impl Turn {
             | Action::Drain { .. }
             | Action::Taint { .. }
             | Action::Untaint { .. } => Self::Api,
+            Action::Fault(fault) if fault.call.kind() == CallKind::Watch => Self::Api,
             _ => Self::Break,
         }
     }
@@ -188,8 +194,14 @@ impl Timeline<'_> {
         if pauses {
             set_paused(self, true)?;
         }
+        let mut has_written = false;
         while let Some(next) = self.agenda.first_entry().filter(|next| next.key().0 == due) {
-            let job = next.remove();
+            let ((_, turn, _), job) = next.remove_entry();
+            let is_fault = matches!(job, Job::Step { index, .. } if matches!(self.plan.steps[index].choices[0].action, Action::Fault(_)));
+            if is_fault && has_written {
+                thread::sleep(WATCH_LAG);
+            }
+            has_written = turn == Turn::Api && !is_fault;
             self.run(due, job)?;
         }
         if pauses {

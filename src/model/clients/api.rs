@@ -300,6 +300,12 @@ impl<'a> ApiClient<'a> {
         self.api.is_reachable(self.process).then_some(pod.status)
     }
 
+    /// The read of a VolumeAttachment for its publish context, which the model does not keep.
+    pub fn get_attachment_now(self, pair: Pair) -> Result<(), ApiProblem> {
+        let request = Request::about_pair(self.env, self.process, Call::GetVolumeAttachment, pair);
+        self.api.read_now(self.env, request)
+    }
+
     /// Upstream's `InstallCSIDriver`, which reads the Node to write the driver's ID into it.
     pub fn install_csi_driver(self, node: NodeId) -> Result<(), ApiProblem> {
         let request = Request::about_node(self.env, self.process, Call::GetNode, node);

@@ -1,7 +1,7 @@
 //! The CSI plugin: upstream's `csi_attacher.go` and `csi_mounter.go`.
 
 use super::{AttachSign, Job, MountError, Progress, VolumePlugin};
-use crate::ids::{Path, PodId, VolumeId};
+use crate::ids::{Pair, Path, PodId, VolumeId};
 use crate::model::env::Access;
 use crate::model::kubelet::Context;
 use crate::model::kubelet::pod_volumes::PodSource;
@@ -45,6 +45,7 @@ impl VolumePlugin for Csi {
             return Ok(Progress::Done);
         }
         require_driver(cx, job, CsiStep::SetUp)?;
+        get_publish_context(cx, job)?;
         cx.host()
             .write_volume_data(&target.parent(), job.volume_id())?;
         let is_staged = job.volume.shared && stages(cx, job);
@@ -157,4 +158,17 @@ fn require_driver(cx: &mut Context, job: &Job, step: CsiStep) -> Result<(), Erro
         return Err(Failure::DriverUnreachable { finality }.into());
     }
     Ok(())
+}
+
+/// Upstream's `getPublishContext`. A publish needs what the attach answered, and so the API server.
+fn get_publish_context(cx: &mut Context, job: &Job) -> Result<(), MountError> {
+    if !cx.env.is_attachable(job.volume) {
+        return Ok(());
+    }
+    let pair = Pair {
+        volume: job.volume_id(),
+        node: cx.node(),
+    };
+    let read = cx.api().get_attachment_now(pair);
+    read.map_err(|problem| MountError::Transient(Failure::Api { problem }.into()))
 }

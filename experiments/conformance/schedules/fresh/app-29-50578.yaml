@@ -1,0 +1,49 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: app-29-50578}
+spec:
+  duration: 1m17s
+  seed: 50578
+  kubernetes: "1.29.4"
+  kernel: modern
+  storage: ebs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}, {name: node-b}]
+  timeline:
+    - {at: 29s, do: drain, node: "${nodeOf:web-*}"}
+    - {when: {what: AttachVolume, outcome: started, volume: data}, nth: 2, do: reboot, node: "${node}", downFor: 14m}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: config}
+data: {web.conf: "1"}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: certs}
+stringData: {key: "1"}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  strategy: {type: Recreate}
+  template:
+    spec:
+      containers:
+        - name: web
+          image: web
+          volumeMounts:
+            - {name: data, mountPath: /data, subPath: web}
+            - {name: config, mountPath: /etc/web.conf, subPath: web.conf}
+            - {name: certs, mountPath: /certs}
+      volumes:
+        - {name: data, persistentVolumeClaim: {claimName: data}}
+        - {name: config, configMap: {name: config}}
+        - {name: certs, secret: {secretName: certs}}

@@ -1,0 +1,55 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: app-34-50576}
+spec:
+  duration: 2m3s
+  seed: 50576
+  kubernetes: "1.34.3"
+  kernel: modern
+  storage: ebs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}, {name: node-b}]
+  timeline:
+    - {at: 43s, do: scale, object: deployment/web, replicas: 0}
+    - {at: 46s, do: scale, object: deployment/web, replicas: 1}
+    - {at: 44s, do: restart, process: kubelet, node: "${nodeOf:web-*}"}
+    - {at: 47s, do: scale, object: deployment/web, replicas: 0}
+    - {at: 50s, do: scale, object: deployment/web, replicas: 1}
+    - {at: 1m5s, do: fault, call: ControllerUnpublishVolume, result: timeout, takesEffect: true, for: 25s}
+    - {at: 1m5s, do: rolloutRestart, object: deployment/web}
+    - {at: 1m5s, do: restart, process: attacher}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: config}
+data: {web.conf: "1"}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: certs}
+stringData: {key: "1"}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  strategy: {type: Recreate}
+  template:
+    spec:
+      containers:
+        - name: web
+          image: web
+          volumeMounts:
+            - {name: data, mountPath: /data, subPath: web}
+            - {name: config, mountPath: /etc/web.conf, subPath: web.conf}
+            - {name: certs, mountPath: /certs}
+      volumes:
+        - {name: data, persistentVolumeClaim: {claimName: data}}
+        - {name: config, configMap: {name: config}}
+        - {name: certs, secret: {secretName: certs}}

@@ -1,0 +1,45 @@
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: pair-31-50435}
+spec:
+  duration: 31s
+  seed: 50435
+  kubernetes: "1.31.4"
+  kernel: modern
+  storage: ebs
+  set: {csi.provisioning: true}
+  nodes: [{name: node-a}]
+  timeline:
+    - {at: 0s, do: fault, call: NodeStageVolume, result: timeout, for: 11s}
+    - {when: {what: MountVolume, outcome: started, volume: data}, do: delete, object: pod/reader}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: log}
+spec:
+  accessModes: [ReadWriteOnce]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: reader}
+spec:
+  nodeName: node-a
+  containers: [{name: main, image: app, volumeMounts: [{name: data, mountPath: /data}]}]
+  volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: writer, annotations: {volsim/stop-time: 10s}}
+spec:
+  nodeName: node-a
+  containers:
+    - {name: main, image: app, volumeMounts: [{name: data, mountPath: /data}, {name: log, mountPath: /log}]}
+  volumes:
+    - {name: data, persistentVolumeClaim: {claimName: data}}
+    - {name: log, persistentVolumeClaim: {claimName: log}}
