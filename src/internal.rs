@@ -91,8 +91,8 @@ pub mod study {
 
     pub mod confirm {
         pub use crate::study::confirm::{
-            Comparison, Confirmation, DriverCall, History, PodState, Recording, SLACK, Section,
-            Verdict, simulate,
+            Comparison, Confirmation, DriverCall, History, PodState, Recording, SLACK, Schedules,
+            Section, Verdict, simulate,
         };
     }
 

@@ -5,13 +5,8 @@ use serde_json::json;
 use super::manifests::Manifests;
 use super::provisioning::provisioned;
 use super::unsupported;
-use crate::engine::Span;
 use crate::model::api::{Binding, Manifest};
-use crate::model::record::What;
 use crate::scenario::{BASE, Overrides, Resolved, Scenario};
-use crate::simulation::{self, Mode};
-use crate::study::confirm::Schedules;
-use crate::study::explore::FaultKinds;
 
 const SET: &str = "
 apiVersion: apps/v1
@@ -135,24 +130,5 @@ fn a_container_keeps_its_mounts_and_nothing_else_of_the_users() {
     );
     for word in ["private/db", "reboot", "hunter2"] {
         assert!(!set.to_string().contains(word), "{word}");
-    }
-}
-
-#[test]
-fn a_random_schedule_is_short_and_every_step_of_it_does_something() {
-    let limit = Span::from_secs(180);
-    let schedules = Schedules::new(&resolve("", ""), FaultKinds::all(), limit).unwrap();
-    let drafts: Vec<_> = (1..40)
-        .filter_map(|seed| schedules.draw(seed).unwrap())
-        .collect();
-    assert!(!drafts.is_empty());
-    for draft in drafts {
-        let scenario = Scenario::parse("drawn", &draft.to_yaml()).unwrap();
-        let Resolved { plan, seed, .. } = scenario.resolve(BASE, &Overrides::default()).unwrap();
-        assert!(plan.duration <= limit && !plan.steps.is_empty());
-        let mut records = Vec::new();
-        simulation::run(&plan, Mode { seed, poll: false }, &mut records);
-        let steps = records.iter().filter(|record| record.what == What::Step);
-        assert_eq!(steps.count(), plan.steps.len(), "{}", draft.to_yaml());
     }
 }

@@ -3,3 +3,4 @@
 mod command;
 mod comparison;
 mod recordings;
+mod schedules;

@@ -4,7 +4,6 @@
 
 mod observation;
 mod recording;
-#[cfg(feature = "lab")]
 mod schedules;
 mod simulated;
 
@@ -16,7 +15,6 @@ use rayon::prelude::*;
 use observation::Distance;
 pub use observation::{Difference, Line, Observation, SLACK, Section};
 pub use recording::{DriverCall, History, NodeEnd, PodEnd, PodEvent, PodState, Recording};
-#[cfg(feature = "lab")]
 pub use schedules::Schedules;
 pub use simulated::simulate;
 
