@@ -69,8 +69,8 @@ spec:
         findings: [MountLostUnderContainer]
         records: [{what: ContainerExited, after: {what: NodeUnpublishVolume, outcome: ok}}]
     - name: pod-still-stopping-fixed
-      description: That one is fixed in 1.25.
-      kubernetes: "1.25"
+      description: That one is fixed in 1.27, and in patches such as 1.25.6.
+      kubernetes: "1.25.6"
       set: {container.stopTime: 25s}
       timeline: *stopping
       expect:
