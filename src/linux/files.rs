@@ -1,8 +1,7 @@
 //! The system calls on files and directories. Each makes its checks in the order of `fs/namei.c`.
 
-use smallvec::SmallVec;
-
 use super::lookup::{Last, Place};
+use super::trail::parent;
 use super::tree::{Body, Link};
 use super::{BusyRule, Errno, FileId, HandleId, LinkTarget, Linux, NamespaceId, Stat};
 use crate::ids::{Name, Path};
@@ -14,10 +13,10 @@ impl Linux {
 
     /// Go's `os.MkdirAll`. Like it, this says "file exists" of a broken mount on the way.
     pub fn mkdir_all(&mut self, ns: NamespaceId, path: &[Name]) -> Result<(), Errno> {
-        let mut walk = self.start_walk(ns)?;
-        let mut at = walk.root;
+        self.lay_trail(ns, path);
+        let (mut walk, known, mut at) = self.start_on_trail(ns, path)?;
         self.touch(at.mount)?;
-        for &name in path {
+        for &name in &path[known..] {
             let found = self.walk(at, &[name], &mut walk);
             at = match found.and_then(|next| self.touch(next.mount).map(|()| next)) {
                 Ok(next) if self.files[next.file].is_directory() => next,
@@ -30,6 +29,7 @@ impl Linux {
                 },
             };
         }
+        self.lay_trail(ns, path);
         Ok(())
     }
 
@@ -40,8 +40,9 @@ impl Linux {
 
     /// Creates or overwrites a file, through any symlink at the end.
     pub fn write(&mut self, ns: NamespaceId, path: &[Name], content: u64) -> Result<(), Errno> {
-        let mut walk = self.start_walk(ns)?;
-        let mut entry = self.walk_to_parent(walk.root, path, &mut walk)?;
+        self.lay_trail(ns, parent(path));
+        let (mut walk, known, at) = self.start_on_trail(ns, parent(path))?;
+        let mut entry = self.walk_to_parent(at, &path[known..], &mut walk)?;
         loop {
             let (directory, Last::Name(name)) = entry else {
                 return Err(Errno::IsDirectory);
@@ -56,7 +57,7 @@ impl Linux {
                 Body::Symlink(link) => {
                     entry = self.walk_to_parent(
                         walk.enter_link(directory, link)?,
-                        &link.path,
+                        link.path(),
                         &mut walk,
                     )?;
                 }
@@ -78,11 +79,7 @@ impl Linux {
         if !target.absolute && target.path.is_empty() {
             return Err(Errno::NoEntry);
         }
-        let link = Link {
-            absolute: target.absolute,
-            path: SmallVec::from_slice(&target.path),
-        };
-        self.make(ns, path, Body::Symlink(Box::new(link)))
+        self.make(ns, path, Body::Symlink(Link::new(target)))
     }
 
     pub fn read_link(&self, ns: NamespaceId, path: &[Name]) -> Result<LinkTarget, Errno> {
@@ -90,12 +87,13 @@ impl Linux {
             return Err(Errno::Invalid);
         };
         Ok(LinkTarget {
-            absolute: link.absolute,
-            path: Path::from(&link.path[..]),
+            absolute: link.is_absolute(),
+            path: Path::from(link.path()),
         })
     }
 
     pub fn unlink(&mut self, ns: NamespaceId, path: &[Name]) -> Result<(), Errno> {
+        self.lay_trail(ns, parent(path));
         let (directory, Last::Name(name)) = self.resolve_parent(ns, path)? else {
             return Err(Errno::IsDirectory);
         };
@@ -159,6 +157,9 @@ impl Linux {
         if let Some(replaced) = replaced {
             self.check_removable(ns, replaced, self.files[file].is_directory())?;
             self.delete(replaced);
+        }
+        if self.files[file].is_directory() {
+            self.trail.clear();
         }
         self.files.relocate(file, new_directory.file, new_name);
         Ok(())
@@ -230,6 +231,7 @@ impl Linux {
     }
 
     fn make(&mut self, ns: NamespaceId, path: &[Name], body: Body) -> Result<(), Errno> {
+        self.lay_trail(ns, parent(path));
         let (directory, Last::Name(name)) = self.resolve_parent(ns, path)? else {
             return Err(Errno::Exists);
         };
@@ -294,6 +296,7 @@ impl Linux {
 
     fn delete(&mut self, file: FileId) {
         self.detach_mounts_on(file);
+        self.trail.cut(|at| at.file == file);
         self.files.unlink(file);
     }
 }

@@ -1,12 +1,21 @@
 //! Lists threaded through an arena's items, which keep insertion order and remove in constant time.
 
-use slotmap::{Key, SlotMap};
+use std::ops::{Index, IndexMut};
 
 /// An item's neighbours in one ring.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Links<K> {
     previous: K,
     next: K,
+}
+
+impl<K: Copy> Links<K> {
+    pub fn alone(own: K) -> Self {
+        Self {
+            previous: own,
+            next: own,
+        }
+    }
 }
 
 /// An item that can be in several lists at once, one for each of its slots.
@@ -18,13 +27,13 @@ pub(super) trait Linked<K> {
 /// The head of a list that runs through slot `SLOT` of its items.
 ///
 /// A head often lives in the same arena as its items, so changes take it and return it by value.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 #[must_use]
 pub(super) struct List<K, const SLOT: usize> {
     first: Option<K>,
 }
 
-impl<K: Key, const SLOT: usize> List<K, SLOT> {
+impl<K: Copy + Eq, const SLOT: usize> List<K, SLOT> {
     pub fn first(self) -> Option<K> {
         self.first
     }
@@ -33,14 +42,14 @@ impl<K: Key, const SLOT: usize> List<K, SLOT> {
         self.first.is_none()
     }
 
-    pub fn iter<V: Linked<K>>(self, arena: &SlotMap<K, V>) -> impl Iterator<Item = K> {
+    pub fn iter<V: Linked<K>>(self, arena: &impl Index<K, Output = V>) -> impl Iterator<Item = K> {
         std::iter::successors(self.first, move |&key| {
             Some(arena[key].links()[SLOT].next).filter(|&next| Some(next) != self.first)
         })
     }
 
     /// The list with `key` at its end.
-    pub fn with<V: Linked<K>>(self, arena: &mut SlotMap<K, V>, key: K) -> Self {
+    pub fn with<V: Linked<K>>(self, arena: &mut impl IndexMut<K, Output = V>, key: K) -> Self {
         let next = self.first.unwrap_or(key);
         let previous = self
             .first
@@ -52,7 +61,7 @@ impl<K: Key, const SLOT: usize> List<K, SLOT> {
     }
 
     /// The list without `key`, which must be in it.
-    pub fn without<V: Linked<K>>(self, arena: &mut SlotMap<K, V>, key: K) -> Self {
+    pub fn without<V: Linked<K>>(self, arena: &mut impl IndexMut<K, Output = V>, key: K) -> Self {
         let Links { previous, next } = arena[key].links()[SLOT];
         arena[previous].links_mut()[SLOT].next = next;
         arena[next].links_mut()[SLOT].previous = previous;
@@ -63,5 +72,11 @@ impl<K: Key, const SLOT: usize> List<K, SLOT> {
         } else {
             self
         }
+    }
+}
+
+impl<K, const SLOT: usize> Default for List<K, SLOT> {
+    fn default() -> Self {
+        Self { first: None }
     }
 }

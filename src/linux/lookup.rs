@@ -1,5 +1,6 @@
 //! Path lookup, after `fs/namei.c`.
 
+use super::trail::parent;
 use super::tree::{Body, Link};
 use super::{Errno, FileId, Linux, MountId, NamespaceId};
 use crate::ids::Name;
@@ -24,19 +25,28 @@ pub(super) enum Last {
 }
 
 /// One lookup in progress.
+#[derive(Clone, Copy)]
 pub(super) struct Walk {
     pub root: Place,
     links: u32,
 }
 
 impl Walk {
+    pub fn new(root: Place) -> Self {
+        Self { root, links: 0 }
+    }
+
     /// Counts a symlink found in `directory`, and says where its target starts.
     pub fn enter_link(&mut self, directory: Place, link: &Link) -> Result<Place, Errno> {
         self.links += 1;
         if self.links > LINKS_MAX {
             return Err(Errno::Loop);
         }
-        Ok(if link.absolute { self.root } else { directory })
+        Ok(if link.is_absolute() {
+            self.root
+        } else {
+            directory
+        })
     }
 }
 
@@ -44,25 +54,22 @@ impl Linux {
     /// Starts at the top of the stack on the namespace's root, as a process does after `setns`.
     pub(super) fn start_walk(&self, ns: NamespaceId) -> Result<Walk, Errno> {
         let namespace = self.namespaces.get(ns).ok_or(Errno::Invalid)?;
-        Ok(Walk {
-            root: self.top(self.root_of(namespace.root)),
-            links: 0,
-        })
+        Ok(Walk::new(self.top(self.root_of(namespace.root))))
     }
 
     /// Follows every symlink and crosses every mount. The filesystem at the end is not touched.
     pub(super) fn resolve(&self, ns: NamespaceId, path: &[Name]) -> Result<Place, Errno> {
-        let mut walk = self.start_walk(ns)?;
-        self.walk(walk.root, path, &mut walk)
+        let (mut walk, known, at) = self.start_on_trail(ns, path)?;
+        self.walk(at, &path[known..], &mut walk)
     }
 
     /// Like [`resolve`](Self::resolve), but a symlink at the end is the result.
     pub(super) fn resolve_link(&self, ns: NamespaceId, path: &[Name]) -> Result<Place, Errno> {
-        let mut walk = self.start_walk(ns)?;
-        let Some((&last, leading)) = path.split_last() else {
-            return Ok(walk.root);
+        let (mut walk, known, at) = self.start_on_trail(ns, parent(path))?;
+        let Some((&last, leading)) = path[known..].split_last() else {
+            return Ok(at);
         };
-        let directory = self.walk(walk.root, leading, &mut walk)?;
+        let directory = self.walk(at, leading, &mut walk)?;
         self.step(directory, last, &walk)
     }
 
@@ -72,8 +79,8 @@ impl Linux {
         ns: NamespaceId,
         path: &[Name],
     ) -> Result<(Place, Last), Errno> {
-        let mut walk = self.start_walk(ns)?;
-        self.walk_to_parent(walk.root, path, &mut walk)
+        let (mut walk, known, at) = self.start_on_trail(ns, parent(path))?;
+        self.walk_to_parent(at, &path[known..], &mut walk)
     }
 
     pub(super) fn walk_to_parent(
@@ -104,7 +111,7 @@ impl Linux {
         for &name in path {
             let next = self.step(at, name, walk)?;
             at = match &self.files[next.file].body {
-                Body::Symlink(link) => self.walk(walk.enter_link(at, link)?, &link.path, walk)?,
+                Body::Symlink(link) => self.walk(walk.enter_link(at, link)?, link.path(), walk)?,
                 _ => next,
             };
         }

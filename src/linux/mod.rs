@@ -5,6 +5,7 @@
 //!
 //! A call that names a namespace that has ended fails with [`Errno::Invalid`].
 
+mod arena;
 mod errno;
 mod files;
 mod filesystem;
@@ -25,10 +26,12 @@ mod session;
 mod table;
 #[cfg(test)]
 mod tests;
+mod trail;
 mod tree;
 mod types;
 mod umount;
 
+use arena::Arena;
 use slotmap::SlotMap;
 
 pub use errno::Errno;
@@ -52,16 +55,17 @@ pub struct Linux {
     owner: u32,
     host: NamespaceId,
     files: tree::Tree,
-    filesystems: SlotMap<FsId, filesystem::Filesystem>,
-    mounts: SlotMap<MountId, table::Mount>,
+    filesystems: Arena<FsId, filesystem::Filesystem>,
+    mounts: Arena<MountId, table::Mount>,
     /// Every attached mount, by its parent and its mount point.
     mounts_by_place: hashbrown::HashTable<MountId>,
-    groups: SlotMap<propagation::GroupId, propagation::Group>,
-    namespaces: SlotMap<NamespaceId, namespace::Namespace>,
+    groups: Arena<propagation::GroupId, propagation::Group>,
+    namespaces: Arena<NamespaceId, namespace::Namespace>,
     handles: SlotMap<HandleId, lookup::Place>,
     detached: Vec<(NamespaceId, u32)>,
     /// Until a filesystem has been unhealthy, a lookup need not ask each one that it passes.
     has_had_illness: bool,
+    trail: trail::Trail,
 }
 
 impl Linux {
@@ -72,14 +76,15 @@ impl Linux {
             owner: 0,
             host: NamespaceId::default(),
             files: tree::Tree::default(),
-            filesystems: SlotMap::with_key(),
-            mounts: SlotMap::with_key(),
+            filesystems: Arena::default(),
+            mounts: Arena::default(),
             mounts_by_place: hashbrown::HashTable::new(),
-            groups: SlotMap::with_key(),
-            namespaces: SlotMap::with_key(),
+            groups: Arena::default(),
+            namespaces: Arena::default(),
             handles: SlotMap::with_key(),
             detached: Vec::new(),
             has_had_illness: false,
+            trail: trail::Trail::default(),
         };
         linux.host = linux.new_namespace(root);
         linux

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
-use slotmap::Key;
-
+use super::arena::Id;
 use super::{Linux, MountId, NamespaceId};
 use crate::ids::{Names, Path};
 
@@ -50,7 +49,7 @@ impl Linux {
 
     /// The number that mountinfo knows a mount by.
     pub fn mount_number(&self, mount: MountId) -> u64 {
-        number(mount).into()
+        mount.number().into()
     }
 
     /// The path of each mount that the table lists. It works downwards, since climbing from each mount of a tall stack would take quadratic time.
@@ -81,24 +80,19 @@ impl Linux {
             .path_from(filesystem.root, mount.root)
             .expect("a file lies in its filesystem");
         MountRow {
-            id: number(id).into(),
-            parent: number(mount.place.map_or(id, |place| place.mount)).into(),
-            device: (0, number(mount.fs)),
+            id: id.number().into(),
+            parent: mount.place.map_or(id, |place| place.mount).number().into(),
+            device: (0, mount.fs.number()),
             root: root.display(names).to_string(),
             is_root_deleted: !self.files[mount.root].is_linked,
             mount_point: path.display(names).to_string(),
             read_only: mount.read_only,
-            shared: mount.group.map(|group| number(group).into()),
-            master: mount.master.map(|group| number(group).into()),
+            shared: mount.group.map(|group| group.number().into()),
+            master: mount.master.map(|group| group.number().into()),
             fs_type: names.text(filesystem.info.fs_type).to_owned(),
             source: names.text(filesystem.info.source).to_owned(),
         }
     }
-}
-
-/// A key's slot. Like the kernel's numbers, it is unique among the living and is then used again.
-fn number(key: impl Key) -> u32 {
-    key.data().as_ffi() as u32
 }
 
 impl fmt::Display for MountRow {

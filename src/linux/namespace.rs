@@ -16,7 +16,7 @@ impl Linux {
     /// A namespace that holds only a new, private root filesystem, which dies with its last mount.
     pub fn new_namespace(&mut self, root: FsInfo) -> NamespaceId {
         let fs = self.add_filesystem(root, false);
-        let ns = self.namespaces.insert(Namespace::default());
+        let ns = self.namespaces.insert(|_| Namespace::default());
         self.namespaces[ns].root = self.add_mount(ns, fs, self.filesystems[fs].root);
         ns
     }
@@ -29,14 +29,14 @@ impl Linux {
             return ns;
         };
         let (originals, shape) = self.survey(self.root_of(original.root), true);
-        let copy = self.namespaces.insert(Namespace::default());
+        let copy = self.namespaces.insert(|_| Namespace::default());
         self.namespaces[copy].root = self.copy_tree(copy, &originals, &shape, Kinship::Peer)[0];
         copy
     }
 
     /// Ends a namespace other than the host's. Its mounts go, and no unmount is propagated.
     pub fn exit(&mut self, ns: NamespaceId) {
-        if ns != self.host {
+        if ns != self.host && self.has_namespace(ns) {
             self.retire(&self.mounts(ns).collect::<Mounts>());
             self.namespaces.remove(ns);
         }

@@ -5,13 +5,14 @@
 
 use std::collections::BTreeSet;
 
+use super::arena::{UNIQUE, ids};
 use super::list::List;
 use super::table::{AS_PEER, AS_SLAVE};
 use super::{Errno, Linux, MountId, NamespaceId, Propagation};
 use crate::ids::Name;
 
-slotmap::new_key_type! {
-    pub(super) struct GroupId;
+ids! {
+    pub(super) struct GroupId: UNIQUE;
 }
 
 /// Mounts that send events to each other. All of them have the same master, or none.
@@ -68,7 +69,7 @@ impl Linux {
 
     pub(super) fn make_shared(&mut self, mount: MountId) {
         if self.mounts[mount].group.is_none() {
-            let group = self.groups.insert(Group::default());
+            let group = self.groups.insert(|_| Group::default());
             self.join(mount, group);
         }
     }

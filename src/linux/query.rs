@@ -125,11 +125,11 @@ impl Linux {
 
     /// The living namespaces, the host's first.
     pub fn namespaces(&self) -> impl Iterator<Item = NamespaceId> {
-        self.namespaces.keys()
+        self.namespaces.ids()
     }
 
     pub fn has_namespace(&self, ns: NamespaceId) -> bool {
-        self.namespaces.contains_key(ns)
+        self.namespaces.contains(ns)
     }
 
     /// The kernel's `d_path`.

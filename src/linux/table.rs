@@ -44,7 +44,7 @@ pub(super) struct Mount {
 impl Linux {
     /// A private mount of `root` that is not yet attached to a parent.
     pub(super) fn add_mount(&mut self, ns: NamespaceId, fs: FsId, root: FileId) -> MountId {
-        let mount = self.mounts.insert(Mount {
+        let mount = self.mounts.insert(|id| Mount {
             fs,
             root,
             namespace: Some(ns),
@@ -56,7 +56,7 @@ impl Linux {
             handles: 0,
             owner: self.owner,
             read_only: false,
-            links: Default::default(),
+            links: [Links::alone(id); 6],
         });
         self.files.pin(root);
         self.filesystems[fs].mounts = self.filesystems[fs].mounts.with(&mut self.mounts, mount);
@@ -68,6 +68,7 @@ impl Linux {
 
     pub(super) fn attach(&mut self, mount: MountId, place: Place) {
         debug_assert_eq!(self.mount_on(place), None, "two mounts in one place");
+        self.trail.cut(|at| at == place);
         self.mounts[mount].place = Some(place);
         if place == self.root_of(place.mount) {
             self.mounts[place.mount].overmount = Some(mount);
@@ -83,6 +84,10 @@ impl Linux {
 
     /// Takes `mount`, with what is mounted in it, off its parent.
     pub(super) fn lift(&mut self, mount: MountId) {
+        match self.mounts[mount].overmount {
+            None => self.trail.cut(|at| at.mount == mount),
+            Some(_) => self.trail.clear(),
+        }
         let Some(place) = self.mounts[mount].place.take() else {
             return;
         };

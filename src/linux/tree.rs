@@ -5,12 +5,12 @@ use std::ops::{Index, IndexMut};
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
-use slotmap::SlotMap;
 use smallvec::SmallVec;
 
+use super::arena::Arena;
 use super::list::{Linked, Links, List};
 use super::table::ON_POINT;
-use super::{FileId, FileKind, MountId};
+use super::{FileId, FileKind, LinkTarget, MountId};
 use crate::ids::{Name, Path};
 
 /// How many of a directory's entries are tried before the index is asked. An entry that is among
@@ -19,7 +19,7 @@ const SCAN_MAX: usize = 5;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tree {
-    files: SlotMap<FileId, File>,
+    files: Arena<FileId, File>,
     /// The later entries of large directories, by their parent and their name.
     by_entry: HashTable<FileId>,
 }
@@ -43,14 +43,38 @@ pub(super) struct File {
 pub(super) enum Body {
     Directory(List<FileId, 0>),
     File(u64),
-    Symlink(Box<Link>),
+    Symlink(Link),
 }
 
-/// A symlink's target, in half the room of a `LinkTarget`.
+/// A symlink's target. Most files of a large cluster that are no directory are the atomic writer's
+/// short links, so those take no allocation.
 #[derive(Clone, Debug)]
-pub(super) struct Link {
-    pub absolute: bool,
-    pub path: SmallVec<[Name; 4]>,
+pub(super) enum Link {
+    One([Name; 1]),
+    Two([Name; 2]),
+    Other(Box<LinkTarget>),
+}
+
+impl Link {
+    pub fn new(target: LinkTarget) -> Self {
+        match target.path[..] {
+            [name] if !target.absolute => Self::One([name]),
+            [first, second] if !target.absolute => Self::Two([first, second]),
+            _ => Self::Other(Box::new(target)),
+        }
+    }
+
+    pub fn is_absolute(&self) -> bool {
+        matches!(self, Self::Other(target) if target.absolute)
+    }
+
+    pub fn path(&self) -> &[Name] {
+        match self {
+            Self::One(names) => names,
+            Self::Two(names) => names,
+            Self::Other(target) => &target.path,
+        }
+    }
 }
 
 impl Body {
@@ -111,7 +135,7 @@ impl Tree {
     }
 
     pub fn children(&self, directory: FileId) -> impl Iterator<Item = FileId> {
-        self[directory].entries().iter(&self.files)
+        self[directory].entries().iter(self)
     }
 
     /// `file`, its parent, and so on up to the filesystem's root.
@@ -189,7 +213,7 @@ impl Tree {
     }
 
     fn allocate(&mut self, body: Body) -> FileId {
-        self.files.insert(File {
+        self.files.insert(|file| File {
             parent: None,
             name: Name::EMPTY,
             is_linked: true,
@@ -197,7 +221,7 @@ impl Tree {
             body,
             mounts: List::default(),
             pins: 0,
-            siblings: Default::default(),
+            siblings: [Links::alone(file)],
         })
     }
 
@@ -206,7 +230,7 @@ impl Tree {
             file = self
                 .files
                 .remove(file)
-                .and_then(|file| file.parent)
+                .parent
                 .expect("a root is never unlinked");
             self[file].pins -= 1;
         }
@@ -217,8 +241,7 @@ impl Tree {
         self[file].name = name;
         let is_late = self.children(directory).nth(SCAN_MAX - 1).is_some();
         self[file].is_indexed = is_late;
-        self[directory].body =
-            Body::Directory(self[directory].entries().with(&mut self.files, file));
+        self[directory].body = Body::Directory(self[directory].entries().with(self, file));
         if self[file].is_indexed {
             let rehash =
                 |&file: &FileId| entry_hash(self.files[file].parent, self.files[file].name);
@@ -230,8 +253,7 @@ impl Tree {
     /// Returns the directory that held `file`.
     fn leave(&mut self, file: FileId) -> FileId {
         let directory = self[file].parent.expect("a root is in no directory");
-        self[directory].body =
-            Body::Directory(self[directory].entries().without(&mut self.files, file));
+        self[directory].body = Body::Directory(self[directory].entries().without(self, file));
         if self[file].is_indexed {
             let hash = entry_hash(Some(directory), self[file].name);
             self.by_entry

@@ -3,17 +3,22 @@
 use serde::{Deserialize, Serialize};
 
 use super::Errno;
+use super::arena::{UNIQUE, ids};
 use crate::ids::{Name, Path};
 
-slotmap::new_key_type! {
+ids! {
     /// A mount namespace.
-    pub struct NamespaceId;
+    pub struct NamespaceId: UNIQUE;
     /// One mount. Its copies in other places have other ids.
-    pub struct MountId;
+    pub struct MountId: UNIQUE;
     /// A filesystem, however many times it is mounted.
-    pub struct FsId;
-    /// A directory entry and its inode. It keeps its id when it is renamed.
-    pub struct FileId;
+    pub struct FsId: UNIQUE;
+    /// A directory entry and its inode. It keeps its id when it is renamed. Like an inode number, the
+    /// id goes to another file once this one is removed and nothing holds it.
+    pub struct FileId: 0;
+}
+
+slotmap::new_key_type! {
     /// An open file.
     pub struct HandleId;
 }

@@ -120,7 +120,8 @@ fn check_tables(linux: &Linux) {
         let with_paths = linux.mounts(ns).filter_map(|mount| linux.mount_path(mount));
         assert_eq!(with_paths.count(), linux.mount_rows(ns, &letters()).len());
     }
-    for (id, mount) in &linux.mounts {
+    for id in linux.mounts.ids() {
+        let mount = &linux.mounts[id];
         assert!(mount.namespace.is_some() || mount.handles > 0);
         assert_eq!(
             linux
@@ -144,7 +145,7 @@ fn check_tables(linux: &Linux) {
         assert!(
             mount
                 .master
-                .is_none_or(|master| linux.groups.contains_key(master))
+                .is_none_or(|master| linux.groups.contains(master))
         );
         if let Some(place) = mount.place {
             assert_eq!(linux.mount_on(place), Some(id));
@@ -168,6 +169,17 @@ proptest! {
             check_tables(&driver.linux);
         }
         prop_assert!(!is_old || driver.linux.take_detached().is_empty());
+    }
+
+    #[test]
+    fn the_trail_changes_no_result(is_old: bool, calls in calls()) {
+        let (mut driver, mut without) = (Driver::new(is_old), Driver::new(is_old));
+        // Such a machine takes no short cut.
+        without.linux.has_had_illness = true;
+        for call in calls {
+            prop_assert_eq!(driver.call(call), without.call(call));
+            prop_assert_eq!(driver.snapshot(), without.snapshot());
+        }
     }
 
     #[test]
