@@ -9,6 +9,7 @@ mod duration;
 mod latency;
 mod queue;
 mod random;
+mod shortlist;
 mod ticker;
 mod time;
 

@@ -1,6 +1,7 @@
 //! The event queue, the clock that it drives, and the outbox through which components reach it.
 
 use super::calendar::Calendar;
+use super::shortlist::Shortlist;
 use super::{Rank, Span, Time};
 
 /// Decides the order of events that share an instant: steps, then ordinary events, then ticks.
@@ -91,7 +92,9 @@ impl<E> Default for Timers<E> {
 /// Events in order of time, then of [`Turn`].
 #[derive(Clone, Debug)]
 pub struct Queue<E> {
-    calendar: Calendar<E>,
+    /// It holds the events until they are too many, and from then on the calendar does.
+    shortlist: Shortlist<E>,
+    calendar: Option<Box<Calendar<E>>>,
     scheduled: u64,
 }
 
@@ -106,12 +109,27 @@ impl<E: Copy> Queue<E> {
             }
             Turn::Tick(rank) => FIRST_TICK | rank.0,
         };
-        self.calendar.push(at, order, event);
+        match &mut self.calendar {
+            Some(calendar) => calendar.push(at, order, event),
+            None => self.shortlist.push(at, order, event),
+        }
+        if self.shortlist.is_full() {
+            self.open_calendar();
+        }
+    }
+
+    #[cold]
+    fn open_calendar(&mut self) {
+        let calendar = self.calendar.insert(Box::default());
+        while let Some((at, order, event)) = self.shortlist.pop(Time::NEVER) {
+            calendar.push(at, order, event);
+        }
     }
 
     /// The events that wait, in no useful order.
     pub fn iter(&self) -> impl Iterator<Item = (Time, &E)> {
-        self.calendar.iter()
+        let few = self.shortlist.iter().map(|(at, _, event)| (*at, event));
+        few.chain(self.calendar.iter().flat_map(|calendar| calendar.iter()))
     }
 
     /// Moves a component's requests in, each wrapped so that it finds its way back.
@@ -129,7 +147,11 @@ impl<E: Copy> Queue<E> {
     /// clock moves to `until`.
     #[inline]
     pub fn pop(&mut self, clock: &mut Clock, until: Time) -> Option<E> {
-        let Some((at, order, event)) = self.calendar.pop(until) else {
+        let next = match &mut self.calendar {
+            Some(calendar) => calendar.pop(until),
+            None => self.shortlist.pop(until),
+        };
+        let Some((at, order, event)) = next else {
             (clock.now, clock.reached) = (until.max(clock.now), u64::MAX);
             return None;
         };
@@ -147,7 +169,8 @@ impl<E: Copy> Queue<E> {
 impl<E> Default for Queue<E> {
     fn default() -> Self {
         Self {
-            calendar: Calendar::default(),
+            shortlist: Shortlist::default(),
+            calendar: None,
             scheduled: 0,
         }
     }
@@ -155,6 +178,10 @@ impl<E> Default for Queue<E> {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
+    use proptest::prelude::*;
+
     use super::*;
 
     #[test]
@@ -181,5 +208,26 @@ mod tests {
             ]
         );
         assert_eq!(clock.now(), at);
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(100))]
+
+        #[test]
+        fn the_order_is_the_same_for_few_events_and_many(moves in prop::collection::vec((0..3_u8, 0..600_u64), 0..400)) {
+            let (mut queue, mut clock, mut expected) = (Queue::default(), Clock::default(), BTreeSet::new());
+            for (number, (action, seconds)) in (0_u32..).zip(moves) {
+                let at = clock.now() + Span::from_secs(seconds);
+                if action > 0 {
+                    queue.push(at, Turn::Ordinary, number);
+                    expected.insert((at, number));
+                    continue;
+                }
+                let first = expected.first().copied().filter(|first| first.0 <= at);
+                prop_assert_eq!(queue.pop(&mut clock, at), first.map(|first| first.1));
+                expected.retain(|own| Some(*own) != first);
+            }
+            prop_assert_eq!(queue.iter().map(|(at, number)| (at, *number)).collect::<BTreeSet<_>>(), expected);
+        }
     }
 }
