@@ -5,7 +5,7 @@ use super::actions::{BY, require};
 use super::processes::CORDON;
 use super::targets::{Missed, Occurrence};
 use crate::ids::{Name, NodeId, Pair};
-use crate::model::api::{Manifest, Node, Pod, PodSpec, Taint};
+use crate::model::api::{Manifest, Node, Pod, PodSpec, Taint, VolumeList};
 use crate::model::cluster::Cluster;
 use crate::model::record::{Damage, Subject};
 use crate::model::settings::AttachOwner;
@@ -209,7 +209,7 @@ impl Simulation {
             )?;
             let step = self.note(Subject::node(node), at);
             let Cluster { env, api, .. } = &mut self.cluster;
-            let mut cleared = Vec::new();
+            let mut cleared = VolumeList::new();
             api.update_node(env, node, Some(step), |node| {
                 cleared = std::mem::take(&mut node.volumes_attached)
             });

@@ -8,6 +8,7 @@ mod attachments;
 mod claims;
 mod eviction;
 mod expansion;
+mod layout;
 mod manifest;
 mod nodes;
 mod placement;
@@ -29,7 +30,7 @@ pub use claims::{Claim, ClaimOwner, ClaimPhase, Claims};
 pub use eviction::{Budget, BudgetLimit, EvictionProblem};
 pub use expansion::{ClaimSize, Resize};
 pub use manifest::*;
-pub use nodes::{CsiNode, Node, Readiness};
+pub use nodes::{CsiNode, Node, Readiness, VolumeList};
 pub use placement::*;
 pub use pod_spec::*;
 pub use pod_status::{Containers, Ending, Phase, PodStatus, Trouble};
@@ -65,7 +66,7 @@ pub struct Api {
     /// The pods that have a node and a required anti-affinity.
     repelling: BTreeSet<PodId>,
     /// Counts the changes after which a pod might fit another set of nodes.
-    layout: u64,
+    layout: layout::Layout,
     nodes: IdVec<NodeId, Option<Node>>,
     csi_nodes: IdVec<NodeId, Option<CsiNode>>,
     heartbeats: IdVec<NodeId, Time>,
@@ -132,7 +133,7 @@ impl Api {
             pods_on: nodes().map(|_| Vec::new()).collect(),
             nodes: nodes().map(|_| None).collect(),
             repelling: BTreeSet::new(),
-            layout: 0,
+            layout: layout::Layout::default(),
             csi_nodes: nodes().map(|_| None).collect(),
             heartbeats: nodes().map(|_| Time::START).collect(),
             attachments: PairMap::default(),

@@ -1,5 +1,7 @@
 //! Nodes and CSINodes.
 
+use smallvec::SmallVec;
+
 use super::{Api, Change, PodSpec, Taint, TaintEffect};
 use crate::engine::{Span, Time};
 use crate::ids::{Name, NodeId, RecordId, VolumeId};
@@ -19,14 +21,17 @@ pub struct Node {
     /// For in-tree plugins. A CSI driver's is in the [`CsiNode`].
     pub attach_limit: Option<u32>,
     /// Written by the kubelet, in order.
-    pub volumes_in_use: Vec<VolumeId>,
+    pub volumes_in_use: VolumeList,
     /// Written by the controller, in order.
-    pub volumes_attached: Vec<VolumeId>,
+    pub volumes_attached: VolumeList,
     /// None if it was there from the start.
     pub registered: Option<Time>,
     /// The record of its last change.
     pub cause: Option<RecordId>,
 }
+
+/// Every watcher gets a copy of a Node, so a short list takes no allocation.
+pub type VolumeList = SmallVec<[VolumeId; 4]>;
 
 /// The node plugin's entry in a CSINode. One plugin stands for all drivers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

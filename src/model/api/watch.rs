@@ -145,7 +145,9 @@ impl Api {
     ) {
         for to in watchers {
             let change = change();
-            self.layout += u64::from(self.bears_on_placement(&change));
+            if self.bears_on_placement(&change) {
+                self.layout.note(&change);
+            }
             let (topic, call) = match change {
                 Change::Pod(_) | Change::PodGone(_) => (Topic::Pods, Some(Call::WatchPods)),
                 Change::Node(..) => (Topic::Nodes, Some(Call::WatchNodes)),
@@ -209,27 +211,5 @@ fn watch_delay(env: &mut Env, call: Call, to: Process, node: Option<NodeId>) -> 
     match hit.map(|hit| hit.effect) {
         Some(Effect::Slow { delay }) => delay,
         _ => Span::ZERO,
-    }
-}
-
-impl Api {
-    /// While this stays the same, a pod that fitted no node still fits none.
-    pub fn layout(&self) -> u64 {
-        self.layout
-    }
-
-    fn bears_on_placement(&self, change: &Change) -> bool {
-        match change {
-            Change::Pod(pod) => pod.node.is_some(),
-            // A StatefulSet's claim is made just before its pod.
-            Change::Claim(key, _) => self
-                .claim_users
-                .get(key)
-                .into_iter()
-                .flatten()
-                .any(|&pod| self.pods.get(pod).is_some_and(Option::is_some)),
-            Change::Data(..) | Change::Workload(_) => false,
-            _ => true,
-        }
     }
 }

@@ -7,7 +7,7 @@ use crate::engine::{Purpose, Time};
 use crate::ids::{NodeId, Pair, PairMap, PodId, RecordId, VolumeId};
 use crate::model::api::{
     Api, Claims, CsiNode, Data, Node, ObjectKey, Pod, PodStatus, Readiness, Request, Response,
-    Topic, VolumeAttachment,
+    Topic, VolumeAttachment, VolumeList,
 };
 use crate::model::env::{Call, Env, Process, Race};
 use crate::model::record::{
@@ -37,7 +37,7 @@ pub enum About {
 pub struct NodePatch {
     pub node: NodeId,
     /// None if the patch has no such list.
-    volumes: Option<Vec<VolumeId>>,
+    volumes: Option<VolumeList>,
     /// None for a write that leaves the list as it is, which is not recorded.
     change: Option<(Attempt, Detail)>,
 }
@@ -144,7 +144,7 @@ impl<'a> ApiClient<'a> {
     pub fn send_volumes_in_use(
         &mut self,
         node: NodeId,
-        volumes: Option<Vec<VolumeId>>,
+        volumes: Option<VolumeList>,
         cause: Option<RecordId>,
     ) -> (Time, Response, NodePatch) {
         let mut change = None;
@@ -206,7 +206,7 @@ impl<'a> ApiClient<'a> {
         &mut self,
         node: NodeId,
         cached: Option<&[VolumeId]>,
-        volumes: Vec<VolumeId>,
+        volumes: VolumeList,
         cause: Option<RecordId>,
     ) -> (Time, Response, NodePatch) {
         let mut change = None;

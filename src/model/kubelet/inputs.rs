@@ -190,10 +190,12 @@ impl Kubelet {
     }
 
     fn continue_shutdown(&mut self, cx: &mut Context) {
+        if self.shutdown.is_none() {
+            return;
+        }
         let listed = self
-            .shutdown
-            .as_ref()
-            .and(self.volumes.manager())
+            .volumes
+            .manager()
             .map_or(0, |manager| self.node_status.unwanted_listed(manager));
         self.with_shutdown(|shutdown, workers, services| {
             shutdown.go_on(cx, workers, services, listed)

@@ -275,6 +275,9 @@ fn note_blocked(
         .map(|(path, _)| path.clone())
         .unwrap_or_default();
     let record = Record::new(Source::Kubelet, What::Blocked, subject);
-    cx.env
-        .emit(record.detail(Detail::Path { path }).because(cause))
+    cx.env.emit(
+        record
+            .detail(Detail::Path { path: path.into() })
+            .because(cause),
+    )
 }

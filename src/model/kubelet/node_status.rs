@@ -3,12 +3,10 @@
 //! No change of a volume starts a round early, so a first mount waits up to a period for its claim
 //! to be published, and a detach waits up to a period for it to be withdrawn.
 
-use smallvec::SmallVec;
-
 use super::{Context, Event, VolumeKey, VolumeManager};
 use crate::engine::{Purpose, Time};
 use crate::ids::{RecordId, VolumeId};
-use crate::model::api::{Node, Readiness, Response};
+use crate::model::api::{Node, Readiness, Response, VolumeList};
 use crate::model::clients::NodePatch;
 use crate::model::policy::{
     InUseChangedQuestion, NodeSource, Point, ReadNodeQuestion, Timing, WriteInUseQuestion,
@@ -25,7 +23,7 @@ pub struct NodeStatusSetter {
     next_round: Option<Time>,
     last_write: Time,
     /// `volumesInUse`, as the last round or write left it.
-    listed: Vec<VolumeId>,
+    listed: VolumeList,
     /// The record of the Node's last change, in the answer to its last write. It stands for a resource version.
     written_version: Option<RecordId>,
     /// Why it reports Ready=False, if it does.
@@ -44,7 +42,7 @@ impl NodeStatusSetter {
             started,
             next_round: None,
             last_write: Time::START,
-            listed: Vec::new(),
+            listed: VolumeList::new(),
             written_version: None,
             not_ready: None,
             patch: None,
@@ -213,9 +211,9 @@ impl NodeStatusSetter {
         }
         // While the kubelet cannot say what is in use, it leaves the list as it is.
         let in_use = volumes.as_deref().and_then(VolumeManager::volumes_in_use);
-        let listed = SmallVec::<[VolumeId; 8]>::from_slice(&node.volumes_in_use);
+        let listed = node.volumes_in_use.clone();
         let changed =
-            in_use.filter(|in_use| *in_use != *listed && writes_in_use(cx, &listed, in_use));
+            in_use.filter(|in_use| *in_use != listed && writes_in_use(cx, &listed, in_use));
         if changed.is_some() || is_report_due {
             let cause = changed
                 .as_ref()
@@ -226,8 +224,7 @@ impl NodeStatusSetter {
             self.patch = Some(patch);
             self.is_current = false;
         } else if let Some(volumes) = volumes {
-            self.listed.clear();
-            self.listed.extend_from_slice(&listed);
+            self.listed = listed;
             volumes.mark_volumes_as_reported_in_use(&self.listed);
             self.is_current = volumes.reconstruction().is_done();
         }

@@ -1,7 +1,5 @@
 //! Upstream's unique volume name.
 
-use std::ops::RangeInclusive;
-
 use crate::engine::Address;
 use crate::ids::{Name, Names, PodId, VolumeId};
 use crate::model::record::{Catalog, VolumeRef};
@@ -46,22 +44,6 @@ impl VolumeKey {
         match self {
             Self::Shared(volume) => Some(volume),
             Self::Pod { .. } => None,
-        }
-    }
-
-    pub const SHARED: RangeInclusive<Self> =
-        Self::Shared(VolumeId(0))..=Self::Shared(VolumeId(u32::MAX));
-
-    /// The keys that only this pod can have.
-    pub fn private_to(pod: PodId) -> RangeInclusive<Self> {
-        Self::Pod {
-            pod,
-            rank: 0,
-            name: Name::EMPTY,
-        }..=Self::Pod {
-            pod,
-            rank: u32::MAX,
-            name: Name::EMPTY,
         }
     }
 }

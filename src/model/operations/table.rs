@@ -88,6 +88,15 @@ impl<V: Copy + Eq + Hash> OperationTable<V> {
         self.lookup(key)?.running
     }
 
+    /// The operation that runs on the whole volume, if the volume has no other entry.
+    pub fn sole_holder(&self, volume: V) -> Option<What> {
+        let &[position] = &self.positions.get(&volume)?[..] else {
+            return None;
+        };
+        let entry = &self.entries[position as usize];
+        entry.running.filter(|_| entry.key == Key::whole(volume))
+    }
+
     /// Starts an operation that has no reason to wait.
     pub fn start(&mut self, now: Time, key: Key<V>, name: What) {
         debug_assert_eq!(self.wait_reason(now, key, name), None);

@@ -1,5 +1,7 @@
 //! What a record says beyond its kind and subject.
 
+use std::sync::Arc;
+
 use super::{Belief, ClaimProblem, Error, Fact, WaitReason, What};
 use crate::engine::Time;
 use crate::ids::{Name, Path, PodId, VolumeId};
@@ -30,7 +32,7 @@ digested! {
         /// `by` is such as "the rule `detach`". The answers are spelt as in a rule.
         Overruled { by: Name, answer: Name, upstream: Name },
         Orphan { problem: OrphanProblem },
-        Path { path: Path },
+        Path { path: Arc<Path> },
         Mounts { added: u32, total: u32 },
         Call { call: What },
         /// A step as the scenario spells it, a taint's key, a driver or a process.

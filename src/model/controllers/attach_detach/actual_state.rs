@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use crate::engine::Time;
 use crate::ids::{IdVec, NodeId, Pair, PairMap, RecordId, VolumeId};
-use crate::model::api::Node;
+use crate::model::api::{Node, VolumeList};
 use crate::model::env::Env;
 use crate::model::policy::AttachBelief;
 use crate::model::record::{Belief, BeliefChange, Fact, Source};
@@ -56,7 +56,7 @@ pub enum DetachHold {
 #[derive(Clone, Debug, Default)]
 pub struct Report {
     /// In order.
-    pub volumes: Vec<VolumeId>,
+    pub volumes: VolumeList,
     /// The record of the last change to that.
     pub cause: Option<RecordId>,
 }

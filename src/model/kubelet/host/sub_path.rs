@@ -75,7 +75,7 @@ impl Host<'_> {
         let subject = Subject::node(self.node()).pod(sub.pod).volume(sub.volume);
         let record = Record::new(Source::Kubelet, What::SubPathBound, subject).because(cause);
         let record = self.env.emit(record.detail(Detail::Path {
-            path: target.clone(),
+            path: target.clone().into(),
         }));
         let maker = Maker::SubPath {
             pod: sub.pod,

@@ -1,10 +1,8 @@
 //! The actual state of the world: what the kubelet believes is attached and mounted.
 
-use std::collections::BTreeMap;
-
-use smallvec::SmallVec;
-
 use super::Changes;
+use super::pod_list::{OfPod, PodList};
+use super::volume_map::VolumeMap;
 use crate::ids::{Name, NodeId, PodId, RecordId, VolumeId};
 use crate::model::env::Env;
 use crate::model::kubelet::VolumeKey;
@@ -13,7 +11,7 @@ use crate::model::record::{Belief, BeliefChange, Fact, Source, Subject, VolumeRe
 
 #[derive(Clone, Debug, Default)]
 pub struct ActualStateOfWorld {
-    volumes: BTreeMap<VolumeKey, AttachedVolume>,
+    volumes: VolumeMap<AttachedVolume>,
     mount_count: usize,
     changes: Changes,
     /// For the volumes with a disk or a share behind them.
@@ -33,7 +31,7 @@ pub struct AttachedVolume {
     pub size: Option<u64>,
     /// Whether it is no longer grown while it is in use.
     pub has_expansion_error: bool,
-    pub pods: SmallVec<[MountedPod; 1]>,
+    pub pods: PodList<MountedPod>,
     /// The record of its last change.
     pub cause: RecordId,
 }
@@ -99,13 +97,19 @@ impl From<MountState> for MountBelief {
 
 impl AttachedVolume {
     pub fn mount(&self, pod: PodId) -> Option<&MountedPod> {
-        self.pods.iter().find(|mount| mount.pod == pod)
+        self.pods.of_pod(pod)
+    }
+}
+
+impl OfPod for MountedPod {
+    fn pod(&self) -> PodId {
+        self.pod
     }
 }
 
 impl ActualStateOfWorld {
     pub fn volume(&self, key: VolumeKey) -> Option<&AttachedVolume> {
-        self.volumes.get(&key)
+        self.volumes.get(key)
     }
 
     pub fn device_state(&self, key: VolumeKey) -> MountState {
@@ -123,20 +127,19 @@ impl ActualStateOfWorld {
     }
 
     pub fn volumes(&self) -> impl Iterator<Item = (VolumeKey, &AttachedVolume)> {
-        self.volumes.iter().map(|(key, volume)| (*key, volume))
+        self.volumes.iter()
     }
 
     /// Upstream's `GetPossiblyMountedVolumesForPod`.
     pub fn mounts_of_pod(&self, pod: PodId) -> impl Iterator<Item = (VolumeKey, &MountedPod)> {
-        let shared = self.volumes.range(VolumeKey::SHARED);
-        let volumes = shared.chain(self.volumes.range(VolumeKey::private_to(pod)));
-        volumes.filter_map(move |(key, volume)| Some((*key, volume.mount(pod)?)))
+        let volumes = self.volumes.open_to(pod);
+        volumes.filter_map(move |(key, volume)| Some((key, volume.mount(pod)?)))
     }
 
     pub fn attachable_volumes(&self) -> impl Iterator<Item = (VolumeId, &AttachedVolume)> {
-        let shared = self.volumes.range(VolumeKey::SHARED);
-        let attachable = shared.filter(|(_, volume)| volume.attachable);
-        attachable.filter_map(|(key, volume)| Some((key.shared()?, volume)))
+        self.volumes
+            .shared()
+            .filter(|(_, volume)| volume.attachable)
     }
 
     /// The entries that a full pass visits: each volume, and each of its pods.
@@ -152,19 +155,18 @@ impl ActualStateOfWorld {
         attachable: bool,
         cause: RecordId,
     ) {
-        let change =
-            BeliefChange::new(Fact::Attached, self.volumes.contains_key(&key), true, cause);
+        let change = BeliefChange::new(Fact::Attached, self.volume(key).is_some(), true, cause);
         if key.shared().is_some() {
             self.note_belief(volume, None, change);
         }
-        self.volumes.entry(key).or_insert_with(|| AttachedVolume {
+        self.volumes.get_or_insert_with(key, || AttachedVolume {
             volume,
             attachable,
             device: MountState::NotMounted,
             label: None,
             size: None,
             has_expansion_error: false,
-            pods: SmallVec::new(),
+            pods: PodList::default(),
             cause,
         });
         self.changes.note_entry(key, None);
@@ -173,7 +175,7 @@ impl ActualStateOfWorld {
     /// A volume that lists a pod stays.
     pub fn mark_volume_as_detached(&mut self, key: VolumeKey, cause: RecordId) {
         if self.mounts(key).is_empty()
-            && let Some(attached) = self.volumes.remove(&key)
+            && let Some(attached) = self.volumes.remove(key)
         {
             if key.shared().is_some() {
                 self.note_belief(
@@ -188,7 +190,7 @@ impl ActualStateOfWorld {
 
     /// Upstream's `UpdateReconstructedVolumeAttachability`.
     pub fn mark_volume_as_attachable(&mut self, key: VolumeKey) {
-        if let Some(volume) = self.volumes.get_mut(&key) {
+        if let Some(volume) = self.volumes.get_mut(key) {
             volume.attachable = true;
             self.changes.note_flag(key);
         }
@@ -228,7 +230,7 @@ impl ActualStateOfWorld {
     }
 
     pub fn set_device_state(&mut self, key: VolumeKey, state: MountState, cause: RecordId) {
-        let Some(volume) = self.volumes.get_mut(&key) else {
+        let Some(volume) = self.volumes.get_mut(key) else {
             return;
         };
         assert!(
@@ -261,11 +263,10 @@ impl ActualStateOfWorld {
     }
 
     pub fn mark_volume_as_unmounted(&mut self, key: VolumeKey, pod: PodId, cause: RecordId) {
-        let Some(attached) = self.volumes.get_mut(&key) else {
+        let Some(attached) = self.volumes.get_mut(key) else {
             return;
         };
-        if let Some(index) = attached.pods.iter().position(|mount| mount.pod == pod) {
-            let mount = attached.pods.remove(index);
+        if let Some(mount) = attached.pods.remove(pod) {
             attached.cause = cause;
             self.note_belief(
                 mount.volume,
@@ -297,11 +298,11 @@ impl ActualStateOfWorld {
             self.mark_volume_as_unmounted(key, pod, cause);
             return;
         }
-        let Some(attached) = self.volumes.get_mut(&key) else {
+        let Some(attached) = self.volumes.get_mut(key) else {
             return;
         };
         let mut before = MountState::NotMounted;
-        if let Some(mount) = attached.pods.iter_mut().find(|mount| mount.pod == pod) {
+        if let Some(mount) = attached.pods.of_pod_mut(pod) {
             before = mount.state;
             mount.state = state;
             if state == MountState::Mounted {
@@ -339,7 +340,7 @@ impl ActualStateOfWorld {
     pub fn note_unwanted(&mut self, key: VolumeKey, pod: PodId, cause: RecordId) {
         if let Some(mount) = self.mount_mut(key, pod) {
             mount.cause = cause;
-        } else if let Some(volume) = self.volumes.get_mut(&key) {
+        } else if let Some(volume) = self.volumes.get_mut(key) {
             volume.cause = cause;
         }
     }
@@ -363,6 +364,11 @@ impl ActualStateOfWorld {
         }
     }
 
+    pub(super) fn mounts_mut(&mut self, key: VolumeKey) -> Option<&mut PodList<MountedPod>> {
+        Some(&mut self.volumes.get_mut(key)?.pods)
+    }
+
+    #[inline]
     pub(super) fn hand_over_changes(&mut self, to: &mut Changes) {
         to.take_from(&mut self.changes);
     }
@@ -377,13 +383,12 @@ impl ActualStateOfWorld {
 
     /// For what only an operation changes. Its end has the reconciler look again.
     fn change_volume(&mut self, key: VolumeKey, change: impl FnOnce(&mut AttachedVolume)) {
-        if let Some(volume) = self.volumes.get_mut(&key) {
+        if let Some(volume) = self.volumes.get_mut(key) {
             change(volume);
         }
     }
 
     fn mount_mut(&mut self, key: VolumeKey, pod: PodId) -> Option<&mut MountedPod> {
-        let volume = self.volumes.get_mut(&key)?;
-        volume.pods.iter_mut().find(|mount| mount.pod == pod)
+        self.mounts_mut(key)?.of_pod_mut(pod)
     }
 }

@@ -46,12 +46,16 @@ impl Changes {
     }
 
     /// Moves `other`'s notes here.
+    #[inline]
     pub fn take_from(&mut self, other: &mut Self) {
         if !other.is_empty() {
-            let other = std::mem::take(other);
-            self.volumes.extend_from_slice(&other.volumes);
-            self.pods.extend_from_slice(&other.pods);
-            self.in_use |= other.in_use;
+            self.append(std::mem::take(other));
         }
+    }
+
+    fn append(&mut self, other: Self) {
+        self.volumes.extend_from_slice(&other.volumes);
+        self.pods.extend_from_slice(&other.pods);
+        self.in_use |= other.in_use;
     }
 }

@@ -51,7 +51,10 @@ pub struct Beliefs<'a> {
 
 /// Upstream's `unmountVolumes`, for one mount of one pod.
 pub fn unmount_volume(key: VolumeKey, mount: &MountedPod, beliefs: &Beliefs) -> Decision {
-    if beliefs.desired.pod_exists_in_volume(key, mount.pod) && !beliefs.has_other_label(key) {
+    if beliefs
+        .wanted_as_it_is(key)
+        .is_some_and(|volume| volume.pod(mount.pod).is_some())
+    {
         return Decision::Nothing;
     }
     let operation = Operation {
@@ -81,7 +84,7 @@ pub fn mount_or_attach_volume(
     let Some(attached) = beliefs.actual.volume(key) else {
         return wait_for_volume_attach(key, volume, wanted, beliefs, settings);
     };
-    if beliefs.has_other_label(key) {
+    if has_other_label(volume, attached) {
         return Decision::Wait(WaitReason::OtherLabel);
     }
     let (is_remount, cause) = match attached.mount(wanted.pod) {
@@ -108,16 +111,34 @@ pub fn mount_or_attach_volume(
         persistent: wanted.volume.id.is_some(),
         belief: beliefs.actual.mount_state(key, wanted.pod).into(),
         staged: attached.device.into(),
-        other_pods: attached
-            .pods
-            .iter()
-            .filter(|mount| mount.pod != wanted.pod)
-            .count(),
+        other_pods: attached.pods.len() - usize::from(attached.mount(wanted.pod).is_some()),
         upstream,
     })
 }
 
-/// Upstream's `volumeNeedsExpansion`, for a volume that the pod has mounted.
+/// Whether the pod wants the volume and has it mounted, with nothing to renew. No rule has anything
+/// to do for it then, unless the volume [`concerns_every_pod`].
+pub fn is_settled(wanted: Option<&PodToMount>, mount: Option<&MountedPod>) -> bool {
+    wanted.is_some()
+        && mount.is_some_and(|own| own.state == MountState::Mounted && !own.remount_required)
+}
+
+pub fn concerns_every_pod(volume: &VolumeToMount, attached: &AttachedVolume) -> bool {
+    has_other_label(volume, attached) || needs_expansion(volume, attached)
+}
+
+/// Whether the device is mounted with another SELinux label than is wanted, and so counts as unwanted.
+fn has_other_label(volume: &VolumeToMount, attached: &AttachedVolume) -> bool {
+    let labels = attached.label.zip(volume.label);
+    labels.is_some_and(|(mounted, wanted)| mounted != wanted) && attached.device.may_be_mounted()
+}
+
+/// Upstream's `volumeNeedsExpansion`.
+fn needs_expansion(volume: &VolumeToMount, attached: &AttachedVolume) -> bool {
+    attached.size.is_some_and(|size| size < volume.size) && !attached.has_expansion_error
+}
+
+/// For a volume that the pod has mounted.
 fn expand_volume(
     key: VolumeKey,
     volume: &VolumeToMount,
@@ -125,8 +146,7 @@ fn expand_volume(
     wanted: &PodToMount,
     beliefs: &Beliefs,
 ) -> Decision {
-    let has_grown = attached.size.is_some_and(|size| size < volume.size);
-    if !has_grown || attached.has_expansion_error {
+    if !needs_expansion(volume, attached) {
         return Decision::Nothing;
     }
     match &wanted.source {
@@ -203,8 +223,7 @@ pub fn unmount_detach_device(key: VolumeKey, beliefs: &Beliefs, settings: &Setti
     let Some(attached) = beliefs.actual.volume(key) else {
         return Decision::Nothing;
     };
-    let is_wanted = beliefs.desired.volume(key).is_some() && !beliefs.has_other_label(key);
-    if is_wanted || !attached.pods.is_empty() {
+    if !attached.pods.is_empty() || beliefs.wanted_as_it_is(key).is_some() {
         return Decision::Nothing;
     }
     let mut answer = if !beliefs.ready_to_unmount {
@@ -319,15 +338,11 @@ impl Decision {
 }
 
 impl Beliefs<'_> {
-    /// Whether the device is mounted with another SELinux label than is wanted, and so counts as unwanted.
-    fn has_other_label(&self, key: VolumeKey) -> bool {
-        let Some(attached) = self.actual.volume(key) else {
-            return false;
-        };
-        attached.label.is_some_and(|mounted| {
-            let wanted = self.desired.volume(key).and_then(|volume| volume.label);
-            attached.device.may_be_mounted() && wanted.is_some_and(|wanted| wanted != mounted)
-        })
+    /// The volume's entry in the desired state, unless that asks for another label than it has.
+    fn wanted_as_it_is(&self, key: VolumeKey) -> Option<&VolumeToMount> {
+        let volume = self.desired.volume(key)?;
+        let attached = volume.label.and_then(|_| self.actual.volume(key));
+        (!attached.is_some_and(|attached| has_other_label(volume, attached))).then_some(volume)
     }
 
     /// Starts an operation, unless upstream has a reason not to do so yet. While its key is free, a

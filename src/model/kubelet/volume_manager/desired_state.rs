@@ -1,10 +1,10 @@
 //! The desired state of the world: the volumes that this node's pods want.
 
-use std::collections::BTreeMap;
-
 use smallvec::SmallVec;
 
 use super::Changes;
+use super::pod_list::{OfPod, PodList};
+use super::volume_map::VolumeMap;
 use crate::ids::{Name, PodId, RecordId, VolumeId};
 use crate::model::kubelet::VolumeKey;
 use crate::model::kubelet::pod_volumes::PodSource;
@@ -12,7 +12,7 @@ use crate::model::record::VolumeRef;
 
 #[derive(Clone, Debug, Default)]
 pub struct DesiredStateOfWorld {
-    volumes: BTreeMap<VolumeKey, VolumeToMount>,
+    volumes: VolumeMap<VolumeToMount>,
     mount_count: usize,
     changes: Changes,
 }
@@ -27,7 +27,7 @@ pub struct VolumeToMount {
     /// Its PersistentVolume's capacity in bytes, as last read for a pod that writes to it.
     pub size: u64,
     /// Never empty.
-    pub pods: SmallVec<[PodToMount; 1]>,
+    pub pods: PodList<PodToMount>,
 }
 
 #[derive(Clone, Debug)]
@@ -41,13 +41,19 @@ pub struct PodToMount {
 
 impl VolumeToMount {
     pub fn pod(&self, pod: PodId) -> Option<&PodToMount> {
-        self.pods.iter().find(|wanted| wanted.pod == pod)
+        self.pods.of_pod(pod)
+    }
+}
+
+impl OfPod for PodToMount {
+    fn pod(&self) -> PodId {
+        self.pod
     }
 }
 
 impl DesiredStateOfWorld {
     pub fn volume(&self, key: VolumeKey) -> Option<&VolumeToMount> {
-        self.volumes.get(&key)
+        self.volumes.get(key)
     }
 
     pub fn pod_to_mount(&self, key: VolumeKey, pod: PodId) -> Option<&PodToMount> {
@@ -64,19 +70,18 @@ impl DesiredStateOfWorld {
     }
 
     pub fn volumes(&self) -> impl Iterator<Item = (VolumeKey, &VolumeToMount)> {
-        self.volumes.iter().map(|(key, volume)| (*key, volume))
+        self.volumes.iter()
     }
 
     pub fn volumes_of_pod(&self, pod: PodId) -> impl Iterator<Item = (VolumeKey, &PodToMount)> {
-        let shared = self.volumes.range(VolumeKey::SHARED);
-        let volumes = shared.chain(self.volumes.range(VolumeKey::private_to(pod)));
-        volumes.filter_map(move |(key, volume)| Some((*key, volume.pod(pod)?)))
+        let volumes = self.volumes.open_to(pod);
+        volumes.filter_map(move |(key, volume)| Some((key, volume.pod(pod)?)))
     }
 
     pub fn attachable_volumes(&self) -> impl Iterator<Item = (VolumeId, &VolumeToMount)> {
-        let shared = self.volumes.range(VolumeKey::SHARED);
-        let attachable = shared.filter(|(_, volume)| volume.attachable);
-        attachable.filter_map(|(key, volume)| Some((key.shared()?, volume)))
+        self.volumes
+            .shared()
+            .filter(|(_, volume)| volume.attachable)
     }
 
     /// The entries that upstream's `GetVolumesToMount` lists: one for each volume of each pod.
@@ -85,12 +90,12 @@ impl DesiredStateOfWorld {
     }
 
     pub fn add_pod_to_volume(&mut self, key: VolumeKey, attachable: bool, wanted: PodToMount) {
-        let volume = self.volumes.entry(key).or_insert_with(|| VolumeToMount {
+        let volume = self.volumes.get_or_insert_with(key, || VolumeToMount {
             attachable,
             reported_in_use: false,
             label: wanted.source.as_ref().and_then(|source| source.label),
             size: 0,
-            pods: SmallVec::new(),
+            pods: PodList::default(),
         });
         assert!(
             volume.pod(wanted.pod).is_none(),
@@ -103,7 +108,7 @@ impl DesiredStateOfWorld {
 
     /// Upstream's `UpdatePersistentVolumeSize`.
     pub fn update_size(&mut self, key: VolumeKey, size: u64) {
-        if let Some(volume) = self.volumes.get_mut(&key)
+        if let Some(volume) = self.volumes.get_mut(key)
             && volume.size != size
         {
             volume.size = size;
@@ -113,7 +118,7 @@ impl DesiredStateOfWorld {
 
     /// Upstream's `MarkVolumeAttachability`, for a driver that has stopped asking for attaches.
     pub fn mark_volume_as_unattachable(&mut self, key: VolumeKey) {
-        if let Some(volume) = self.volumes.get_mut(&key) {
+        if let Some(volume) = self.volumes.get_mut(key) {
             volume.attachable = false;
             self.changes.note_entry(key, None);
         }
@@ -121,10 +126,10 @@ impl DesiredStateOfWorld {
 
     /// The volume goes with its last pod.
     pub fn delete_pod_from_volume(&mut self, key: VolumeKey, pod: PodId) -> Option<PodToMount> {
-        let pods = &mut self.volumes.get_mut(&key)?.pods;
-        let wanted = pods.remove(pods.iter().position(|wanted| wanted.pod == pod)?);
+        let pods = self.pods_mut(key)?;
+        let wanted = pods.remove(pod)?;
         if pods.is_empty() {
-            self.volumes.remove(&key);
+            self.volumes.remove(key);
         }
         self.mount_count -= 1;
         self.changes.note_entry(key, Some(pod));
@@ -138,10 +143,8 @@ impl DesiredStateOfWorld {
         listed: &[VolumeId],
     ) -> SmallVec<[VolumeKey; 2]> {
         let mut changed = SmallVec::new();
-        for (&key, volume) in self.volumes.range_mut(VolumeKey::SHARED) {
-            let is_listed = key
-                .shared()
-                .is_some_and(|id| listed.binary_search(&id).is_ok());
+        for (id, volume) in self.volumes.shared_mut() {
+            let (key, is_listed) = (VolumeKey::Shared(id), listed.binary_search(&id).is_ok());
             if volume.reported_in_use != is_listed {
                 volume.reported_in_use = is_listed;
                 self.changes.note_flag(key);
@@ -153,12 +156,17 @@ impl DesiredStateOfWorld {
 
     /// A wanted volume that is found on disk must have been reported by an earlier kubelet.
     pub fn mark_volume_reported_in_use(&mut self, key: VolumeKey) {
-        if let Some(volume) = self.volumes.get_mut(&key) {
+        if let Some(volume) = self.volumes.get_mut(key) {
             volume.reported_in_use = true;
             self.changes.note_flag(key);
         }
     }
 
+    pub(super) fn pods_mut(&mut self, key: VolumeKey) -> Option<&mut PodList<PodToMount>> {
+        Some(&mut self.volumes.get_mut(key)?.pods)
+    }
+
+    #[inline]
     pub(super) fn hand_over_changes(&mut self, to: &mut Changes) {
         to.take_from(&mut self.changes);
     }

@@ -42,7 +42,7 @@ impl VolumeManager {
     pub fn populator_pass(&mut self, cx: &mut Context, neighbours: Neighbours) {
         let workers = neighbours.workers;
         let pods = self.populator_loop.begin_pass(cx.env, || {
-            let wanting = self.desired.volumes().flat_map(|(_, volume)| &volume.pods);
+            let wanting = self.desired.volumes().flat_map(|(_, volume)| &*volume.pods);
             self.populator
                 .pods()
                 .chain(wanting.map(|wanted| wanted.pod))
@@ -159,7 +159,8 @@ impl VolumeManager {
     fn note_waits(&mut self, cx: &mut Context, node: Option<&Node>, key: VolumeKey) {
         let mut current = Current::new();
         let mut backoff_ends = SmallVec::<[Time; 2]>::new();
-        for (pod, decision) in self.decisions(cx.env.decider(cx.process()), node, key) {
+        let visits = self.visits(cx.env, key);
+        for (pod, decision) in self.decisions_of(visits, cx.env.decider(cx.process()), node, key) {
             let Decision::Wait(reason) = decision else {
                 continue;
             };

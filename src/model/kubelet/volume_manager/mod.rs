@@ -7,11 +7,14 @@ mod changes;
 mod decisions;
 mod desired_state;
 mod loops;
+mod pod_list;
 mod pod_queries;
 mod populator;
 mod reconciler;
 mod reconstruction;
 mod results;
+mod visits;
+mod volume_map;
 
 use std::sync::Arc;
 
@@ -25,7 +28,7 @@ use super::operations::{Input, OperationExecutor, OperationId};
 use super::{Context, Event, Neighbours, VolumeKey};
 
 use crate::ids::{PodId, RecordId, VolumeId};
-use crate::model::api::Node;
+use crate::model::api::{Node, VolumeList};
 use crate::model::env::{Decider, LoopKind, SleepingLoop};
 use crate::model::operations::{OperationTable, Waits};
 use crate::model::record::Source;
@@ -33,6 +36,7 @@ use crate::model::settings::Settings;
 use decisions::Beliefs;
 use populator::Populator;
 use reconstruction::Reconstruction;
+use visits::Visits;
 
 #[derive(Clone)]
 pub struct VolumeManager {
@@ -116,29 +120,31 @@ impl VolumeManager {
         node: Option<&'a Node>,
         key: VolumeKey,
     ) -> impl Iterator<Item = (Option<PodId>, Decision)> + 'a {
+        self.decisions_of(self.all_visits(key), decider, node, key)
+    }
+
+    fn decisions_of<'a>(
+        &'a self,
+        visits: Visits,
+        decider: Decider<'a>,
+        node: Option<&'a Node>,
+        key: VolumeKey,
+    ) -> impl Iterator<Item = (Option<PodId>, Decision)> + 'a {
         let beliefs = self.beliefs(decider, node);
-        let unmounts = self.actual.mounts(key).iter().map(move |mount| {
+        let unmounts = visits.mounts.into_iter().map(move |position| {
+            let mount = &self.actual.mounts(key)[position];
             (
                 Some(mount.pod),
                 decisions::unmount_volume(key, mount, &beliefs),
             )
         });
-        let mounts = self
-            .desired
-            .volume(key)
-            .into_iter()
-            .flat_map(move |volume| {
-                volume.pods.iter().map(move |wanted| {
-                    let decision = decisions::mount_or_attach_volume(
-                        key,
-                        volume,
-                        wanted,
-                        &beliefs,
-                        &self.settings,
-                    );
-                    (Some(wanted.pod), decision)
-                })
-            });
+        let mounts = visits.wanted.into_iter().map(move |position| {
+            let volume = self.desired.volume(key).expect("a pod wants it");
+            let wanted = &volume.pods[position];
+            let decision =
+                decisions::mount_or_attach_volume(key, volume, wanted, &beliefs, &self.settings);
+            (Some(wanted.pod), decision)
+        });
         let device = (
             None,
             decisions::unmount_detach_device(key, &beliefs, &self.settings),
@@ -171,12 +177,12 @@ impl VolumeManager {
 
     /// Upstream's `GetVolumesInUse`: the attachable volumes of both states, in order. None while the
     /// actual state cannot be trusted.
-    pub fn volumes_in_use(&self) -> Option<Vec<VolumeId>> {
+    pub fn volumes_in_use(&self) -> Option<VolumeList> {
         let handshake = &self.settings.handshake;
         if handshake.waits_for_reconstruction && !self.reconstruction.is_done() {
             return None;
         }
-        let mut in_use: Vec<_> = self
+        let mut in_use: VolumeList = self
             .desired
             .attachable_volumes()
             .map(|(id, _)| id)

@@ -22,7 +22,7 @@ use crate::model::settings::{PopulatorReleases, PopulatorRetry, PopulatorSkips, 
 #[derive(Clone, Debug, Default)]
 pub struct Populator {
     /// One for each pod that has a worker.
-    pods: BTreeMap<PodId, PodVolumes>,
+    pods: BTreeMap<PodId, Box<PodVolumes>>,
     /// Whether a full pass has run since the kubelet got its pods.
     has_added_pods: bool,
     /// Pods whose volumes the throttle has kept from being taken out.
@@ -47,7 +47,7 @@ pub struct PodVolumes {
 
 impl Populator {
     pub fn pod(&self, pod: PodId) -> Option<&PodVolumes> {
-        self.pods.get(&pod)
+        self.pods.get(&pod).map(Box::as_ref)
     }
 
     pub fn pods(&self) -> impl ExactSizeIterator<Item = PodId> {
@@ -71,7 +71,7 @@ impl Populator {
             is_processed: false,
             last_progress: None,
         };
-        let earlier = self.pods.insert(pod.id, volumes);
+        let earlier = self.pods.insert(pod.id, Box::new(volumes));
         assert!(earlier.is_none(), "a pod has two workers");
     }
 
@@ -155,12 +155,12 @@ impl Populator {
         if self.has_added_pods || !workers.has_synced() {
             return false;
         }
-        let is_unresolved = |(&pod, volumes): (&PodId, &PodVolumes)| {
+        let is_unresolved = |pod: PodId| {
             let is_tried_again = |worker| should_add_volumes(worker, false, settings);
-            volumes.unresolved.is_some() && workers.get(pod).is_some_and(is_tried_again)
+            self.pods[&pod].unresolved.is_some() && workers.get(pod).is_some_and(is_tried_again)
         };
         self.has_added_pods =
-            !(settings.populator.waits_for_claims && self.pods.iter().any(is_unresolved));
+            !(settings.populator.waits_for_claims && self.pods().any(is_unresolved));
         self.has_added_pods
     }
 

@@ -1,9 +1,7 @@
 //! The reconciler's pass. It only starts operations, and never waits for one.
 
-use smallvec::SmallVec;
-
+use super::VolumeManager;
 use super::decisions::{self, Beliefs, Decision};
-use super::{MountedPod, VolumeManager};
 use crate::engine::Purpose;
 use crate::ids::{PodId, RecordId};
 use crate::model::api::Node;
@@ -33,7 +31,8 @@ impl VolumeManager {
     }
 
     fn unmount_volumes(&mut self, cx: &mut Context, node: Option<&Node>, key: VolumeKey) {
-        for mount in SmallVec::<[MountedPod; 2]>::from_slice(self.actual.mounts(key)) {
+        for position in self.visits(cx.env, key).mounts {
+            let mount = self.actual.mounts(key)[position];
             let decision = self.decide(cx, node, key, |beliefs| {
                 decisions::unmount_volume(key, &mount, beliefs)
             });
@@ -49,8 +48,14 @@ impl VolumeManager {
     }
 
     fn mount_or_attach_volumes(&mut self, cx: &mut Context, node: Option<&Node>, key: VolumeKey) {
-        let first = self.first_pod(cx, node, key);
-        for index in (first..self.desired.pods(key).len()).chain(0..first) {
+        let mut pods = self.visits(cx.env, key).wanted;
+        let first = self.first_pod(cx, node, key, &pods);
+        let before_first = pods.partition_point(|&index| index < first);
+        pods.rotate_left(before_first);
+        for (turn, index) in pods.into_iter().enumerate() {
+            if turn > 0 && self.are_mounts_queued(cx.env, key) {
+                break;
+            }
             let settings = cx.settings;
             let decision = self.decide(cx, node, key, |beliefs| {
                 decide_mount(key, index, beliefs, settings)
@@ -61,19 +66,24 @@ impl VolumeManager {
 
     /// Upstream walks a Go map of the volume's pods, and the first that starts an operation may shut
     /// the others out. The seed is asked only if two would start one, so an idle pass draws nothing.
-    fn first_pod(&self, cx: &mut Context, node: Option<&Node>, key: VolumeKey) -> usize {
-        let pods = self.desired.pods(key).len();
+    fn first_pod(
+        &self,
+        cx: &mut Context,
+        node: Option<&Node>,
+        key: VolumeKey,
+        visited: &[usize],
+    ) -> usize {
         let beliefs = self.beliefs(cx.env.decider(cx.process()), node);
-        let starts = |&index: &usize| {
+        let starts = |&&index: &&usize| {
             matches!(
                 decide_mount(key, index, &beliefs, cx.settings),
                 Decision::Start(_)
             )
         };
-        if pods < 2 || (0..pods).filter(starts).nth(1).is_none() {
+        if visited.len() < 2 || visited.iter().filter(starts).nth(1).is_none() {
             return 0;
         }
-        let address = key.address(&cx.env.catalog);
+        let (address, pods) = (key.address(&cx.env.catalog), self.desired.pods(key).len());
         cx.env.choices.first_in_go_map(FIRST_POD, address, pods)
     }
 

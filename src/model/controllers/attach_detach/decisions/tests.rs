@@ -106,7 +106,7 @@ impl Controller {
 fn using(ready: Readiness) -> Node {
     Node {
         ready,
-        volumes_in_use: vec![OLD.volume],
+        volumes_in_use: smallvec::smallvec![OLD.volume],
         ..Node::default()
     }
 }
