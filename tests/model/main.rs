@@ -2,6 +2,7 @@
 
 mod cases;
 mod choosing;
+mod crowds;
 mod determinism;
 mod incidents;
 mod layers;

@@ -10,6 +10,7 @@ mod placement;
 mod pods;
 mod verdict;
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use petgraph::algo::kosaraju_scc;
@@ -118,6 +119,10 @@ struct View<'a> {
     now: Time,
     /// In a view of the settled cluster, the view from which the reader looks at it.
     present: Option<&'a View<'a>>,
+    /// The nodes that are starting, found once for all Pending pods.
+    coming: OnceCell<Vec<NodeId>>,
+    /// Likewise those that will get room for a disk, each with how.
+    freeing: OnceCell<Vec<(NodeId, Need)>>,
 }
 
 impl<'a> View<'a> {
@@ -145,6 +150,8 @@ impl<'a> View<'a> {
             streaks: alive.filter_map(entry).collect(),
             now,
             present: None,
+            coming: OnceCell::new(),
+            freeing: OnceCell::new(),
         }
     }
 

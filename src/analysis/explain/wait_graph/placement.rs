@@ -133,9 +133,12 @@ impl View<'_> {
         let api = &self.cluster.api;
         let rivals: Vec<&Pod> = match misfit {
             Misfit::Full => {
-                return self
-                    .nodes_for(pod)
-                    .find_map(|node| self.next_free_slot(node));
+                let freeing = self.freeing.get_or_init(|| {
+                    let with_way = |node| Some((node, self.next_free_slot(node)?));
+                    self.catalog.nodes.ids().filter_map(with_way).collect()
+                });
+                let own = freeing.iter().find(|(node, _)| pod.spec.allows(*node));
+                return own.map(|&(_, need)| need);
             }
             Misfit::OncePod => pod.claim_keys().flat_map(|key| api.users_of(key)).collect(),
             Misfit::PodAntiAffinity
@@ -172,7 +175,10 @@ impl View<'_> {
                     .kubelet(node)
                     .is_some_and(|kubelet| !kubelet.workers().has_synced())
         };
-        if let Some(node) = self.nodes_for(pod).find(is_coming) {
+        let coming = self
+            .coming
+            .get_or_init(|| self.catalog.nodes.ids().filter(is_coming).collect());
+        if let Some(&node) = coming.iter().find(|&&node| pod.spec.allows(node)) {
             return Some(self.outage(node).unwrap_or_else(Answer::moving));
         }
         let were_closed = reasons.iter().map(|reason| match *reason {
@@ -183,15 +189,9 @@ impl View<'_> {
             _ => 0,
         });
         let is_closed = |(_, node): &(NodeId, &Node)| !node.is_tolerated_by(&pod.spec);
-        (self.cluster.api.nodes().filter(is_closed).count() < were_closed.sum())
-            .then(Answer::moving)
-    }
-
-    fn nodes_for(&self, pod: &Pod) -> impl Iterator<Item = NodeId> {
-        self.catalog
-            .nodes
-            .ids()
-            .filter(|&node| pod.spec.allows(node))
+        let closed = self.cluster.api.nodes().filter(is_closed);
+        let were_closed = were_closed.sum();
+        (closed.take(were_closed).count() < were_closed).then(Answer::moving)
     }
 
     /// The likeliest way for a node to get room for another disk.

@@ -16,7 +16,7 @@ use crate::model::record::{
     Detail, Failure, Misfit, Reason, Record, Refusal, Source, Subject, What,
 };
 use filters::{Filters, Snapshot};
-use refusals::LastRefusal;
+use refusals::{LastRefusal, Misfits};
 use volumes::Provision;
 
 /// Random nodes to try before all are looked at, which keeps the work for one pod apart from the
@@ -234,12 +234,11 @@ impl Scheduler {
             settings: desk.settings,
             assumed: &self.assumed,
         };
-        if let Some(last) = self
-            .last_refusal
-            .as_ref()
-            .filter(|last| last.holds_for(cluster, pod))
+        if let Some(last) = &mut self.last_refusal
+            && !env.clock.is_polling()
+            && let Some(reasons) = last.reasons_for(cluster, pod)
         {
-            return Err(last.reasons.clone());
+            return Err(reasons);
         }
         let filters = Filters::new(cluster, pod);
         let others = (1..PROBES).map(|probe| NodeId(pick(probe, nodes) as u32));
@@ -258,19 +257,14 @@ impl Scheduler {
             return Ok(choice);
         }
         let mut fitting = Vec::new();
-        let mut misfits: BTreeMap<Misfit, u32> = BTreeMap::new();
-        for verdict in env.catalog.nodes.ids().filter_map(judge) {
-            match verdict {
-                Ok(choice) => fitting.push(choice),
-                Err(misfit) => *misfits.entry(misfit).or_default() += 1,
-            }
+        let mut misfits = Misfits::default();
+        for verdict in env.catalog.nodes.ids().map(judge) {
+            misfits.push(verdict.as_ref().and_then(|own| own.as_ref().err()).copied());
+            fitting.extend(verdict.and_then(Result::ok));
         }
         if fitting.is_empty() {
-            let reasons: Vec<_> = misfits
-                .into_iter()
-                .map(|(misfit, count)| Refusal::Nodes { count, misfit })
-                .collect();
-            self.last_refusal = LastRefusal::new(cluster, pod, &reasons);
+            let reasons = refusals::reasons(&misfits);
+            self.last_refusal = LastRefusal::new(cluster, pod, misfits);
             return Err(reasons);
         }
         Ok(fitting.swap_remove(pick(PROBES, fitting.len())))

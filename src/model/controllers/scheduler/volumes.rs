@@ -1,6 +1,6 @@
 //! The filters about volumes: upstream's VolumeRestrictions, NodeVolumeLimits and VolumeBinding.
 
-use std::collections::BTreeSet;
+use smallvec::SmallVec;
 
 use super::filters::{Snapshot, require};
 use crate::ids::{Name, NodeId, VolumeId};
@@ -116,16 +116,29 @@ pub(super) fn check_limits(
             .filter(|_| settings.scheduler.counts_attachments);
         let attached = attached.map(|&other| (Slot::Volume(other), &env.volumes[other]));
         let alike = |pod| slots(cluster, pod).filter(is_alike).map(|(slot, _)| slot);
-        let mut held: BTreeSet<_> = cluster.pods_on(id).flat_map(alike).collect();
-        let new: BTreeSet<_> = alike(pod).filter(|slot| !held.contains(slot)).collect();
+        let placed = distinct(cluster.pods_on(id).flat_map(alike));
+        let new = distinct(alike(pod).filter(|slot| placed.binary_search(slot).is_err()));
         // As upstream, a new volume whose VolumeAttachment lingers on the node counts twice.
-        held.extend(attached.filter(is_alike).map(|(slot, _)| slot));
+        let held = distinct(
+            attached
+                .filter(is_alike)
+                .map(|(slot, _)| slot)
+                .chain(placed),
+        );
         require(
             new.is_empty() || held.len() + new.len() <= limit as usize,
             Misfit::Full,
         )?;
     }
     Ok(())
+}
+
+/// In order, and each once.
+fn distinct(slots: impl Iterator<Item = Slot>) -> SmallVec<[Slot; 8]> {
+    let mut slots: SmallVec<_> = slots.collect();
+    slots.sort_unstable();
+    slots.dedup();
+    slots
 }
 
 /// Upstream's `FindPodVolumes`.
