@@ -83,7 +83,7 @@ pub mod scenario {
 }
 
 pub mod simulation {
-    pub use crate::simulation::{Event, Finished, Mode, Simulation, run};
+    pub use crate::simulation::{Event, Finished, Mode, Simulation, run, run_seeds};
 }
 
 pub mod study {

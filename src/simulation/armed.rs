@@ -58,12 +58,17 @@ impl Armed {
         let mut fired = SmallVec::new();
         let mut try_all = |watches: &mut Vec<Watch>| {
             watches.retain_mut(|watch| {
-if matches!(&steps[watch.steps[0].1 as usize].trigger, Trigger::When { pattern, .. } if pattern.matches(record, catalog)) {
-watch.seen += 1;
-while let Some((_, index)) = watch.steps.pop_if(|(nth, _)| *nth <= watch.seen) { fired.push(index); }
-}
-!watch.steps.is_empty()
-})
+                if let Trigger::When { pattern, .. } = &steps[watch.steps[0].1 as usize].trigger
+                    && pattern.matches(record, catalog)
+                {
+                    watch.seen += 1;
+                    let is_due = |step: &mut (u32, u32)| step.0 <= watch.seen;
+                    while let Some((_, index)) = watch.steps.pop_if(is_due) {
+                        fired.push(index);
+                    }
+                }
+                !watch.steps.is_empty()
+            })
         };
         try_all(&mut self.others);
         if !self.named.is_empty() {

@@ -37,6 +37,11 @@ impl Simulation {
             warnings: Vec::new(),
             limit: None,
             plan: plan.clone(),
+            node_settings: plan
+                .nodes
+                .values()
+                .map(|node| node.settings.clone())
+                .collect(),
         };
         simulation.start_controller(None);
         simulation.start_sidecars(None);

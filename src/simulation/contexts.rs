@@ -36,7 +36,7 @@ impl Simulation {
         });
         if let Some(cause) = shutdown {
             let env = &mut self.cluster.env;
-            let halt_time = self.plan.nodes[node].settings.shutdown.halt_time;
+            let halt_time = self.node_settings[node].shutdown.halt_time;
             let at = env.after(HALT_TIME, env.node_address(node), halt_time);
             self.queue.push(
                 at,
@@ -90,7 +90,7 @@ impl Simulation {
             machine: &mut machines[node],
         };
         let timers = &mut self.outboxes.kubelet;
-        let settings = &self.plan.nodes[node].settings;
+        let settings = &self.node_settings[node];
         act(
             &mut kubelets[node],
             &mut Context::new(env, settings, timers, process, own, world),

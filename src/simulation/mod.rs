@@ -1,5 +1,6 @@
 //! One run: it builds the cluster from a plan, routes events, and applies the timeline.
 
+mod abreast;
 mod actions;
 mod armed;
 mod build;
@@ -18,6 +19,7 @@ mod timeline;
 
 use std::sync::Arc;
 
+pub use abreast::run_seeds;
 #[cfg(feature = "lab")]
 pub use drain::EVICTION_RETRY;
 pub use outcome::{Finished, Limit};
@@ -29,11 +31,12 @@ pub use stalls::{Stall, StallKind};
 use crate::analysis::checks::Checks;
 use crate::analysis::ledger::{Ledger, Observer};
 use crate::engine::{Queue, Time};
-use crate::ids::NodeId;
+use crate::ids::{IdVec, NodeId};
 use crate::model::cluster::Cluster;
 
 use crate::model::kubelet;
 use crate::model::record::{Digest, Record, Subject};
+use crate::model::settings::Settings;
 use crate::scenario::Plan;
 
 /// Raised by every release in which some scenario gives other records, so that a replay can say why it differs.
@@ -54,6 +57,8 @@ pub struct Simulation {
     pub ledger: Ledger,
     pub checks: Checks,
     plan: Arc<Plan>,
+    /// As in the plan, but close together, since nearly every event needs them.
+    node_settings: IdVec<NodeId, Arc<Settings>>,
     queue: Queue<Event>,
     timeline: timeline::Timeline,
     digest: Digest,

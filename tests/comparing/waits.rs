@@ -9,7 +9,8 @@ use volsim::internal::study::measure::{Measured, Meter, Wait, WaitKind, measure}
 use crate::{HANDOVER, resolved};
 
 fn hand_offs(variant: &str, seed: u64) -> Vec<Wait> {
-    measure(&resolved(variant).plan, seed)
+    measure(&resolved(variant).plan, seed..seed + 1)
+        .remove(0)
         .waits_of(WaitKind::HandOff)
         .copied()
         .collect()
@@ -133,7 +134,7 @@ fn a_volume_that_nobody_wants_next_is_not_handed_off() {
 
 #[test]
 fn a_pod_that_is_deleted_while_it_waits_is_censored() {
-    let measured = measure(&resolved("given-up").plan, 1);
+    let measured = measure(&resolved("given-up").plan, 1..2).remove(0);
     let finished: Vec<_> = measured
         .waits_of(WaitKind::Start)
         .map(|wait| wait.finished)
@@ -156,7 +157,13 @@ fn sensitivity_scales_the_profile_of_a_storage_class_and_what_is_laid_over_it() 
         .unwrap();
     for (plan, calls) in contender.scaled.unwrap().iter().zip([16.0, 64.0]) {
         // Some of these calls outlast the attacher's timeout, and are work all the same.
-        let work = Split::of(measure(plan, 1).waits_of(WaitKind::HandOff).next().unwrap()).work;
+        let work = Split::of(
+            measure(plan, 1..2)[0]
+                .waits_of(WaitKind::HandOff)
+                .next()
+                .unwrap(),
+        )
+        .work;
         assert!((calls..calls + 4.0).contains(&work), "{work}");
     }
 }

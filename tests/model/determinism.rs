@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use volsim::internal::engine::Span;
 use volsim::internal::model::record::{Outcome, What};
 use volsim::internal::scenario::{Overrides, Scenario, builtin};
-use volsim::internal::simulation::{Mode, run};
+use volsim::internal::simulation::{Finished, Mode, run, run_seeds};
 
 use super::{POD, Run, STATEFUL_SET, resolve};
 
@@ -52,6 +52,25 @@ fn polling_gives_the_same_digest_and_costs_on_every_built_in_scenario() {
             assert!(fast.events < polled.events);
         }
     });
+}
+
+#[test]
+fn seeds_that_run_by_turns_end_as_each_does_alone() {
+    let spec = "nodes: [{name: node, count: 2}], timeline: [{at: 1m, do: drain, node: 'node-*'}]";
+    let plan = resolve(spec, STATEFUL_SET).plan;
+    let end = |own: &Finished| {
+        (
+            own.digest,
+            own.cluster.env.costs,
+            own.cluster.env.now(),
+            own.warnings.clone(),
+        )
+    };
+    let alone = (5..25).map(|seed| end(&run(&plan, Mode { seed, poll: false }, &mut ())));
+    assert_eq!(
+        run_seeds(&plan, 5..25, |(), own| end(own)),
+        alone.collect::<Vec<_>>()
+    );
 }
 
 #[test]

@@ -31,7 +31,7 @@ use super::stats;
 pub const LATENCY_PERCENTS: [u64; 2] = [50, 200];
 
 /// The most runs that a thread takes at a time. A small run takes well under a millisecond.
-const CHUNK_MAX: usize = 32;
+const CHUNK_MAX: usize = 64;
 
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
@@ -170,9 +170,7 @@ impl Study {
                     .with_max_len(1)
                     .for_each(|(position, part)| {
                         let first = seeds.start + (position * chunk) as u64;
-                        part.iter_mut()
-                            .zip(first..seeds.end)
-                            .for_each(|(run, seed)| *run = measure(plan, seed));
+                        part.swap_with_slice(&mut measure(plan, first..first + part.len() as u64));
                         keep_first_warning(part);
                         options
                             .progress

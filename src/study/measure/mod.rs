@@ -5,6 +5,7 @@ mod clock;
 mod meter;
 mod transfers;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 pub use meter::Meter;
@@ -14,7 +15,7 @@ use crate::engine::Span;
 use crate::model::env::Counts;
 use crate::model::record::FindingKind;
 use crate::scenario::Plan;
-use crate::simulation::{self, Finished, Mode};
+use crate::simulation::{self, Finished};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -74,11 +75,9 @@ pub enum Cost {
     EntriesScanned,
 }
 
-/// Runs one seed.
-pub fn measure(plan: &Arc<Plan>, seed: u64) -> Measured {
-    let mut meter = Meter::default();
-    let finished = simulation::run(plan, Mode { seed, poll: false }, &mut meter);
-    Measured::new(meter, &finished)
+/// Runs each of these seeds.
+pub fn measure(plan: &Arc<Plan>, seeds: Range<u64>) -> Vec<Measured> {
+    simulation::run_seeds(plan, seeds, Measured::new)
 }
 
 impl Measured {
