@@ -2,6 +2,7 @@
 
 use super::object::{ACCEPT, Id, Kind, Object};
 use super::{Resolved, Scenario};
+use crate::model::api::WorkloadKind;
 use crate::yaml::{Node, Result, unknown};
 
 /// What `volsim/accept` calls the warnings that fail a strict check.
@@ -83,13 +84,15 @@ fn accepted(object: &Object) -> impl Iterator<Item = (&Node, &str)> {
         .annotation(ACCEPT)
         .into_iter()
         .chain(of_pods)
-        .flat_map(|place| {
-            place
-                .as_text()
-                .unwrap_or_default()
-                .split(',')
-                .map(move |word| (place, word.trim()))
-        })
+        .flat_map(|place| accepted_words(place).map(move |word| (place, word)))
+}
+
+pub(super) fn accepted_words(annotation: &Node) -> impl Iterator<Item = &str> {
+    annotation
+        .as_text()
+        .unwrap_or_default()
+        .split(',')
+        .map(str::trim)
 }
 
 impl Scenario {
@@ -111,8 +114,14 @@ impl Scenario {
         }
     }
 
-    /// The workload that a pod is named after, or else the pod's own manifest.
-    pub fn culprit_of_pod(&self, namespace: &str, pod: &str) -> Option<Culprit> {
+    /// The workload that a pod is named after, or else the pod's own manifest. `owner` is the workload
+    /// that made it, if that is known, and decides among several that it could be named after.
+    pub fn culprit_of_pod(
+        &self,
+        namespace: &str,
+        pod: &str,
+        owner: Option<(WorkloadKind, &str)>,
+    ) -> Option<Culprit> {
         let own = self
             .manifests()
             .find(|object| object.id == Id::new(Kind::Pod, namespace, pod));
@@ -131,10 +140,14 @@ impl Scenario {
                 && object.id.namespace == namespace
                 && pod.starts_with(&start)
         };
-        let maker = self
-            .manifests()
-            .filter(is_namesake)
-            .max_by_key(|object| (!is_owned(object), object.id.name.len()));
+        let owner = owner.map(|(kind, name)| Id::new(Kind::Workload(kind), namespace, name));
+        let maker = self.manifests().filter(is_namesake).max_by_key(|object| {
+            (
+                !is_owned(object),
+                Some(&object.id) == owner.as_ref(),
+                object.id.name.len(),
+            )
+        });
         own.filter(|own| !is_owned(own))
             .or(maker)
             .or(own)
@@ -150,11 +163,14 @@ impl Resolved {
             .values()
             .filter(|object| accepted(object).any(|(_, word)| word == DOUBT))
             .collect();
-        let doubt = |(place, message): (Option<&Node>, String)| Doubt {
-            place: place.map(Place::of),
-            message,
-            is_accepted: place
-                .is_some_and(|place| accepting.iter().any(|object| object.node.contains(place))),
+        let is_accepted = |place: &Node| accepting.iter().any(|object| object.node.contains(place));
+        let doubt = |(places, message): (&[Node], String)| {
+            let open = places.iter().find(|place| !is_accepted(place));
+            Doubt {
+                place: open.or(places.first()).map(Place::of),
+                message,
+                is_accepted: open.is_none() && !places.is_empty(),
+            }
         };
         self.parts.warnings.doubts().map(doubt).collect()
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::blame::{DOUBT, accepted_words};
 use super::foreign::{self, Autoscaler};
 use super::input::Input;
 use super::masking::Numbering;
@@ -153,7 +154,9 @@ impl Documents {
                 self.warnings.add(fields.node, advice);
             }
             self.autoscalers.extend(Autoscaler::read(fields, kind)?);
-            let is_accepted = fields.find(&["metadata", "annotations", ACCEPT]).is_some();
+            let is_accepted = fields
+                .find(&["metadata", "annotations", ACCEPT])
+                .is_some_and(|place| accepted_words(place).any(|word| word == DOUBT));
             if let Some(place) = foreign::claim_in(fields).filter(|_| !is_accepted) {
                 let name = fields
                     .find(&["metadata", "name"])

@@ -170,50 +170,64 @@ fn check(scenario: &Scenario, stage: &Resolved, seeds: u64) -> Checked {
 fn found(scenario: &Scenario, finished: &Finished) -> BTreeMap<Hazard, Vec<String>> {
     let catalog = &finished.cluster.env.catalog;
     let culprit = |pod: PodId| {
+        let api = &finished.cluster.api;
+        let owner = api
+            .history(pod)
+            .and_then(|history| api.workload(history.maker?));
         scenario.culprit_of_pod(
             catalog.text(catalog.pods[pod].namespace),
             catalog.pod_name(pod),
+            owner.map(|own| (own.spec.kind, catalog.text(own.key.name))),
         )
     };
-    let is_stuck = |finding: &&Finding| {
-        matches!(
-            finding.kind,
-            FindingKind::StuckStarting | FindingKind::StuckTerminating
-        )
-    };
+    let stalls = finished
+        .stalls
+        .iter()
+        .map(|stall| (stall.kind.name(), Some(stall.pod), &stall.message));
+    let findings = finished.findings.iter().map(|finding| {
+        let told = held_up_by(finding, finished).unwrap_or(finding);
+        (told.kind.name(), told.subject.pod, &finding.message)
+    });
     let mut found = BTreeMap::<_, Vec<_>>::new();
-    let mut note = |kind, pod: Option<PodId>, message: &str| {
-        found
-            .entry(Hazard {
-                culprit: pod.and_then(culprit),
-                kind,
-            })
-            .or_default()
-            .push(message.to_owned())
-    };
-    for finding in finished.findings.iter().take(TOLD_MAX) {
-        let Finding { subject, .. } = finding;
-        let is_near = |other: &&Finding| {
-            other.subject.node == subject.node
-                && subject.pod.is_none_or(|pod| other.subject.pod == Some(pod))
+    // What is accepted takes no room, or it could hide what is not.
+    let mut room = TOLD_MAX;
+    for (kind, pod, message) in findings.chain(stalls) {
+        let hazard = Hazard {
+            culprit: pod.and_then(culprit),
+            kind,
         };
-        // A loop that holds a pod up is told as that pod's trouble.
-        let told = match finding.kind {
-            FindingKind::RetryLoop => finished
-                .findings
-                .iter()
-                .filter(is_stuck)
-                .find(is_near)
-                .unwrap_or(finding),
-            _ => finding,
-        };
-        note(told.kind.name(), told.subject.pod, &finding.message);
-    }
-    for stall in finished.stalls.iter().take(TOLD_MAX) {
-        note(stall.kind.name(), Some(stall.pod), &stall.message);
+        room -= usize::from(!hazard.is_accepted() && !found.contains_key(&hazard));
+        found.entry(hazard).or_default().push(message.clone());
+        if room == 0 {
+            break;
+        }
     }
     if let Some(limit) = finished.limit {
-        note(CUT_SHORT, None, &limit.to_string());
+        found.insert(
+            Hazard {
+                culprit: None,
+                kind: CUT_SHORT,
+            },
+            vec![limit.to_string()],
+        );
     }
     found
+}
+
+/// A retry loop that holds a pod up is told as that pod's trouble.
+fn held_up_by<'a>(finding: &Finding, finished: &'a Finished) -> Option<&'a Finding> {
+    let subject = Some(finding.subject).filter(|_| finding.kind == FindingKind::RetryLoop)?;
+    let is_concerned = |pod: PodId| match (subject.pod, subject.volume.and_then(|volume| volume.id))
+    {
+        (Some(own), _) => own == pod,
+        (None, Some(volume)) => finished.ledger.pod(pod).use_of(volume).is_some(),
+        (None, None) => false,
+    };
+    finished.findings.iter().find(|other| {
+        matches!(
+            other.kind,
+            FindingKind::StuckStarting | FindingKind::StuckTerminating
+        ) && other.subject.node == subject.node
+            && other.subject.pod.is_some_and(is_concerned)
+    })
 }

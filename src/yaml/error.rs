@@ -169,8 +169,8 @@ pub fn unknown<'a>(
 /// What was read but may not mean what its author thinks. Equal messages are told once.
 #[derive(Clone, Debug, Default)]
 pub struct Warnings {
-    /// Each message's first place, and how often it came.
-    entries: Vec<(Option<Node>, String, usize)>,
+    /// Each message with its places, and how often it came.
+    entries: Vec<(Vec<Node>, String, usize)>,
     positions: BTreeMap<String, usize>,
     /// The positions of those that can change no verdict.
     remarks: Vec<usize>,
@@ -191,14 +191,14 @@ impl Warnings {
         self.remarks.push(self.positions[&message]);
     }
 
-    /// All but the remarks, each with its first place.
-    pub fn doubts(&self) -> impl Iterator<Item = (Option<&Node>, String)> {
+    /// All but the remarks, each with its places.
+    pub fn doubts(&self) -> impl Iterator<Item = (&[Node], String)> {
         let doubts = self
             .entries
             .iter()
             .enumerate()
             .filter(|(position, _)| !self.remarks.contains(position));
-        doubts.map(|(_, (place, message, _))| (place.as_ref(), one_line(message)))
+        doubts.map(|(_, (places, message, _))| (&places[..], one_line(message)))
     }
 
     fn push(&mut self, place: Option<&Node>, message: String) {
@@ -207,15 +207,16 @@ impl Warnings {
             .entry(message.clone())
             .or_insert(self.entries.len());
         if position == self.entries.len() {
-            self.entries.push((place.cloned(), message, 0));
+            self.entries.push((Vec::new(), message, 0));
         }
+        self.entries[position].0.extend(place.cloned());
         self.entries[position].2 += 1;
     }
 
     pub fn lines(&self) -> Vec<String> {
-        let line = |(place, message, count): &(Option<Node>, String, usize)| {
-            let place = place
-                .as_ref()
+        let line = |(places, message, count): &(Vec<Node>, String, usize)| {
+            let place = places
+                .first()
                 .map(|node| node.place() + ": ")
                 .unwrap_or_default();
             let others = if *count > 1 {

@@ -110,6 +110,52 @@ fn an_annotation_accepts_one_kind() {
         &accepting(&case("miss-subpath-stale"), "Doubt"),
     )
     .says(0, &[]);
+    let resource = case("miss-operator-cr");
+    let (app, database) = resource.split_once("---").unwrap();
+    for (kind, code) in [("Doubt", 0), ("StuckStarting", 1)] {
+        let text = format!("{app}---{}", accepting(database, kind));
+        volsim("check - --seeds 2 --strict", &text).says(code, &[]);
+    }
+}
+
+#[test]
+fn an_annotation_accepts_nothing_of_another_workload() {
+    let workload = |kind: &str, name: &str, annotation: &str, source: &str| {
+        format!(
+            "---\napiVersion: apps/v1\nkind: {kind}\nmetadata: {{name: {name}, annotations: {{{annotation}}}}}\n\
+             spec: {{template: {{spec: {{volumes: [{{name: v, {source}}}], \
+             containers: [{{name: a, image: a, volumeMounts: [{{name: v, mountPath: /v}}]}}]}}}}}}\n"
+        )
+    };
+    let (stuck, claim) = (
+        "volsim/accept: StuckStarting",
+        "persistentVolumeClaim: {claimName: data}",
+    );
+    for (own, other, code) in [(stuck, "", 0), ("", stuck, 1)] {
+        let namesakes = workload("Deployment", "app", own, claim)
+            + &workload("StatefulSet", "app", other, "emptyDir: {}");
+        volsim("check - --seeds 8", &namesakes).says(code, &["deployment/app"]);
+    }
+    let (doubt, unknown) = ("volsim/accept: Doubt", "flocker: {datasetName: x}");
+    for (second, code) in [(doubt, 0), ("", 1)] {
+        let alike = workload("Deployment", "a", doubt, unknown)
+            + &workload("Deployment", "b", second, unknown);
+        volsim("check - --seeds 1 --strict", &alike).says(code, &[]);
+    }
+}
+
+#[test]
+fn many_accepted_failures_hide_no_other() {
+    let nowhere = |name: &str, replicas: u32, accepted: &str| {
+        format!(
+            "---\napiVersion: apps/v1\nkind: Deployment\n\
+             metadata: {{name: {name}, annotations: {{volsim/accept: {accepted}}}}}\n\
+             spec: {{replicas: {replicas}, template: {{spec: {{containers: [{{name: a, image: a, ports: [{{hostPort: 80}}]}}]}}}}}}\n"
+        )
+    };
+    let text = |accepted| nowhere("many", 250, "NeverScheduled") + &nowhere("other", 250, accepted);
+    volsim("check - --seeds 1", &text("NeverScheduled")).says(0, &[]);
+    volsim("check - --seeds 1", &text("StuckStarting")).says(1, &["deployment/other"]);
 }
 
 #[test]

@@ -51,6 +51,7 @@ pub struct Deletion {
 /// A pod's times, which outlive it.
 #[derive(Clone, Copy, Debug)]
 pub struct PodHistory {
+    pub maker: Option<WorkloadId>,
     pub node: Option<NodeId>,
     pub created: Time,
     pub scheduled: Option<Time>,
@@ -232,6 +233,7 @@ impl Api {
         );
         let (created, scheduled) = (env.now(), node.map(|_| env.now()));
         self.histories.push(Some(PodHistory {
+            maker: pod.owner.map(|owner| owner.workload),
             node,
             created,
             scheduled,
