@@ -11,7 +11,7 @@ use super::object::Kind;
 use super::stack::{Stack, is_cluster_wide};
 use super::{Error, Resolved, Scenario};
 use crate::model::settings::{Layered, Profile, Settings, Shape, is_of_driver};
-use crate::yaml::{self, File, Node};
+use crate::yaml::{self, Node};
 
 /// A scenario without variants, as plain data that code can change and then [build](Self::build).
 #[derive(Clone, Debug)]
@@ -54,12 +54,10 @@ impl Draft {
 impl Scenario {
     /// The same scenario with other steps. The manifests are not read again, so a search can afford
     /// it for every seed.
-    pub fn with_timeline(&self, steps: &[Value]) -> Result<Self, Error> {
-        let text = yaml::print(&[json!({"timeline": steps})]);
-        let parsed = yaml::parse(&File::new("<timeline>", text))?;
+    pub fn with_timeline(&self, steps: Vec<Value>) -> Result<Self, Error> {
         let spec = self
             .spec()
-            .with("timeline", parsed[0].map()?.need("timeline")?.clone());
+            .with("timeline", yaml::from_json("<timeline>", &steps.into()));
         let document = self.document.map()?.with("spec", spec);
         super::fields::check(&document)?;
         Ok(Self {

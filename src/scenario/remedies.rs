@@ -8,7 +8,7 @@ use super::object::{Id, Kind, Object, of_kind};
 use super::pools::{self, Pool};
 use super::{Culprit, Scenario, drill, workloads};
 use crate::model::api::WorkloadKind;
-use crate::yaml::{self, File, Node, Result};
+use crate::yaml::{self, Node, Result};
 
 pub struct Remedy {
     pub text: String,
@@ -147,7 +147,7 @@ impl Scenario {
             };
             let mut manifest = object.node.to_json();
             merge(&mut manifest, patch);
-            let node = yaml::parse(&File::new("<remedy>", yaml::print(&[manifest])))?.remove(0);
+            let node = yaml::from_json("<remedy>", &manifest);
             let swap = |applied: &Node| object.node.contains(applied).then(|| node.clone());
             mended.document = super::hooks::with_manifests(&mended.document, &swap);
             Arc::make_mut(&mut mended.objects)
@@ -164,13 +164,9 @@ impl Scenario {
                 .iter()
                 .flat_map(Pool::entries)
                 .collect();
-            let parsed = yaml::parse(&File::new(
-                "<drill>",
-                yaml::print(&[json!({"nodes": nodes})]),
-            ))?;
             let spec = mended
                 .spec()
-                .with("nodes", parsed[0].map()?.need("nodes")?.clone());
+                .with("nodes", yaml::from_json("<drill>", &nodes.into()));
             mended.document = mended.document.map()?.with("spec", spec);
         }
         Ok(mended)

@@ -5,6 +5,7 @@
 
 mod error;
 mod file;
+mod json;
 mod map;
 mod node;
 mod parse;
@@ -12,6 +13,7 @@ mod print;
 
 pub use error::{Error, Result, Warnings, closest, harmless, unknown};
 pub use file::{BYTES_MAX, File};
+pub use json::from_json;
 pub use map::Map;
 pub use node::Node;
 pub use parse::parse;

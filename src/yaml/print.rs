@@ -128,7 +128,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::yaml::{File, parse};
+    use crate::yaml::{File, from_json, parse};
 
     fn values() -> impl Strategy<Value = Value> {
         let text = || {
@@ -158,10 +158,12 @@ mod tests {
         #![proptest_config(crate::testing::seeded(400))]
 
         #[test]
-        fn what_is_printed_reads_back_the_same(value in values()) {
+        fn what_is_printed_or_built_reads_back_the_same(value in values()) {
             let document = json!({"spec": value});
             let read = parse(&File::new("printed", print(std::slice::from_ref(&document)))).unwrap();
-            prop_assert_eq!(read[0].to_json(), document);
+            let built = from_json("built", &document);
+            prop_assert_eq!(built.fingerprint(), read[0].fingerprint());
+            prop_assert_eq!([read[0].to_json(), built.to_json()], [document.clone(), document]);
         }
     }
 

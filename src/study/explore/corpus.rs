@@ -1,5 +1,6 @@
 //! The schedules that are worth changing, and where to change each.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -70,10 +71,15 @@ impl Corpus {
             return;
         }
         let gists = |entry: &Entry| entry.schedule.steps.iter().map(gist).collect::<Vec<_>>();
+        let own = LazyCell::new(|| gists(&entry));
         for (before, decision, at) in run.history.turns() {
             let ways = self.near_misses.entry((decision, before)).or_default();
             let rank = ways.partition_point(|way| way.length() <= entry.schedule.steps.len());
-            if rank < WAYS && ways.iter().all(|way| gists(&way.entry) != gists(&entry)) {
+            if rank < WAYS
+                && ways.iter().all(|way| {
+                    way.length() != entry.schedule.steps.len() || gists(&way.entry) != *own
+                })
+            {
                 let position = entry.moments.partition_point(|moment| moment.at < at);
                 ways.insert(
                     rank,

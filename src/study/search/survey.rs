@@ -254,10 +254,22 @@ fn grown_claim(cluster: &Cluster, volume: crate::ids::VolumeId) -> Option<Value>
     let (api, catalog) = (&cluster.api, &cluster.env.catalog);
     let key = api.object_of(&cluster.env, volume)?.1.spec.claim_ref?;
     let claim = api.claim(key)?;
-    api.class(claim.spec.class)?.allows_expansion.then(|| serde_json::json!({
-"apiVersion": "v1",
-"kind": "PersistentVolumeClaim",
-"metadata": {"name": catalog.text(key.name), "namespace": catalog.text(key.namespace)},
-"spec": {"volumeMode": if claim.spec.shape.is_block { "Block" } else { "Filesystem" }, "storageClassName": catalog.text(claim.spec.class), "resources": {"requests": {"storage": claim.size.capacity.max(1 << 30).saturating_mul(2).to_string()}}},
-}))
+    let mode = if claim.spec.shape.is_block {
+        "Block"
+    } else {
+        "Filesystem"
+    };
+    let size = claim.size.capacity.max(1 << 30).saturating_mul(2);
+    api.class(claim.spec.class)?.allows_expansion.then(|| {
+        json!({
+            "apiVersion": "v1",
+            "kind": "PersistentVolumeClaim",
+            "metadata": {"name": catalog.text(key.name), "namespace": catalog.text(key.namespace)},
+            "spec": {
+                "volumeMode": mode,
+                "storageClassName": catalog.text(claim.spec.class),
+                "resources": {"requests": {"storage": size.to_string()}},
+            },
+        })
+    })
 }

@@ -128,7 +128,7 @@ impl Rig {
         };
         let plan = self
             .scenario
-            .with_timeline(&spread(steps))?
+            .with_timeline(spread(steps))?
             .resolve(BASE, &overrides)?
             .plan;
         Ok(self.with_fix(plan))
