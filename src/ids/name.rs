@@ -1,7 +1,7 @@
 //! Interned names.
 
 use std::fmt::{self, Write};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use hashbrown::HashTable;
 
@@ -89,14 +89,18 @@ pub struct Names {
 
 impl Names {
     pub fn new() -> Self {
-        let mut names = Self {
-            shared: Arc::default(),
-            own: Table::default(),
-        };
-        for text in WELL_KNOWN {
-            names.intern(text);
-        }
-        names
+        static FIRST: LazyLock<Names> = LazyLock::new(|| {
+            let mut names = Names {
+                shared: Arc::default(),
+                own: Table::default(),
+            };
+            for text in WELL_KNOWN {
+                names.intern(text);
+            }
+            names.freeze();
+            names
+        });
+        FIRST.clone()
     }
 
     pub fn intern(&mut self, text: &str) -> Name {

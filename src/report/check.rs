@@ -99,17 +99,22 @@ impl Case {
     fn to_json(&self) -> Value {
         let checked = &self.checked;
         let unmet = self.unmet().map(|(unmet, command)| {
-let hazard = unmet.hazard.as_ref();
-json!({
-    "message": unmet.message, "seed": unmet.first_seed, "seeds": unmet.seeds,
-    "findings": unmet.findings, "command": command,
-    "file": unmet.place.as_ref().map(|place| &place.file),
-    "line": unmet.place.as_ref().map(|place| place.line),
-    "kind": hazard.map(|hazard| hazard.kind),
-    "object": hazard.and_then(|hazard| Some(hazard.culprit.as_ref()?.name())),
-    "remedy": unmet.remedy, "accepted": unmet.is_accepted(), "toldUnder": unmet.told_under,
-})
-});
+            let (hazard, place) = (unmet.hazard.as_ref(), unmet.place.as_ref());
+            json!({
+                "message": unmet.message,
+                "seed": unmet.first_seed,
+                "seeds": unmet.seeds,
+                "findings": unmet.findings,
+                "command": command,
+                "file": place.map(|place| &place.file),
+                "line": place.map(|place| place.line),
+                "kind": hazard.map(|hazard| hazard.kind),
+                "object": hazard.and_then(|hazard| Some(hazard.culprit.as_ref()?.name())),
+                "remedy": unmet.remedy,
+                "accepted": unmet.is_accepted(),
+                "toldUnder": unmet.told_under,
+            })
+        });
         json!({
             "scenario": checked.scenario, "variant": checked.variant, "passed": checked.has_passed(),
             "firstSeed": checked.first_seed, "seeds": checked.seeds, "seedsFailed": checked.seeds_failed,
@@ -185,10 +190,14 @@ impl Report {
     }
 
     pub fn to_json(&self) -> Value {
-        let doubts = self.doubts.iter().map(|doubt| json!({
-    "message": doubt.message, "accepted": doubt.is_accepted,
-    "file": doubt.place.as_ref().map(|place| &place.file), "line": doubt.place.as_ref().map(|place| place.line),
-}));
+        let doubts = self.doubts.iter().map(|doubt| {
+            json!({
+                "message": doubt.message,
+                "accepted": doubt.is_accepted,
+                "file": doubt.place.as_ref().map(|place| &place.file),
+                "line": doubt.place.as_ref().map(|place| place.line),
+            })
+        });
         json!({
             "formatVersion": FORMAT_VERSION, "passed": self.has_passed(),
             "results": self.cases.iter().map(Case::to_json).collect::<Value>(), "doubts": doubts.collect::<Value>(),

@@ -1,7 +1,6 @@
 //! What a run keeps of its records: enough to tell its story, within a fixed bound.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,7 +8,7 @@ use super::timeline::{Folder, Timeline, Verbosity};
 use crate::ids::{NodeId, RecordId};
 use crate::model::record::{Catalog, Outcome, Record, Sink};
 
-/// About 30 MB of records.
+/// About 25 MB of records.
 const RECORDS_MAX: usize = 200_000;
 
 /// The sink of a run that is to be explained.
@@ -84,42 +83,36 @@ impl History {
             .rev()
             .filter(has_failed)
             .map(|record| record.id);
-        let mut kept = BTreeSet::new();
+        let (mut is_kept, mut room) = (vec![false; recent], quarter);
         for root in self.folder.troubles().chain(failures) {
             let mut next = self.position(root);
-            while let Some(position) = next.filter(|_| kept.len() < quarter) {
-                if position < recent && !kept.insert(position) {
-                    break;
+            while let Some(position) = next.filter(|_| room > 0) {
+                match is_kept.get_mut(position) {
+                    Some(true) => break,
+                    Some(own) => (*own, room) = (true, room - 1),
+                    None => {}
                 }
                 next = self.records[position]
                     .cause
                     .and_then(|cause| self.position(cause));
             }
         }
-        kept.extend(0..quarter - kept.len());
-        self.keep_endings(&mut kept, recent);
-        let mut positions = 0..;
-        self.records.retain(|_| {
-            positions
-                .next()
-                .is_some_and(|position| position >= recent || kept.contains(&position))
-        });
+        is_kept[..room].fill(true);
+        self.keep_endings(&mut is_kept);
+        let mut is_kept = is_kept.into_iter();
+        self.records.retain(|_| is_kept.next().unwrap_or(true));
     }
 
     /// Adds the last attempt of each kind and subject that is kept. Without it, an early start or failure
     /// would look as if nothing had followed.
-    fn keep_endings(&self, kept: &mut BTreeSet<usize>, recent: usize) {
-        let attempts = kept
-            .iter()
-            .map(|&position| &self.records[position])
-            .filter(|record| record.outcome.is_some());
+    fn keep_endings(&self, is_kept: &mut [bool]) {
+        let records = self.records.iter().zip(&*is_kept);
+        let attempts = records.filter(|(record, is_kept)| **is_kept && record.outcome.is_some());
         let mut open: FxHashSet<_> = attempts
-            .map(|record| (record.what, record.subject))
+            .map(|(record, _)| (record.what, record.subject))
             .collect();
-        for (position, record) in self.records[..recent].iter().enumerate().rev() {
-            if open.remove(&(record.what, record.subject)) {
-                kept.insert(position);
-            }
+        for (record, is_kept) in self.records.iter().zip(is_kept).rev() {
+            *is_kept |= open.remove(&(record.what, record.subject));
         }
     }
 }

@@ -29,7 +29,7 @@ pub struct Attempts {
     pub is_blocked: bool,
     /// The last part that the latest has finished: a call, or the mount of the device.
     pub done: Option<What>,
-    pub failed: Option<Failed>,
+    pub failed: Option<Box<Failed>>,
     /// A pod that it was for no longer wants the volume, so it may never be tried again.
     is_abandoned: bool,
 }
@@ -140,13 +140,15 @@ impl Work {
                 Some(failed) => failed.first_timed_out,
                 None => (outcome == Outcome::Timeout).then_some(own.since),
             };
-            own.failed = error.map(|error| Failed {
-                times,
-                first_timed_out,
-                error: error.clone(),
-                began: own.since,
-                at: record.at,
-                retry_at: record.at + record.retry_after.unwrap_or_default(),
+            own.failed = error.map(|error| {
+                Box::new(Failed {
+                    times,
+                    first_timed_out,
+                    error: error.clone(),
+                    began: own.since,
+                    at: record.at,
+                    retry_at: record.at + record.retry_after.unwrap_or_default(),
+                })
             });
             return;
         }
@@ -155,6 +157,7 @@ impl Work {
             self.0.remove(position);
         }
         if self.0.is_empty() {
+            self.0.shrink_to_fit();
             return;
         }
         if let Some(operation) = record.what.csi_call().and_then(CsiCall::operation) {
@@ -205,7 +208,7 @@ impl Attempts {
 
     fn is_active(&self, now: Time) -> bool {
         let is_due = |failed: &Failed| !self.is_abandoned || now <= failed.retry_at;
-        self.is_running() || self.failed.as_ref().is_some_and(is_due)
+        self.is_running() || self.failed.as_deref().is_some_and(is_due)
     }
 
     /// An operation's success ends the failures of its calls, and of the work that it undoes.

@@ -132,7 +132,7 @@ pub struct Machine {
     /// The namespaces and handles of `host` steps.
     session: Session,
     origins: Vec<Origin>,
-    sandboxes: BTreeMap<PodId, Sandbox>,
+    sandboxes: BTreeMap<PodId, Box<Sandbox>>,
     /// The filesystem that a new mount of each volume gets.
     filesystems: BTreeMap<VolumeId, FsId>,
     /// Filesystems whose device is gone. They still answer `stat`, from the kernel's caches.

@@ -114,11 +114,13 @@ impl Sandbox {
 
 impl Machine {
     pub fn sandbox(&self, pod: PodId) -> Option<&Sandbox> {
-        self.sandboxes.get(&pod)
+        self.sandboxes.get(&pod).map(Box::as_ref)
     }
 
     pub fn sandboxes(&self) -> impl Iterator<Item = (PodId, &Sandbox)> {
-        self.sandboxes.iter().map(|(pod, sandbox)| (*pod, sandbox))
+        self.sandboxes
+            .iter()
+            .map(|(pod, sandbox)| (*pod, &**sandbox))
     }
 
     pub fn is_pod_running(&self, pod: PodId) -> bool {
@@ -185,13 +187,15 @@ impl Machine {
                 return Err(error.clone());
             }
         }
-        let new = || Sandbox {
-            spec: spec.clone(),
-            containers: spec
-                .containers
-                .iter()
-                .map(|_| Container::default())
-                .collect(),
+        let new = || {
+            Box::new(Sandbox {
+                spec: spec.clone(),
+                containers: spec
+                    .containers
+                    .iter()
+                    .map(|_| Container::default())
+                    .collect(),
+            })
         };
         let container = &mut self.sandboxes.entry(pod).or_insert_with(new).containers[index];
         assert!(

@@ -220,9 +220,9 @@ impl<'a> Scene<'a> {
         let machine = &self.cluster.machines[pair.node];
         let uses_it = |&id: &PodId| {
             let is_live = |other: &Pod| !other.is_terminated(&other.status);
+            // A force delete takes the object, and leaves the containers their time.
             self.ledger.pod(id).use_of(pair.volume).is_some()
-                // A force delete takes the object, and leaves the containers their time.
- && (self.cluster.api.pod(id).is_some_and(is_live) || machine.is_pod_running(id))
+                && (self.cluster.api.pod(id).is_some_and(is_live) || machine.is_pod_running(id))
         };
         let placed = self.ledger.node(pair.node).pods.iter().copied();
         if let Some(user) = placed

@@ -18,8 +18,8 @@ pub struct Tally {
     /// How often the stop of its kubelet made it let go.
     pub kubelet_stops: u32,
     /// The attempts' last failures, and those of a call that they made.
-    pub failed: Option<Failed>,
-    pub failed_call: Option<(What, Failed)>,
+    pub failed: Option<Box<Failed>>,
+    pub failed_call: Option<(What, Box<Failed>)>,
     /// The call that was seen to run for longest.
     pub slowest_call: Option<(Span, What)>,
     pub error: Option<Error>,

@@ -146,7 +146,7 @@ impl<'a> Gatherer<'a> {
         for wanted in manager
             .desired()
             .volumes()
-            .flat_map(|(_, volume)| &volume.pods)
+            .flat_map(|(_, volume)| &*volume.pods)
         {
             self.of_pod(node, wanted.pod, wanted.volume)
                 .desired
