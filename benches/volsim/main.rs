@@ -1,6 +1,7 @@
 //! Benchmarks of the simulator's own code. They time its model of each algorithm, not the Go kubelet.
 
 mod engine;
+mod growth;
 mod loops;
 mod mounts;
 mod operations;
@@ -76,6 +77,7 @@ criterion_group! {
     name = benches;
     config = config();
     targets = engine::hold, loops::reconciler, loops::populator, loops::controller, operations::lookup,
-        operations::backoff, mounts::mount_tests, mounts::resolution, mounts::propagation, runs::whole, runs::features
+        operations::backoff, mounts::mount_tests, mounts::resolution, mounts::propagation, runs::whole, runs::features,
+        growth::tenfold
 }
 criterion_main!(benches);
