@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::cause::Cause;
@@ -93,7 +94,13 @@ fn draft(rig: &Rig, case: &Case) -> Result<Draft, Error> {
 /// the file's seed moves on to such a one. The trials are those of its seeds.
 fn richest_seed(plan: &Arc<Plan>, case: &Case) -> (u64, VecDeque<Trial>) {
     let trial = |gap: u64| Trial::as_planned(plan, case.seed.wrapping_add(gap));
-    let (mut first, mut trials) = (0, (0..EXPECT_SEEDS).map(trial).collect::<VecDeque<_>>());
+    let (mut first, mut trials) = (
+        0,
+        (0..EXPECT_SEEDS)
+            .into_par_iter()
+            .map(trial)
+            .collect::<VecDeque<_>>(),
+    );
     // Each move is to a seed with more kinds, so there are few.
     loop {
         let richness = |trial: &Trial| (trial.shows(&case.cause), trial.kinds().len());

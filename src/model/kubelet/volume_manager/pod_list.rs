@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::ids::PodId;
 
 /// A longer list gets an index, and keeps track of the pods that a pass can leave out.
-const SCAN_MAX: usize = 8;
+pub const SCAN_MAX: usize = 8;
 
 pub type Positions = SmallVec<[usize; 2]>;
 
@@ -45,7 +45,7 @@ impl<T: OfPod> PodList<T> {
     pub(super) fn push(&mut self, entry: T) {
         self.note_change(entry.pod());
         self.entries.push(entry);
-        if self.is_crowded() || self.entries.len() > SCAN_MAX {
+        if self.crowd.is_some() || self.entries.len() > SCAN_MAX {
             let crowd = self.crowd.get_or_insert_default();
             for position in crowd.is_settled.len()..self.entries.len() {
                 crowd
@@ -67,10 +67,6 @@ impl<T: OfPod> PodList<T> {
             others.for_each(|other| *other -= u32::from(*other as usize > position));
         }
         Some(self.entries.remove(position))
-    }
-
-    pub(super) fn is_crowded(&self) -> bool {
-        self.crowd.is_some()
     }
 
     /// None if any pod may have changed.

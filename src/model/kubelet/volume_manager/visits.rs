@@ -1,7 +1,7 @@
 //! Which pods of a volume a pass visits. Of a share with many pods it leaves out those for which it
 //! would neither start nor record anything. `--poll` visits them all.
 
-use super::pod_list::Positions;
+use super::pod_list::{Positions, SCAN_MAX};
 use super::{VolumeManager, decisions};
 use crate::model::env::Env;
 use crate::model::kubelet::VolumeKey;
@@ -13,17 +13,28 @@ pub(super) struct Visits {
     pub wanted: Positions,
 }
 
+impl Visits {
+    fn all(mounts: usize, wanted: usize) -> Self {
+        Self {
+            mounts: (0..mounts).collect(),
+            wanted: (0..wanted).collect(),
+        }
+    }
+}
+
 impl VolumeManager {
     pub(super) fn all_visits(&self, key: VolumeKey) -> Visits {
-        Visits {
-            mounts: (0..self.actual.mounts(key).len()).collect(),
-            wanted: (0..self.desired.pods(key).len()).collect(),
-        }
+        Visits::all(self.actual.mounts(key).len(), self.desired.pods(key).len())
     }
 
     pub(super) fn visits(&mut self, env: &Env, key: VolumeKey) -> Visits {
-        let narrowed = key.shared().and_then(|_| self.needed_visits(env, key));
-        narrowed.unwrap_or_else(|| self.all_visits(key))
+        let wanted = self.desired.pods(key).len();
+        if wanted > SCAN_MAX
+            && let Some(needed) = self.needed_visits(env, key)
+        {
+            return needed;
+        }
+        Visits::all(self.actual.mounts(key).len(), wanted)
     }
 
     /// Whether every further mount of the volume has to wait for one that runs, which needs no record.
@@ -37,9 +48,6 @@ impl VolumeManager {
 
     /// None if all are.
     fn needed_visits(&mut self, env: &Env, key: VolumeKey) -> Option<Visits> {
-        self.desired
-            .volume(key)
-            .filter(|volume| volume.pods.is_crowded())?;
         self.update_settled(key)?;
         let (volume, attached) = (self.desired.volume(key)?, self.actual.volume(key)?);
         if env.clock.is_polling() || decisions::concerns_every_pod(volume, attached) {
