@@ -139,11 +139,8 @@ impl VolumeManager {
             )
         });
         let mounts = visits.wanted.into_iter().map(move |position| {
-            let volume = self.desired.volume(key).expect("a pod wants it");
-            let wanted = &volume.pods[position];
-            let decision =
-                decisions::mount_or_attach_volume(key, volume, wanted, &beliefs, &self.settings);
-            (Some(wanted.pod), decision)
+            let decision = reconciler::decide_mount(key, position, &beliefs, &self.settings);
+            (Some(self.desired.pods(key)[position].pod), decision)
         });
         let device = (
             None,

@@ -125,7 +125,12 @@ impl VolumeManager {
 }
 
 /// `pod` is a position among those that want the volume.
-fn decide_mount(key: VolumeKey, pod: usize, beliefs: &Beliefs, settings: &Settings) -> Decision {
+pub(super) fn decide_mount(
+    key: VolumeKey,
+    pod: usize,
+    beliefs: &Beliefs,
+    settings: &Settings,
+) -> Decision {
     let volume = beliefs.desired.volume(key).expect("a pod wants it");
     decisions::mount_or_attach_volume(key, volume, &volume.pods[pod], beliefs, settings)
 }
