@@ -60,28 +60,34 @@ impl LastRefusal {
 
     /// None if it may not hold for this pod.
     pub fn reasons_for(&mut self, cluster: Snapshot<'_>, pod: &Pod) -> Option<Vec<Refusal>> {
-        let is_alike = |last: &Self| {
-            Arc::ptr_eq(&last.spec, &pod.spec)
-                && last.owner == pod.owner
-                && own_disks(cluster, pod, &last.held).as_ref() == Some(&last.disks)
-        };
-        if self.layout != cluster.api.layout() && is_alike(self) {
+        if !self.is_alike(cluster, pod) {
+            return None;
+        }
+        if self.layout != cluster.api.layout() {
             let changed = cluster.api.nodes_changed_since(self.layout)?;
             self.held.extend(held_on(cluster, changed.iter().copied()));
-            is_alike(self).then(|| self.judge_again(cluster, pod, &changed))??;
+            // One of its own volumes may be among those.
+            if !self.is_alike(cluster, pod) {
+                return None;
+            }
+            self.judge_again(cluster, pod, &changed)?;
         }
-        is_alike(self).then(|| self.reasons.clone())
+        Some(self.reasons.clone())
+    }
+
+    fn is_alike(&self, cluster: Snapshot<'_>, pod: &Pod) -> bool {
+        Arc::ptr_eq(&self.spec, &pod.spec)
+            && self.owner == pod.owner
+            && own_disks(cluster, pod, &self.held).as_ref() == Some(&self.disks)
     }
 
     /// None if one of the nodes now fits, or if a change on them may bear on another.
     fn judge_again(&mut self, cluster: Snapshot<'_>, pod: &Pod, nodes: &[NodeId]) -> Option<()> {
         let is_of_node =
             |misfit: &Misfit| *misfit < Misfit::VolumeAffinity && *misfit != Misfit::OncePod;
-        self.misfits
-            .values()
-            .flatten()
-            .all(is_of_node)
-            .then_some(())?;
+        if !self.misfits.values().flatten().all(is_of_node) {
+            return None;
+        }
         let (filters, mut misfits) = (Filters::new(cluster, pod), self.misfits.clone());
         for &id in nodes {
             misfits[id] = match cluster.api.node(id) {
