@@ -10,4 +10,4 @@ mod path;
 pub use dense::{IdVec, NodeId, PodId, RecordId, VolumeId, WorkloadId};
 pub use name::{Name, Names, stable_hash};
 pub use pairs::{Pair, PairMap};
-pub use path::Path;
+pub use path::{Path, parent};

@@ -38,9 +38,8 @@ impl Path {
         self.0.pop()
     }
 
-    /// All but the last component. The root is its own parent.
     pub fn parent(&self) -> Self {
-        Self::from(&self[..self.len().saturating_sub(1)])
+        Self::from(parent(self))
     }
 
     /// Prints the path with a leading slash.
@@ -53,6 +52,11 @@ impl Path {
                 .try_for_each(|&name| write!(f, "/{}", names.text(name)))
         })
     }
+}
+
+/// All but the last component. The root is its own parent.
+pub fn parent(path: &[Name]) -> &[Name] {
+    &path[..path.len().saturating_sub(1)]
 }
 
 /// The derived one would copy name by name.

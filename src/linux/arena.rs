@@ -97,10 +97,10 @@ impl<K: Id, V> Arena<K, V> {
         slots.flatten().map(|(_, item)| item)
     }
 
-    pub fn insert(&mut self, make: impl FnOnce(K) -> V) -> K {
+    pub fn insert(&mut self, item: V) -> K {
         let id = self.free.pop().unwrap_or_else(|| self.add_slot());
         let (page, slot) = locate(id);
-        self.pages[page][slot] = Some((id, make(id)));
+        self.pages[page][slot] = Some((id, item));
         self.len += 1;
         id
     }
@@ -175,7 +175,7 @@ mod tests {
     fn a_mount_never_gets_the_id_of_an_earlier_one() {
         let (mut arena, mut ids) = (Arena::<MountId, u32>::default(), BTreeSet::new());
         for turn in 0..3 << MountId::TURN_BITS {
-            let id = arena.insert(|_| turn);
+            let id = arena.insert(turn);
             assert!(ids.insert(id));
             assert_eq!(arena.remove(id), turn);
             assert_eq!(arena.get(id), None);
@@ -186,13 +186,10 @@ mod tests {
     #[test]
     fn a_file_takes_the_slot_that_was_last_vacated() {
         let mut arena = Arena::<FileId, usize>::default();
-        let ids: Vec<_> = (0..100).map(|item| arena.insert(|_| item)).collect();
+        let ids: Vec<_> = (0..100).map(|item| arena.insert(item)).collect();
         arena.remove(ids[70]);
         arena.remove(ids[3]);
-        assert_eq!(
-            [100, 101].map(|item| arena.insert(|_| item)),
-            [ids[3], ids[70]]
-        );
+        assert_eq!([100, 101].map(|item| arena.insert(item)), [ids[3], ids[70]]);
         assert_eq!(
             [3, 70, 99].map(|position| arena[ids[position]]),
             [100, 101, 99]

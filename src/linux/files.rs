@@ -1,10 +1,9 @@
 //! The system calls on files and directories. Each makes its checks in the order of `fs/namei.c`.
 
 use super::lookup::{Last, Place};
-use super::trail::parent;
 use super::tree::{Body, Link};
 use super::{BusyRule, Errno, FileId, HandleId, LinkTarget, Linux, NamespaceId, Stat};
-use crate::ids::{Name, Path};
+use crate::ids::{Name, Path, parent};
 
 impl Linux {
     pub fn mkdir(&mut self, ns: NamespaceId, path: &[Name]) -> Result<(), Errno> {

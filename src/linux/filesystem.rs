@@ -51,7 +51,7 @@ impl Linux {
     pub(super) fn add_filesystem(&mut self, info: FsInfo, outlives_mounts: bool) -> FsId {
         let root = self.files.add_root();
         let (health, mounts) = (Health::Healthy, List::default());
-        self.filesystems.insert(|_| Filesystem {
+        self.filesystems.insert(Filesystem {
             info,
             root,
             health,

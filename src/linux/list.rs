@@ -3,19 +3,10 @@
 use std::ops::{Index, IndexMut};
 
 /// An item's neighbours in one ring.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Links<K> {
     previous: K,
     next: K,
-}
-
-impl<K: Copy> Links<K> {
-    pub fn alone(own: K) -> Self {
-        Self {
-            previous: own,
-            next: own,
-        }
-    }
 }
 
 /// An item that can be in several lists at once, one for each of its slots.
@@ -27,7 +18,7 @@ pub(super) trait Linked<K> {
 /// The head of a list that runs through slot `SLOT` of its items.
 ///
 /// A head often lives in the same arena as its items, so changes take it and return it by value.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub(super) struct List<K, const SLOT: usize> {
     first: Option<K>,
@@ -72,11 +63,5 @@ impl<K: Copy + Eq, const SLOT: usize> List<K, SLOT> {
         } else {
             self
         }
-    }
-}
-
-impl<K, const SLOT: usize> Default for List<K, SLOT> {
-    fn default() -> Self {
-        Self { first: None }
     }
 }

@@ -1,9 +1,8 @@
 //! Path lookup, after `fs/namei.c`.
 
-use super::trail::parent;
 use super::tree::{Body, Link};
 use super::{Errno, FileId, Linux, MountId, NamespaceId};
-use crate::ids::Name;
+use crate::ids::{Name, parent};
 
 /// The kernel's `MAXSYMLINKS`. It also bounds the recursion of a lookup.
 const LINKS_MAX: u32 = 40;

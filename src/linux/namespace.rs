@@ -16,7 +16,7 @@ impl Linux {
     /// A namespace that holds only a new, private root filesystem, which dies with its last mount.
     pub fn new_namespace(&mut self, root: FsInfo) -> NamespaceId {
         let fs = self.add_filesystem(root, false);
-        let ns = self.namespaces.insert(|_| Namespace::default());
+        let ns = self.namespaces.insert(Namespace::default());
         self.namespaces[ns].root = self.add_mount(ns, fs, self.filesystems[fs].root);
         ns
     }
@@ -29,7 +29,7 @@ impl Linux {
             return ns;
         };
         let (originals, shape) = self.survey(self.root_of(original.root), true);
-        let copy = self.namespaces.insert(|_| Namespace::default());
+        let copy = self.namespaces.insert(Namespace::default());
         self.namespaces[copy].root = self.copy_tree(copy, &originals, &shape, Kinship::Peer)[0];
         copy
     }

@@ -69,7 +69,7 @@ impl Linux {
 
     pub(super) fn make_shared(&mut self, mount: MountId) {
         if self.mounts[mount].group.is_none() {
-            let group = self.groups.insert(|_| Group::default());
+            let group = self.groups.insert(Group::default());
             self.join(mount, group);
         }
     }

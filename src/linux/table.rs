@@ -44,7 +44,7 @@ pub(super) struct Mount {
 impl Linux {
     /// A private mount of `root` that is not yet attached to a parent.
     pub(super) fn add_mount(&mut self, ns: NamespaceId, fs: FsId, root: FileId) -> MountId {
-        let mount = self.mounts.insert(|id| Mount {
+        let mount = self.mounts.insert(Mount {
             fs,
             root,
             namespace: Some(ns),
@@ -56,7 +56,7 @@ impl Linux {
             handles: 0,
             owner: self.owner,
             read_only: false,
-            links: [Links::alone(id); 6],
+            links: Default::default(),
         });
         self.files.pin(root);
         self.filesystems[fs].mounts = self.filesystems[fs].mounts.with(&mut self.mounts, mount);

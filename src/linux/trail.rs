@@ -70,7 +70,3 @@ impl Linux {
         }
     }
 }
-
-pub(super) fn parent(path: &[Name]) -> &[Name] {
-    path.split_last().map_or(path, |(_, leading)| leading)
-}

@@ -213,7 +213,7 @@ impl Tree {
     }
 
     fn allocate(&mut self, body: Body) -> FileId {
-        self.files.insert(|file| File {
+        self.files.insert(File {
             parent: None,
             name: Name::EMPTY,
             is_linked: true,
@@ -221,7 +221,7 @@ impl Tree {
             body,
             mounts: List::default(),
             pins: 0,
-            siblings: [Links::alone(file)],
+            siblings: Default::default(),
         })
     }
 

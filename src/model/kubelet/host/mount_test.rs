@@ -1,7 +1,7 @@
 //! "Is this a mount point?" Each test sees one namespace, and each can be wrong.
 
 use super::Host;
-use crate::ids::{Name, Path};
+use crate::ids::{Name, Path, parent};
 use crate::linux::Errno;
 use crate::model::record::{Error, Failure};
 use crate::model::settings::Containerized;
@@ -18,7 +18,7 @@ impl Host<'_> {
         } else if settings.mount_test.statx && settings.kernel.has_statx {
             Ok(stat.is_mount_root)
         } else {
-            Ok(stat.fs != self.stat(&path[..path.len().saturating_sub(1)])?.fs)
+            Ok(stat.fs != self.stat(parent(path))?.fs)
         }
     }
 
