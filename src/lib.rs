@@ -31,6 +31,7 @@ mod lab;
 mod linux;
 mod memo;
 mod model;
+mod prefetch;
 mod public;
 mod report;
 mod scenario;

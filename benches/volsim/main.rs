@@ -14,6 +14,10 @@ use volsim::internal::engine::{Span, Time};
 use volsim::internal::scenario::{Overrides, Scenario};
 use volsim::internal::simulation::{Mode, Simulation};
 
+/// As in the binary.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The numbers of volumes at which each hot path is measured. 110 is a node's usual limit on pods.
 const SIZES: [usize; 4] = [10, 110, 1_000, 10_000];
 

@@ -5,6 +5,8 @@
 
 mod agenda;
 mod calendar;
+mod chacha;
+mod counts;
 mod duration;
 mod latency;
 mod queue;

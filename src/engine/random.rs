@@ -4,21 +4,22 @@
 //! before; never on what else was drawn. So two strategies on one seed meet the same latencies, and
 //! removing one step of a scenario leaves the others as they were.
 
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use std::num::NonZeroU32;
 
-use super::{Latency, Span};
+use super::counts::Counts;
+use super::{Latency, Span, chacha};
 use crate::ids::stable_hash;
 
 /// What a draw is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Purpose(u32);
+pub struct Purpose(NonZeroU32);
 
 impl Purpose {
     pub const fn new(name: &str) -> Self {
-        Self(stable_hash(name.as_bytes()) as u32)
+        Self(
+            NonZeroU32::new(stable_hash(name.as_bytes()) as u32)
+                .expect("no purpose has a name whose hash is zero"),
+        )
     }
 }
 
@@ -40,29 +41,20 @@ impl Address {
 #[derive(Clone, Debug)]
 pub struct Random {
     seed: u64,
-    counts: FxHashMap<Address, SmallVec<[(Purpose, u32); 6]>>,
+    counts: Counts,
 }
 
 impl Random {
     pub fn new(seed: u64) -> Self {
         Self {
             seed,
-            counts: FxHashMap::default(),
+            counts: Counts::default(),
         }
     }
 
     /// The next 64 bits for this purpose and entity.
     pub fn word(&mut self, purpose: Purpose, address: Address) -> u64 {
-        let counts = self.counts.entry(address).or_default();
-        let index = counts
-            .iter()
-            .position(|&(other, _)| other == purpose)
-            .unwrap_or_else(|| {
-                counts.push((purpose, 0));
-                counts.len() - 1
-            });
-        counts[index].1 += 1;
-        let count = counts[index].1;
+        let count = self.counts.next(purpose, address);
         self.draw(purpose, address, count)
     }
 
@@ -72,13 +64,7 @@ impl Random {
     }
 
     fn draw(&self, purpose: Purpose, address: Address, count: u32) -> u64 {
-        let parts = [self.seed, u64::from(purpose.0), address.0, u64::from(count)];
-        let mut key = [0; 32];
-        for (bytes, part) in key.chunks_exact_mut(8).zip(parts) {
-            bytes.copy_from_slice(&part.to_le_bytes());
-        }
-        // Only raw words are taken, because rand's ranges have changed between its releases.
-        ChaCha8Rng::from_seed(key).next_u64()
+        chacha::first_word([self.seed, purpose.0.get().into(), address.0, count.into()])
     }
 
     /// A number in `0..bound`.
@@ -105,9 +91,13 @@ impl Random {
         latency.at(self.draw(purpose, address, *count))
     }
 
+    pub fn prefetch(&self, address: Address) {
+        self.counts.prefetch(address);
+    }
+
     /// Frees the counts of an entity that is gone for good.
     pub fn forget(&mut self, address: Address) {
-        self.counts.remove(&address);
+        self.counts.forget(address);
     }
 }
 

@@ -10,8 +10,9 @@ fn source() -> PathBuf {
 }
 
 /// The modules, lowest first.
-const LAYERS: [&str; 27] = [
+const LAYERS: [&str; 28] = [
     "memo",
+    "prefetch",
     "ids",
     "engine",
     "yaml",
