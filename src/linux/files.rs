@@ -238,7 +238,7 @@ impl Linux {
     }
 
     fn make_in(&mut self, directory: Place, name: Name, body: Body) -> Result<FileId, Errno> {
-        if !self.files[directory.file].is_linked {
+        if !self.files[directory.file].is_linked() {
             return Err(Errno::NoEntry);
         }
         if self.files.child(directory.file, name).is_some() {

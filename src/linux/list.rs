@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 /// An item's neighbours in one ring.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Links<K> {
     previous: K,
     next: K,

@@ -34,6 +34,8 @@ mod umount;
 use arena::Arena;
 use slotmap::SlotMap;
 
+use crate::prefetch::Round;
+
 pub use errno::Errno;
 pub use graph::{MountGraph, printable};
 pub use input::{InputError, path_text};
@@ -104,5 +106,12 @@ impl Linux {
     /// [`unshare`](Self::unshare) carries the label of the mount that it copies.
     pub fn set_owner(&mut self, owner: u32) {
         self.owner = owner;
+    }
+
+    pub fn prefetch(&self, round: Round) {
+        self.files.prefetch(round);
+        self.mounts.prefetch(round);
+        self.namespaces.prefetch(round);
+        self.filesystems.prefetch(round);
     }
 }

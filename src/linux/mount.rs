@@ -197,7 +197,7 @@ impl Linux {
     }
 
     fn check_linked(&self, file: FileId) -> Result<(), Errno> {
-        if self.files[file].is_linked {
+        if self.files[file].is_linked() {
             Ok(())
         } else {
             Err(Errno::NoEntry)

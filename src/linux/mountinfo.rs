@@ -84,7 +84,7 @@ impl Linux {
             parent: mount.place.map_or(id, |place| place.mount).number().into(),
             device: (0, mount.fs.number()),
             root: root.display(names).to_string(),
-            is_root_deleted: !self.files[mount.root].is_linked,
+            is_root_deleted: !self.files[mount.root].is_linked(),
             mount_point: path.display(names).to_string(),
             read_only: mount.read_only,
             shared: mount.group.map(|group| group.number().into()),

@@ -5,14 +5,14 @@
 
 use std::collections::BTreeSet;
 
-use super::arena::{UNIQUE, ids};
+use super::arena::{Unique, ids};
 use super::list::List;
 use super::table::{AS_PEER, AS_SLAVE};
 use super::{Errno, Linux, MountId, NamespaceId, Propagation};
 use crate::ids::Name;
 
 ids! {
-    pub(super) struct GroupId: UNIQUE;
+    pub(super) struct GroupId: Unique;
 }
 
 /// Mounts that send events to each other. All of them have the same master, or none.

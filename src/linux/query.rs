@@ -115,7 +115,7 @@ impl Linux {
 
     /// Whether a file has not been removed.
     pub fn is_linked(&self, file: FileId) -> bool {
-        self.files.get(file).is_some_and(|file| file.is_linked)
+        self.files.get(file).is_some_and(|file| file.is_linked())
     }
 
     /// Whether `file` is `ancestor` or lies below it in one filesystem. A removed file lies where it last did.

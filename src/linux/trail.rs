@@ -49,8 +49,8 @@ impl Linux {
         Ok((Walk::new(root), count, at))
     }
 
-    /// Lays the trail as far along `path` as there are directories.
-    pub(super) fn lay_trail(&mut self, ns: NamespaceId, path: &[Name]) {
+    /// Lays the trail as far along `path` as there are directories. It changes no result.
+    pub fn lay_trail(&mut self, ns: NamespaceId, path: &[Name]) {
         let Ok((walk, known, mut at)) = self.start_on_trail(ns, path) else {
             return;
         };

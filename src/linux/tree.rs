@@ -12,15 +12,15 @@ use super::list::{Linked, Links, List};
 use super::table::ON_POINT;
 use super::{FileId, FileKind, LinkTarget, MountId};
 use crate::ids::{Name, Path};
+use crate::prefetch::Round;
 
-/// How many of a directory's entries are tried before the index is asked. An entry that is among
-/// them when it is made stays so, and is not indexed.
-const SCAN_MAX: usize = 5;
+/// A directory gets into the index when it has more entries than this.
+const SCAN_MAX: u32 = 6;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tree {
     files: Arena<FileId, File>,
-    /// The later entries of large directories, by their parent and their name.
+    /// The entries of large directories, by their parent and their name.
     by_entry: HashTable<FileId>,
 }
 
@@ -29,21 +29,29 @@ pub(super) struct File {
     /// A removed file keeps its parent and its name, which mountinfo goes on printing.
     pub parent: Option<FileId>,
     pub name: Name,
-    pub is_linked: bool,
-    is_indexed: bool,
+
     pub body: Body,
     /// The mounts, in any namespace, whose mount point this is.
     pub mounts: List<MountId, ON_POINT>,
     /// How many handles, mount roots and removed children keep the file after its own removal.
     pins: u32,
+    /// A root and a removed file have none.
     siblings: [Links<FileId>; 1],
 }
 
 #[derive(Clone, Debug)]
 pub(super) enum Body {
-    Directory(List<FileId, 0>),
+    Directory(Directory),
     File(u64),
     Symlink(Link),
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Directory {
+    entries: List<FileId, 0>,
+    len: u32,
+    /// It stays so when it shrinks.
+    is_indexed: bool,
 }
 
 /// A symlink's target. Most files of a large cluster that are no directory are the atomic writer's
@@ -79,7 +87,7 @@ impl Link {
 
 impl Body {
     pub fn directory() -> Self {
-        Self::Directory(List::default())
+        Self::Directory(Directory::default())
     }
 }
 
@@ -96,10 +104,19 @@ impl File {
         self.kind() == FileKind::Directory
     }
 
+    pub fn is_linked(&self) -> bool {
+        self.parent.is_none() || self.siblings[0] != Links::default()
+    }
+
     pub fn entries(&self) -> List<FileId, 0> {
+        self.directory().entries
+    }
+
+    /// An empty one for any other file.
+    fn directory(&self) -> Directory {
         match self.body {
-            Body::Directory(entries) => entries,
-            _ => List::default(),
+            Body::Directory(directory) => directory,
+            _ => Directory::default(),
         }
     }
 }
@@ -113,17 +130,19 @@ impl Tree {
         self.files.len()
     }
 
+    pub fn prefetch(&self, round: Round) {
+        self.files.prefetch(round);
+    }
+
     #[inline(always)]
     pub fn child(&self, directory: FileId, name: Name) -> Option<FileId> {
-        // Most directories are small, and in a large cluster each probe of the index misses the cache.
-        let mut children = self.children(directory);
-        for _ in 0..SCAN_MAX {
-            let child = children.next()?;
-            if self[child].name == name {
-                return Some(child);
-            }
+        let own = self[directory].directory();
+        if own.is_indexed {
+            return self.indexed_child(directory, name);
         }
-        self.indexed_child(directory, name)
+        own.entries
+            .iter(self)
+            .find(|&child| self[child].name == name)
     }
 
     fn indexed_child(&self, directory: FileId, name: Name) -> Option<FileId> {
@@ -185,7 +204,7 @@ impl Tree {
     /// Takes `file` out of its directory. It is freed when nothing pins it.
     pub fn unlink(&mut self, file: FileId) {
         let directory = self.leave(file);
-        self[file].is_linked = false;
+        self[file].siblings = Default::default();
         self.pin(directory);
         self.collect(file);
     }
@@ -216,8 +235,7 @@ impl Tree {
         self.files.insert(File {
             parent: None,
             name: Name::EMPTY,
-            is_linked: true,
-            is_indexed: false,
+
             body,
             mounts: List::default(),
             pins: 0,
@@ -226,7 +244,7 @@ impl Tree {
     }
 
     fn collect(&mut self, mut file: FileId) {
-        while !self[file].is_linked && self[file].pins == 0 {
+        while !self[file].is_linked() && self[file].pins == 0 {
             file = self
                 .files
                 .remove(file)
@@ -239,22 +257,37 @@ impl Tree {
     fn enter(&mut self, file: FileId, directory: FileId, name: Name) {
         self[file].parent = Some(directory);
         self[file].name = name;
-        let is_late = self.children(directory).nth(SCAN_MAX - 1).is_some();
-        self[file].is_indexed = is_late;
-        self[directory].body = Body::Directory(self[directory].entries().with(self, file));
-        if self[file].is_indexed {
-            let rehash =
-                |&file: &FileId| entry_hash(self.files[file].parent, self.files[file].name);
-            self.by_entry
-                .insert_unique(entry_hash(Some(directory), name), file, rehash);
+        let before = self[directory].directory();
+        let after = Directory {
+            entries: before.entries.with(self, file),
+            len: before.len + 1,
+            is_indexed: before.is_indexed || before.len == SCAN_MAX,
+        };
+        self[directory].body = Body::Directory(after);
+        if before.is_indexed {
+            self.add_to_index(file);
+        } else if after.is_indexed {
+            for entry in self.children(directory).collect::<Vec<_>>() {
+                self.add_to_index(entry);
+            }
         }
+    }
+
+    fn add_to_index(&mut self, file: FileId) {
+        let hash = |&file: &FileId| entry_hash(self.files[file].parent, self.files[file].name);
+        self.by_entry.insert_unique(hash(&file), file, hash);
     }
 
     /// Returns the directory that held `file`.
     fn leave(&mut self, file: FileId) -> FileId {
         let directory = self[file].parent.expect("a root is in no directory");
-        self[directory].body = Body::Directory(self[directory].entries().without(self, file));
-        if self[file].is_indexed {
+        let before = self[directory].directory();
+        self[directory].body = Body::Directory(Directory {
+            entries: before.entries.without(self, file),
+            len: before.len - 1,
+            ..before
+        });
+        if before.is_indexed {
             let hash = entry_hash(Some(directory), self[file].name);
             self.by_entry
                 .find_entry(hash, |&other| other == file)

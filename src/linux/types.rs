@@ -3,19 +3,19 @@
 use serde::{Deserialize, Serialize};
 
 use super::Errno;
-use super::arena::{UNIQUE, ids};
+use super::arena::{Reused, Unique, ids};
 use crate::ids::{Name, Path};
 
 ids! {
     /// A mount namespace.
-    pub struct NamespaceId: UNIQUE;
+    pub struct NamespaceId: Unique;
     /// One mount. Its copies in other places have other ids.
-    pub struct MountId: UNIQUE;
+    pub struct MountId: Unique;
     /// A filesystem, however many times it is mounted.
-    pub struct FsId: UNIQUE;
+    pub struct FsId: Unique;
     /// A directory entry and its inode. It keeps its id when it is renamed. Like an inode number, the
     /// id goes to another file once this one is removed and nothing holds it.
-    pub struct FileId: 0;
+    pub struct FileId: Reused;
 }
 
 slotmap::new_key_type! {

@@ -18,8 +18,10 @@ impl Host<'_> {
         volume: VolumeRef,
         payload: &Payload,
     ) -> bool {
+        let (namespace, directory) = (self.namespace(), self.volume_dir(pod, volume));
+        self.linux_mut().lay_trail(namespace, &directory);
         self.is_empty_dir_ready(pod, volume, self.is_in_memory(volume)) == Ok(true)
-            && self.is_written(&self.volume_dir(pod, volume), payload)
+            && self.is_written(&directory, payload)
     }
 
     /// SetUp, which is also the remount. `payload` is the result of fetching the objects.
