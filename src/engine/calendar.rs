@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Time;
+use crate::prefetch::prefetch;
 
 const DAY_BITS: u32 = 26;
 /// A little over four and a half minutes, which is more than the longest backoff.
@@ -14,6 +15,8 @@ const DAYS: usize = 4096;
 const NONE: u32 = u32::MAX;
 /// A day's entries are dealt in turn to this many lists, so that a walk waits for several cache misses at once.
 const LANES: usize = 4;
+/// The slot of the entry that comes after this many others is asked for.
+const PREFETCH_AHEAD: usize = 4;
 
 /// An entry's time, its order among equal times, and its slot.
 type Key = Reverse<(Time, u64, u32)>;
@@ -24,8 +27,10 @@ pub(super) struct Calendar<E> {
     /// The first of a list of unused slots.
     free: u32,
     today: u64,
-    /// The entries of today, and any that were added for an earlier day.
-    due: BinaryHeap<Key>,
+    /// The entries that today began with. The first to come is last.
+    due: Vec<Key>,
+    /// Those that were added since, for today or an earlier day.
+    late: BinaryHeap<Key>,
     /// The first slots of each coming day's lists, newest first, by the day's remainder.
     heads: Box<[[u32; LANES]]>,
     /// A bit for each list that has an entry, and one for each word of those that has a bit.
@@ -59,6 +64,7 @@ impl<E: Copy> Calendar<E> {
         let sorted = self
             .due
             .iter()
+            .chain(&self.late)
             .chain(&self.distant)
             .filter_map(move |&Reverse((.., index))| slot(index));
         listed.chain(sorted).map(|own| (own.at, &own.event))
@@ -82,7 +88,7 @@ impl<E: Copy> Calendar<E> {
             }
         };
         if day <= self.today {
-            self.due.push(Reverse((at, order, index)));
+            self.late.push(Reverse((at, order, index)));
         } else if day - self.today < DAYS as u64 {
             self.heads[list] = [index, first, second, third];
             self.occupied[list / 64] |= 1 << (list % 64);
@@ -92,43 +98,45 @@ impl<E: Copy> Calendar<E> {
         }
     }
 
-    /// Takes the first entry, if it is due by `until`.
+    /// Takes the first entry.
     #[inline]
-    pub fn pop(&mut self, until: Time) -> Option<(Time, u64, E)> {
-        let index = match self.due.peek() {
-            Some(&Reverse((at, ..))) if at > until => return None,
-            Some(_) => self.due.pop()?.0.2,
-            None => self.turn_page(until)?,
+    pub fn pop(&mut self) -> Option<(Time, u64, E)> {
+        if self.due.is_empty() && self.late.is_empty() {
+            self.turn_page();
+        }
+        let first = if self.late.peek() > self.due.last() {
+            self.late.pop()
+        } else {
+            self.due.pop()
         };
+        let Reverse((at, order, index)) = first?;
+        if let Some(&Reverse((.., next))) = self.due.iter().nth_back(PREFETCH_AHEAD) {
+            prefetch(&self.slots[next as usize]);
+        }
         let slot = &mut self.slots[index as usize];
         slot.next = std::mem::replace(&mut self.free, index);
-        Some((slot.at, slot.order, slot.event))
+        Some((at, order, slot.event))
     }
 
-    /// Moves to the next day that has entries, and takes its first if that is due.
-    #[inline]
-    fn turn_page(&mut self, until: Time) -> Option<u32> {
+    /// Moves to the next day that has entries, if there is one.
+    fn turn_page(&mut self) {
         let distant = self.distant.peek().map(|&Reverse((at, ..))| day_of(at));
-        self.today = self.next_listed_day().into_iter().chain(distant).min()?;
+        let Some(day) = self.next_listed_day().into_iter().chain(distant).min() else {
+            return;
+        };
+        self.today = day;
         let list = self.today as usize % DAYS;
         let mut heads = std::mem::replace(&mut self.heads[list], [NONE; LANES]);
         self.occupied[list / 64] &= !(1 << (list % 64));
         self.occupied_words &= !(u64::from(self.occupied[list / 64] == 0) << (list / 64));
-        // Most days of a small cluster have one entry, which needs no sorting.
-        if heads[1] == NONE
-            && distant != Some(self.today)
-            && self.slots[heads[0] as usize].at <= until
-        {
-            return Some(heads[0]);
-        }
-        let mut keys = std::mem::take(&mut self.due).into_vec();
+
         while let [index, second, third, fourth] = heads
             && let Some(slot) = self.slots.get(index as usize)
         {
-            keys.push(Reverse((slot.at, slot.order, index)));
+            self.due.push(Reverse((slot.at, slot.order, index)));
             heads = [second, third, fourth, slot.next];
         }
-        self.due = keys.into();
+
         while self
             .distant
             .peek()
@@ -136,11 +144,7 @@ impl<E: Copy> Calendar<E> {
         {
             self.due.extend(self.distant.pop());
         }
-        self.due
-            .peek()
-            .is_some_and(|&Reverse((at, ..))| at <= until)
-            .then(|| self.due.pop())?
-            .map(|key| key.0.2)
+        self.due.sort_unstable();
     }
 
     #[inline]
@@ -170,7 +174,8 @@ impl<E> Default for Calendar<E> {
             slots: Vec::new(),
             free: NONE,
             today: 0,
-            due: BinaryHeap::new(),
+            due: Vec::new(),
+            late: BinaryHeap::new(),
             heads: vec![[NONE; LANES]; DAYS].into(),
             occupied: [0; DAYS / 64],
             occupied_words: 0,
@@ -199,11 +204,11 @@ mod tests {
                     heap.push(Reverse((at, order, order)));
                     continue;
                 }
-                let expected = heap.peek().is_some_and(|first| first.0.0 <= at).then(|| heap.pop().unwrap().0);
-                prop_assert_eq!(calendar.pop(at), expected);
+                let expected = heap.pop().map(|first| first.0);
+                prop_assert_eq!(calendar.pop(), expected);
                 now = expected.map_or(at, |entry| entry.0);
             }
-            let rest: Vec<_> = std::iter::from_fn(|| calendar.pop(Time::NEVER)).collect();
+            let rest: Vec<_> = std::iter::from_fn(|| calendar.pop()).collect();
             prop_assert_eq!(rest, std::iter::from_fn(|| Some(heap.pop()?.0)).collect::<Vec<_>>());
         }
     }

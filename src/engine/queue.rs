@@ -92,7 +92,7 @@ impl<E> Default for Timers<E> {
 /// Events in order of time, then of [`Turn`].
 #[derive(Clone, Debug)]
 pub struct Queue<E> {
-    /// It holds the events until they are too many, and from then on the calendar does.
+    /// It holds all events until they are too many, and from then on the next few.
     shortlist: Shortlist<E>,
     calendar: Option<Box<Calendar<E>>>,
     scheduled: u64,
@@ -110,20 +110,26 @@ impl<E: Copy> Queue<E> {
             Turn::Tick(rank) => FIRST_TICK | rank.0,
         };
         match &mut self.calendar {
-            Some(calendar) => calendar.push(at, order, event),
-            None => self.shortlist.push(at, order, event),
+            Some(calendar) if !self.shortlist.reaches(at, order) => calendar.push(at, order, event),
+            _ => self.shortlist.push(at, order, event),
         }
         if self.shortlist.is_full() {
-            self.open_calendar();
+            self.move_to_calendar();
         }
     }
 
     #[cold]
-    fn open_calendar(&mut self) {
-        let calendar = self.calendar.insert(Box::default());
+    fn move_to_calendar(&mut self) {
+        let calendar = self.calendar.get_or_insert_default();
         while let Some((at, order, event)) = self.shortlist.pop(Time::NEVER) {
             calendar.push(at, order, event);
         }
+    }
+
+    /// The event that comes after so many others, if it is among the next few.
+    #[inline]
+    pub fn upcoming(&self, others: usize) -> Option<&E> {
+        self.shortlist.get(others)
     }
 
     /// The events that wait, in no useful order.
@@ -147,11 +153,14 @@ impl<E: Copy> Queue<E> {
     /// clock moves to `until`.
     #[inline]
     pub fn pop(&mut self, clock: &mut Clock, until: Time) -> Option<E> {
-        let next = match &mut self.calendar {
-            Some(calendar) => calendar.pop(until),
-            None => self.shortlist.pop(until),
-        };
-        let Some((at, order, event)) = next else {
+        if let Some(calendar) = &mut self.calendar {
+            while self.shortlist.is_short()
+                && let Some(entry) = calendar.pop()
+            {
+                self.shortlist.push_last(entry);
+            }
+        }
+        let Some((at, order, event)) = self.shortlist.pop(until) else {
             (clock.now, clock.reached) = (until.max(clock.now), u64::MAX);
             return None;
         };
