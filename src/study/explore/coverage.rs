@@ -36,7 +36,9 @@ pub struct Tracker {
     pub catalog: Catalog,
     counts: Moments,
     seen: FxHashSet<u64>,
-    marks: BTreeSet<Mark>,
+
+    marks: Vec<Mark>,
+    seen_marks: FxHashSet<Mark>,
     pairs: Vec<u64>,
     /// By party.
     last: FxHashMap<Pair, [Option<Mark>; 3]>,
@@ -46,7 +48,7 @@ pub struct Tracker {
 /// Sums up a search's runs.
 pub struct Coverage {
     goals: Vec<Mark>,
-    marks: BTreeSet<Mark>,
+    marks: FxHashSet<Mark>,
     pairs: FxHashSet<u64>,
     last_news: u64,
     drawn: BTreeMap<FaultKind, u64>,
@@ -79,7 +81,9 @@ impl Observer for Tracker {
         let Some(mark) = Mark::of(record).filter(|_| !is_own_volume) else {
             return;
         };
-        self.marks.insert(mark.as_goal());
+        if self.seen_marks.insert(mark) {
+            self.marks.push(mark.as_goal());
+        }
         for pair in pairs_of(record, ledger, cluster) {
             let last = self.last.entry(pair).or_default();
             let others = *last;
@@ -143,7 +147,7 @@ impl Coverage {
                 .into_iter()
                 .filter(|goal| has_claims || !goal.is_about_a_claim())
                 .collect(),
-            marks: BTreeSet::new(),
+            marks: FxHashSet::default(),
             pairs: FxHashSet::default(),
             last_news: 0,
             drawn: kinds.iter().map(|kind| (kind, 0)).collect(),
