@@ -4,19 +4,26 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 use std::ops::Bound;
 
+use smallvec::SmallVec;
+
 use super::Time;
 
 /// Keys that are due now or later. Adding too many costs time; adding too few changes the result,
 /// which a run with `--poll` shows.
 #[derive(Clone, Debug)]
 pub struct Agenda<K> {
-    due: BTreeSet<K>,
+    /// In any order, and perhaps more than once.
+    due: SmallVec<[K; 2]>,
+    /// Due keys that a walk with a cursor has put in order.
+    ordered: BTreeSet<K>,
     later: BinaryHeap<Reverse<(Time, K)>>,
 }
 
 impl<K: Copy + Ord> Agenda<K> {
     pub fn add(&mut self, key: K) {
-        self.due.insert(key);
+        if self.due.last() != Some(&key) {
+            self.due.push(key);
+        }
     }
 
     pub fn add_at(&mut self, at: Time, key: K) {
@@ -27,20 +34,32 @@ impl<K: Copy + Ord> Agenda<K> {
     /// in the same pass, as it would be by a full scan.
     pub fn take_after(&mut self, now: Time, cursor: Option<K>) -> Option<K> {
         self.ripen(now);
+        self.ordered.extend(self.due.drain(..));
         let from = cursor.map_or(Bound::Unbounded, Bound::Excluded);
-        let key = *self.due.range((from, Bound::Unbounded)).next()?;
-        self.due.take(&key)
+        let key = *self.ordered.range((from, Bound::Unbounded)).next()?;
+        self.ordered.take(&key)
     }
 
     /// Takes every due key, in order.
-    pub fn take_all(&mut self, now: Time) -> impl Iterator<Item = K> {
+    pub fn take_all(&mut self, now: Time) -> SmallVec<[K; 2]> {
         self.ripen(now);
-        std::iter::from_fn(|| self.due.pop_first())
+        let mut keys = std::mem::take(&mut self.due);
+        if !self.ordered.is_empty() {
+            keys.extend(std::mem::take(&mut self.ordered));
+        }
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    }
+
+    /// Some of the keys that are due.
+    pub fn some_due(&self) -> &[K] {
+        &self.due
     }
 
     /// When the next key is due, if there is one.
     pub fn next_due(&self) -> Option<Time> {
-        if self.due.is_empty() {
+        if self.due.is_empty() && self.ordered.is_empty() {
             self.later.peek().map(|&Reverse((at, _))| at)
         } else {
             Some(Time::START)
@@ -52,7 +71,7 @@ impl<K: Copy + Ord> Agenda<K> {
             && at <= now
         {
             self.later.pop();
-            self.due.insert(key);
+            self.due.push(key);
         }
     }
 }
@@ -60,7 +79,8 @@ impl<K: Copy + Ord> Agenda<K> {
 impl<K: Ord> Default for Agenda<K> {
     fn default() -> Self {
         Self {
-            due: BTreeSet::new(),
+            due: SmallVec::new(),
+            ordered: BTreeSet::new(),
             later: BinaryHeap::new(),
         }
     }

@@ -9,6 +9,7 @@ mod drain;
 mod look_ahead;
 mod objects;
 mod outcome;
+mod prefetch;
 mod processes;
 mod route;
 mod stalls;
@@ -96,6 +97,7 @@ impl Simulation {
     /// Runs the next event, if one is due by `until`.
     #[inline]
     fn advance(&mut self, until: Time, observer: &mut dyn Observer) -> Option<Event> {
+        self.prefetch(observer);
         let event = self.queue.pop(&mut self.cluster.env.clock, until)?;
         self.events += 1;
         self.dispatch(event);

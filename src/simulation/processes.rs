@@ -13,6 +13,7 @@ use crate::model::node::ProcessEnd;
 
 use crate::model::record::{Detail, Record, Source, Subject, What};
 use crate::model::settings::AttachOwner;
+use crate::prefetch::Round;
 
 pub(super) const CORDON: Taint = Taint {
     key: Name::TAINT_UNSCHEDULABLE,
@@ -66,6 +67,10 @@ impl Incarnations {
 
     pub fn is_current(&self, process: Process, incarnation: u32) -> bool {
         self.of(process) == incarnation
+    }
+
+    pub fn prefetch(&self, round: Round, node: NodeId) {
+        round.enter(&self.latest[Process::Kubelet(node).index()]);
     }
 
     fn advance(&mut self, process: Process, started: Option<RecordId>) {

@@ -21,6 +21,7 @@ use crate::ids::{IdVec, NodeId, Pair, PairMap, PodId, RecordId, VolumeId};
 use crate::model::api::Api;
 use crate::model::cluster::Cluster;
 use crate::model::record::{Record, Sink, Source, Subject, What};
+use crate::prefetch::Round;
 
 /// A time, and the record of what happened then.
 pub type Moment = (Time, Option<RecordId>);
@@ -32,6 +33,9 @@ pub trait Observer {
 
     /// Something that has no record may have changed: a pod's readiness, or a node's partition.
     fn observe_unrecorded(&mut self, _about: Subject, _ledger: &Ledger, _cluster: &Cluster) {}
+
+    /// A record about this pod may come soon.
+    fn prefetch_pod(&self, _: Round, _: PodId) {}
 }
 
 impl<S: Sink> Observer for S {
@@ -52,6 +56,11 @@ impl<A: Observer, B: Observer> Observer for Both<A, B> {
     fn observe_unrecorded(&mut self, about: Subject, ledger: &Ledger, cluster: &Cluster) {
         self.0.observe_unrecorded(about, ledger, cluster);
         self.1.observe_unrecorded(about, ledger, cluster);
+    }
+
+    fn prefetch_pod(&self, round: Round, pod: PodId) {
+        self.0.prefetch_pod(round, pod);
+        self.1.prefetch_pod(round, pod);
     }
 }
 

@@ -12,6 +12,7 @@ use crate::engine::{Address, Span, Time};
 use crate::ids::{IdVec, Name, NodeId, PodId, RecordId, WorkloadId};
 use crate::model::env::{Env, Process};
 use crate::model::record::{PodLabel, Record, Source, Subject, What};
+use crate::prefetch::Round;
 
 #[derive(Clone, Debug)]
 pub struct Pod {
@@ -128,6 +129,10 @@ impl Pod {
 impl Api {
     pub fn pod(&self, pod: PodId) -> Option<&Pod> {
         self.pods[pod].as_ref()
+    }
+
+    pub fn prefetch_pod(&self, round: Round, pod: PodId) {
+        round.enter(&self.pods[pod]);
     }
 
     /// The pods that exist, oldest first.

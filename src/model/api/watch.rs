@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 
 use super::{Api, Claim, Node, ObjectKey, Pod, VolumeAttachment};
 use crate::engine::{Address, Latency, Purpose, Span, Time};
-use crate::ids::{Name, NodeId, Pair, WorkloadId};
+use crate::ids::{Name, NodeId, Pair, PodId, WorkloadId};
 use crate::model::env::{Call, CallSite, Effect, Env, Process};
 use crate::model::record::ObjectKind;
+use crate::prefetch::Round;
 
 /// An object as it was when it changed. None means that it is gone.
 #[derive(Clone, Debug)]
@@ -133,6 +134,26 @@ impl Api {
             .streams
             .iter()
             .any(|stream| !stream.changes.is_empty())
+    }
+
+    /// The pod whose change this node's kubelet sees next.
+    pub fn next_pod_for(&self, node: NodeId) -> Option<PodId> {
+        let stream = &self.clients[Process::Kubelet(node).index()].streams[Topic::Pods as usize];
+        match &stream.changes.front()?.1 {
+            Change::Pod(pod) | Change::PodGone(pod) => Some(pod.id),
+            _ => None,
+        }
+    }
+
+    pub fn prefetch_node(&self, round: Round, node: NodeId) {
+        round.enter(&self.nodes[node]);
+        round.enter(&self.heartbeats[node]);
+        let client = &self.clients[Process::Kubelet(node).index()];
+        if let Some(round) = round.enter(client)
+            && let Some(next) = client.streams[Topic::Pods as usize].changes.front()
+        {
+            round.enter(next);
+        }
     }
 
     pub(super) fn publish(

@@ -168,6 +168,10 @@ impl Choices {
         self.random.forget(address);
     }
 
+    pub fn prefetch(&self, address: Address) {
+        self.random.prefetch(address);
+    }
+
     pub(super) fn outcome(&mut self, site: CallSite, scripted: Option<Effect>) -> Option<Effect> {
         match &mut self.chooser {
             Some(chooser) => chooser.outcome(site, scripted),

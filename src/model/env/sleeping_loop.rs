@@ -67,8 +67,8 @@ impl<K: Copy + Ord, E: Copy> SleepingLoop<K, E> {
         &mut self,
         env: &mut Env,
         all: impl FnOnce() -> I,
-    ) -> SmallVec<[K; 8]> {
-        let mut items: SmallVec<[K; 8]> = self.agenda.take_all(env.now()).collect();
+    ) -> SmallVec<[K; 2]> {
+        let mut items = self.agenda.take_all(env.now());
         self.meter.ran(&mut env.costs, true, items.len());
         if self.ticker.scans_all(&env.clock) {
             items.extend(all());
@@ -76,6 +76,11 @@ impl<K: Copy + Ord, E: Copy> SleepingLoop<K, E> {
             items.dedup();
         }
         items
+    }
+
+    /// Some of the items that the next pass will look at.
+    pub fn some_due(&self) -> &[K] {
+        self.agenda.some_due()
     }
 
     /// Notes the number of entries that upstream's pass visits from now on.

@@ -207,9 +207,10 @@ impl Kubelet {
         let Volumes::Manager(manager) = &mut self.volumes else {
             return;
         };
-        let Some(changes) = manager.take_changes(cx) else {
+        if !manager.has_changes() {
             return;
-        };
+        }
+        let changes = manager.take_changes(cx);
         if changes.in_use {
             self.node_status.in_use_may_have_changed(cx, manager);
         }

@@ -11,6 +11,8 @@ mod selinux;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use litemap::LiteMap;
+
 use devices::Devices;
 pub use driver::{NodeCall, NodeWork};
 pub use origin::{Maker, Origin};
@@ -29,6 +31,7 @@ use crate::model::env::Env;
 use crate::model::record::VolumeRef;
 use crate::model::settings::{Containerized, Settings};
 use crate::model::storage::{Backend, CallEvent, Calls};
+use crate::prefetch::Round;
 
 const PLUGIN_START: Purpose = Purpose::new("node plugin start time");
 
@@ -132,7 +135,7 @@ pub struct Machine {
     /// The namespaces and handles of `host` steps.
     session: Session,
     origins: Vec<Origin>,
-    sandboxes: BTreeMap<PodId, Box<Sandbox>>,
+    sandboxes: LiteMap<PodId, Box<Sandbox>>,
     /// The filesystem that a new mount of each volume gets.
     filesystems: BTreeMap<VolumeId, FsId>,
     /// Filesystems whose device is gone. They still answer `stat`, from the kernel's caches.
@@ -177,7 +180,7 @@ impl Machine {
             kubelet_namespace: linux.host(),
             session: Session::new(linux.host()),
             origins: vec![Origin::MACHINE],
-            sandboxes: BTreeMap::new(),
+            sandboxes: LiteMap::new(),
             filesystems: BTreeMap::new(),
             severed: Vec::new(),
             server_health: BTreeMap::new(),
@@ -188,6 +191,10 @@ impl Machine {
         // A layout that cannot be made shows up as the kubelet's own errors, as it would on a node.
         let _ = machine.lay_out(&layout.symlinks);
         machine
+    }
+
+    pub fn prefetch_sandboxes(&self, round: Round) {
+        round.enter(self.sandboxes.as_slice());
     }
 
     pub fn handle(&mut self, env: &mut Env, storage: &mut Backend, event: Event) {

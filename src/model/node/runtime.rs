@@ -288,7 +288,7 @@ impl Machine {
 
     /// containerd gives up a `StopContainer` whose caller has gone, and never sends its kill.
     pub(super) fn cancel_stops(&mut self) {
-        for sandbox in self.sandboxes.values_mut() {
+        for (_, sandbox) in self.sandboxes.iter_mut() {
             for container in &mut sandbox.containers {
                 if let ContainerState::Running { stopping, .. } = &mut container.state {
                     *stopping = None;
@@ -341,7 +341,7 @@ impl Machine {
     }
 
     pub(super) fn kill_containers(&mut self, at: Time) {
-        for sandbox in self.sandboxes.values_mut() {
+        for (_, sandbox) in self.sandboxes.iter_mut() {
             // A pod that goes on does so in a new sandbox, which runs the init containers again.
             let starts_over =
                 sandbox.is_running() && sandbox.spec.restart_policy != RestartPolicy::Never;
@@ -458,6 +458,7 @@ impl Machine {
         wanted: &VolumeMount,
         host: &HostMount,
     ) -> Result<MountId, Errno> {
+        self.linux.lay_trail(self.linux.host(), &host.source);
         // A runtime makes a source that is missing.
         if matches!(
             self.linux.stat(self.linux.host(), &host.source),

@@ -15,6 +15,7 @@ use crate::ids::{NodeId, PodId};
 use crate::model::env::Env;
 use crate::model::record::{Attempt, Error, WaitReason, What};
 use crate::model::settings::Settings;
+use crate::prefetch::Round;
 
 /// A part that is None is a wildcard in both directions, so matching is not transitive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -196,6 +197,10 @@ impl<V: Copy + Eq + Hash> OperationTable<V> {
 
     pub fn entries(&self) -> &[Entry<V>] {
         &self.entries
+    }
+
+    pub fn prefetch(&self, round: Round) {
+        round.enter(self.entries());
     }
 
     fn of_volume(&self, volume: V) -> impl Iterator<Item = usize> {

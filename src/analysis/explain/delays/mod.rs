@@ -16,6 +16,7 @@ use crate::engine::{Span, Time};
 use crate::ids::{IdVec, NodeId, PodId, VolumeId};
 use crate::model::cluster::Cluster;
 use crate::model::record::{Detail, Record, Subject, What};
+use crate::prefetch::Round;
 use scene::Scene;
 use tally::Tally;
 
@@ -87,6 +88,16 @@ impl Observer for Delays {
             (Some(pod), _) => self.follow_readiness(pod, scene),
             (None, Some(node)) => self.review_node(node, scene),
             (None, None) => {}
+        }
+    }
+
+    fn prefetch_pod(&self, round: Round, pod: PodId) {
+        if let Some(slot) = self.open.get(pod)
+            && let Some(round) = round.enter(slot)
+            && let Some(wait) = slot
+            && let Some(round) = round.enter(&**wait)
+        {
+            round.enter(wait.tallies.as_slice());
         }
     }
 }

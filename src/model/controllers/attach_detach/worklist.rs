@@ -97,8 +97,8 @@ impl Worklist {
         &mut self,
         env: &mut Env,
         desired: &DesiredStateOfWorld,
-    ) -> SmallVec<[VolumeId; 8]> {
-        let mut volumes: SmallVec<[VolumeId; 8]> = self.attaches.take_all(env.now()).collect();
+    ) -> SmallVec<[VolumeId; 2]> {
+        let mut volumes = self.attaches.take_all(env.now());
         if self.ticker.scans_all(&env.clock) {
             volumes.extend(desired.volumes().iter().map(|(pair, _)| pair.volume));
             volumes.sort_unstable();

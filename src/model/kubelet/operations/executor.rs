@@ -1,6 +1,6 @@
 //! Starts operations, steps them, and hands them back when they end.
 
-use std::collections::BTreeMap;
+use litemap::LiteMap;
 
 use super::{Input, Kind, Operation, Step, Wakeup};
 use crate::engine::Purpose;
@@ -12,6 +12,7 @@ use crate::model::kubelet::{Context, Event, Neighbours, VolumeKey, note_blocked}
 use crate::model::record::{
     Attempt, Detail, Error, Outcome, Plugin, Record, Source, Stage, Subject,
 };
+use crate::prefetch::Round;
 
 const FILE_TIME: Purpose = Purpose::new("file time");
 
@@ -21,7 +22,7 @@ pub struct OperationId(pub u32);
 /// The operations that are running. Whether one may start is for its owner to say.
 #[derive(Clone, Debug, Default)]
 pub struct OperationExecutor {
-    running: BTreeMap<OperationId, Running>,
+    running: LiteMap<OperationId, Box<Running>>,
     started: u32,
 }
 
@@ -63,11 +64,11 @@ impl OperationExecutor {
         cx.timers.at(at, Event::Operation(id, Wakeup::Timer));
         self.running.insert(
             id,
-            Running {
+            Box::new(Running {
                 operation,
                 attempt,
                 blocked_by: None,
-            },
+            }),
         );
     }
 
@@ -116,7 +117,7 @@ impl OperationExecutor {
         };
         let Running {
             operation, attempt, ..
-        } = self.running.remove(&id)?;
+        } = *self.running.remove(&id)?;
         Some(Finished {
             operation,
             result,
@@ -125,12 +126,12 @@ impl OperationExecutor {
     }
 
     pub fn get(&self, id: OperationId) -> Option<&Running> {
-        self.running.get(&id)
+        self.running.get(&id).map(Box::as_ref)
     }
 
     /// Oldest first.
     pub fn running(&self) -> impl Iterator<Item = &Running> {
-        self.running.values()
+        self.running.values().map(Box::as_ref)
     }
 
     pub fn is_running_on(&self, key: VolumeKey) -> bool {
@@ -152,7 +153,7 @@ impl OperationExecutor {
         pair: Pair,
         seen: Option<&VolumeAttachment>,
     ) -> Vec<(OperationId, Result<(), Error>)> {
-        let ended = |(&id, running): (&OperationId, &Running)| {
+        let ended = |(&id, running): (&OperationId, &Box<Running>)| {
             let transfer = running
                 .operation
                 .transfer()
@@ -160,6 +161,16 @@ impl OperationExecutor {
             Some((id, transfer.observe(seen)?))
         };
         self.running.iter().filter_map(ended).collect()
+    }
+
+    pub fn prefetch(&self, round: Round) {
+        /// More than this run only on a crowded node.
+        const RUNNING_MAX: usize = 4;
+        if let Some(round) = round.enter(self.running.as_slice()) {
+            for running in self.running().take(RUNNING_MAX) {
+                round.enter(running);
+            }
+        }
     }
 }
 

@@ -9,11 +9,11 @@ mod termination;
 mod wait;
 mod worker;
 
-use std::collections::BTreeMap;
-
 pub use status::deletion_waits_for_volumes;
 pub use termination::announce_killing;
 pub use worker::{Activity, Life, Worker};
+
+use litemap::LiteMap;
 
 use super::{Context, Services};
 use crate::ids::{PodId, RecordId};
@@ -21,11 +21,12 @@ use crate::model::api::Pod;
 use crate::model::env::Env;
 use crate::model::record::{Record, Source, What};
 use crate::model::settings::Settings;
+use crate::prefetch::Round;
 
 /// Upstream's `podWorkers`, with what its pod manager and status manager know of each pod.
 #[derive(Clone, Debug)]
 pub struct PodWorkers {
-    workers: BTreeMap<PodId, Box<Worker>>,
+    workers: LiteMap<PodId, Box<Worker>>,
     /// Whether the kubelet has listed its pods: upstream's `sourcesReady`.
     has_synced: bool,
     /// The record of the kubelet's start.
@@ -35,7 +36,7 @@ pub struct PodWorkers {
 impl PodWorkers {
     pub fn new(started: Option<RecordId>) -> Self {
         Self {
-            workers: BTreeMap::new(),
+            workers: LiteMap::new(),
             has_synced: false,
             started,
         }
@@ -72,7 +73,7 @@ impl PodWorkers {
     }
 
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Worker> {
-        self.workers.values_mut().map(|worker| &mut **worker)
+        self.workers.iter_mut().map(|(_, worker)| &mut **worker)
     }
 
     pub(super) fn mark_synced(&mut self) {
@@ -110,5 +111,9 @@ impl PodWorkers {
             }
             is_needed
         });
+    }
+
+    pub(super) fn prefetch_table(&self, round: Round) {
+        round.enter(self.workers.as_slice());
     }
 }

@@ -10,6 +10,7 @@ use crate::model::api::{Pod, PodStatus, Trouble};
 use crate::model::kubelet::{Context, Event, Services};
 use crate::model::node::HostMount;
 use crate::model::record::{Attempt, Detail, Error, Reason, Record, Source, Subject};
+use crate::prefetch::Round;
 
 pub(super) const RESYNC: Purpose = Purpose::new("pod resync");
 const RETRY: Purpose = Purpose::new("pod sync retry");
@@ -432,5 +433,18 @@ impl Worker {
     pub(super) fn happens(&self, cx: &mut Context, purpose: Purpose, percent: u64) -> bool {
         let address = cx.env.pod_address(self.id());
         cx.env.choices.below(purpose, address, 100) < percent
+    }
+
+    pub fn prefetch(&self, round: Round) {
+        let Some(round) = round.enter(self) else {
+            return;
+        };
+        match &self.activity {
+            Activity::AwaitingMounts(wait)
+            | Activity::AwaitingUnmounts(wait)
+            | Activity::AwaitingCleanup(wait) => round.enter(&**wait),
+            Activity::Starting(starting) => round.enter(&**starting),
+            _ => None,
+        };
     }
 }

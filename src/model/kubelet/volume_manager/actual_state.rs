@@ -11,9 +11,9 @@ use crate::model::record::{Belief, BeliefChange, Fact, Source, Subject, VolumeRe
 
 #[derive(Clone, Debug, Default)]
 pub struct ActualStateOfWorld {
-    volumes: VolumeMap<AttachedVolume>,
+    pub(super) volumes: VolumeMap<AttachedVolume>,
     mount_count: usize,
-    changes: Changes,
+    pub(super) changes: Changes,
     /// For the volumes with a disk or a share behind them.
     unrecorded: Vec<(VolumeRef, Option<PodId>, BeliefChange)>,
 }
@@ -366,11 +366,6 @@ impl ActualStateOfWorld {
 
     pub(super) fn mounts_mut(&mut self, key: VolumeKey) -> Option<&mut PodList<MountedPod>> {
         Some(&mut self.volumes.get_mut(key)?.pods)
-    }
-
-    #[inline]
-    pub(super) fn hand_over_changes(&mut self, to: &mut Changes) {
-        to.take_from(&mut self.changes);
     }
 
     fn note_belief(&mut self, volume: VolumeRef, pod: Option<PodId>, change: Option<BeliefChange>) {

@@ -12,9 +12,9 @@ use crate::model::record::VolumeRef;
 
 #[derive(Clone, Debug, Default)]
 pub struct DesiredStateOfWorld {
-    volumes: VolumeMap<VolumeToMount>,
+    pub(super) volumes: VolumeMap<VolumeToMount>,
     mount_count: usize,
-    changes: Changes,
+    pub(super) changes: Changes,
 }
 
 #[derive(Clone, Debug)]
@@ -164,10 +164,5 @@ impl DesiredStateOfWorld {
 
     pub(super) fn pods_mut(&mut self, key: VolumeKey) -> Option<&mut PodList<PodToMount>> {
         Some(&mut self.volumes.get_mut(key)?.pods)
-    }
-
-    #[inline]
-    pub(super) fn hand_over_changes(&mut self, to: &mut Changes) {
-        to.take_from(&mut self.changes);
     }
 }

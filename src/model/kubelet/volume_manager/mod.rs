@@ -10,6 +10,7 @@ mod loops;
 mod pod_list;
 mod pod_queries;
 mod populator;
+mod prefetch;
 mod reconciler;
 mod reconstruction;
 mod results;

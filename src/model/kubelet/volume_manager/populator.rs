@@ -1,8 +1,9 @@
 //! The populator: it puts the volumes of live pods into the desired state, and takes out those of
 //! pods that have stopped.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use litemap::LiteMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::{ActualStateOfWorld, DesiredStateOfWorld, MountState, PodToMount};
@@ -22,7 +23,7 @@ use crate::model::settings::{PopulatorReleases, PopulatorRetry, PopulatorSkips, 
 #[derive(Clone, Debug, Default)]
 pub struct Populator {
     /// One for each pod that has a worker.
-    pods: BTreeMap<PodId, Box<PodVolumes>>,
+    pub(super) pods: LiteMap<PodId, Box<PodVolumes>>,
     /// Whether a full pass has run since the kubelet got its pods.
     has_added_pods: bool,
     /// Pods whose volumes the throttle has kept from being taken out.
@@ -51,7 +52,7 @@ impl Populator {
     }
 
     pub fn pods(&self) -> impl ExactSizeIterator<Item = PodId> {
-        self.pods.keys().copied()
+        self.pods.as_slice().iter().map(|(pod, _)| *pod)
     }
 
     pub fn has_added_pods(&self) -> bool {

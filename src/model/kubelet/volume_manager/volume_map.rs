@@ -1,16 +1,17 @@
 //! A map by [`VolumeKey`], in the order of the keys. Most volumes are one pod's alone, and those of a
 //! pod lie together.
 
-use std::collections::BTreeMap;
+use litemap::LiteMap;
 
 use crate::ids::{PodId, VolumeId};
 use crate::model::kubelet::VolumeKey;
+use crate::prefetch::Round;
 
 #[derive(Clone, Debug)]
 pub struct VolumeMap<V> {
-    shared: BTreeMap<VolumeId, V>,
+    shared: LiteMap<VolumeId, V>,
     /// No list is empty.
-    private: BTreeMap<PodId, Vec<(VolumeKey, V)>>,
+    private: LiteMap<PodId, Vec<(VolumeKey, V)>>,
     len: usize,
 }
 
@@ -93,6 +94,17 @@ impl<V> VolumeMap<V> {
         self.shared.iter_mut().map(|(id, volume)| (*id, volume))
     }
 
+    pub fn prefetch_tables(&self, round: Round) {
+        round.enter(self.shared.as_slice());
+        round.enter(self.private.as_slice());
+    }
+
+    pub fn prefetch_pod(&self, round: Round, pod: PodId) {
+        if let Some(own) = self.private.get(&pod) {
+            round.enter(own.as_slice());
+        }
+    }
+
     fn shared_and<'a>(
         &'a self,
         private: impl Iterator<Item = &'a (VolumeKey, V)>,
@@ -107,8 +119,8 @@ impl<V> VolumeMap<V> {
 impl<V> Default for VolumeMap<V> {
     fn default() -> Self {
         Self {
-            shared: BTreeMap::new(),
-            private: BTreeMap::new(),
+            shared: LiteMap::new(),
+            private: LiteMap::new(),
             len: 0,
         }
     }
