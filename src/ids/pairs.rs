@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{IdVec, NodeId, VolumeId};
+use crate::prefetch::Round;
 
 /// A volume on a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -97,6 +98,12 @@ impl<T> PairMap<T> {
             self.of_volume(volume)
                 .map(move |(node, value)| (Pair { volume, node }, value))
         })
+    }
+
+    pub fn prefetch(&self, round: Round, volume: VolumeId) {
+        if let Some(row) = self.by_volume.get(volume) {
+            round.enter(row);
+        }
     }
 
     /// The lowest pair above `cursor`.

@@ -7,7 +7,7 @@ use std::ops::{Index, IndexMut};
 
 use crate::prefetch::Round;
 
-const PAGE: usize = 32;
+pub(super) const PAGE: usize = 32;
 
 /// How often a slot was used before, as far as its ids tell.
 pub(super) trait Turn: Copy + Eq + Debug {
@@ -161,19 +161,14 @@ impl<K: Id, V> Arena<K, V> {
     }
 
     /// The oldest items lie on the way to most others, and the newest are those that change.
-    pub fn prefetch(&self, round: Round) {
-        const OLDEST_BYTES: usize = 256;
-        const NEWEST_BYTES: usize = 768;
-        const NEXT_SLOTS: usize = 4;
+    pub fn prefetch(&self, round: Round, oldest: usize, newest: usize) {
+        const NEXT_SLOTS: usize = 2;
         if let Some(round) = round.enter(self.pages.as_slice())
             && let Some((first, last)) = self.pages.first().zip(self.pages.last())
         {
-            let slots = |bytes: usize| (bytes / size_of::<V>()).min(PAGE);
             let used = (self.slots_used as usize - 1) % PAGE + 1;
-            round.enter(&first[..slots(OLDEST_BYTES)]);
-            round.enter(
-                &last[used.saturating_sub(slots(NEWEST_BYTES))..PAGE.min(used + NEXT_SLOTS)],
-            );
+            round.enter(&first[..oldest]);
+            round.enter(&last[used.saturating_sub(newest)..PAGE.min(used + NEXT_SLOTS)]);
         }
     }
 

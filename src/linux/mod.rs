@@ -110,8 +110,8 @@ impl Linux {
 
     pub fn prefetch(&self, round: Round) {
         self.files.prefetch(round);
-        self.mounts.prefetch(round);
-        self.namespaces.prefetch(round);
-        self.filesystems.prefetch(round);
+        self.mounts.prefetch(round, 1, 3);
+        self.namespaces.prefetch(round, 1, 1);
+        self.filesystems.prefetch(round, 1, 2);
     }
 }

@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::arena::Arena;
+use super::arena::{Arena, PAGE};
 use super::list::{Linked, Links, List};
 use super::table::ON_POINT;
 use super::{FileId, FileKind, LinkTarget, MountId};
@@ -131,7 +131,7 @@ impl Tree {
     }
 
     pub fn prefetch(&self, round: Round) {
-        self.files.prefetch(round);
+        self.files.prefetch(round, 6, PAGE);
     }
 
     #[inline(always)]

@@ -22,32 +22,33 @@ impl Simulation {
         if self.cluster.machines.len() < NODES_MIN {
             return;
         }
-
-        let on_node = |others: usize| {
-            let event = *self.queue.upcoming(others)?;
-            Some((node_of(event)?, event))
-        };
         for round in 0..NODE_ROUNDS {
-            if let Some((node, event)) = on_node(NODE_ROUNDS + POD_ROUNDS - round) {
-                self.prefetch_node(Round::new(round), node, event);
+            if let Some(&event) = self.queue.upcoming(NODE_ROUNDS + POD_ROUNDS - round) {
+                self.prefetch_process(Round::new(round), event);
             }
         }
         for round in 0..POD_ROUNDS {
-            if let Some((node, event)) = on_node(POD_ROUNDS - round)
+            if let Some(&event) = self.queue.upcoming(POD_ROUNDS - round)
+                && let Some((node, reads)) = on_node(event)
                 && let Some(pod) = self.likely_pod(node, event)
             {
-                self.prefetch_pod(Round::new(round), node, pod);
-                observer.prefetch_pod(Round::new(round), pod);
+                self.prefetch_pod(Round::new(round), node, pod, reads, observer);
             }
         }
     }
 
-    fn prefetch_node(&self, round: Round, node: NodeId, event: Event) {
+    fn prefetch_process(&self, round: Round, event: Event) {
+        if let Some((node, reads)) = on_node(event) {
+            self.prefetch_node(round, node, reads);
+        } else if let (Event::Controller(_, event), Some(controller)) =
+            (event, &self.cluster.controller)
+        {
+            controller.prefetch(round, &self.cluster.env, event);
+        }
+    }
+
+    fn prefetch_node(&self, round: Round, node: NodeId, reads: Reads) {
         let cluster = &self.cluster;
-        let reads = match event {
-            Event::Kubelet(_, _, own) => own.reads(),
-            _ => Reads::Files,
-        };
         round.enter(&self.node_settings[node]);
         round.enter(&cluster.env.catalog.nodes[node]);
         self.incarnations.prefetch(round, node);
@@ -59,7 +60,7 @@ impl Simulation {
         }
         let machine = &cluster.machines[node];
         if let Some(round) = round.enter(machine) {
-            if reads >= Reads::Pods {
+            if reads >= Reads::Pod {
                 machine.prefetch_sandboxes(round);
             }
             if reads >= Reads::Files {
@@ -68,25 +69,33 @@ impl Simulation {
         }
     }
 
-    fn prefetch_pod(&self, round: Round, node: NodeId, pod: PodId) {
+    fn prefetch_pod(
+        &self,
+        round: Round,
+        node: NodeId,
+        pod: PodId,
+        reads: Reads,
+        observer: &dyn Observer,
+    ) {
+        if let Some(kubelet) = self.cluster.kubelet(node) {
+            kubelet.prefetch_pod(round, pod, reads);
+        }
+        if reads < Reads::Pod {
+            return;
+        }
         let Cluster {
             env, api, machines, ..
         } = &self.cluster;
-        if let Some(round) = round.enter(&env.catalog.pods[pod])
-            && round.ends_here()
+        if round
+            .enter(&env.catalog.pods[pod])
+            .is_some_and(Round::ends_here)
         {
             env.choices.prefetch(env.pod_address(pod));
         }
         api.prefetch_pod(round, pod);
+        machines[node].prefetch_sandbox(round, pod);
         round.enter(self.ledger.pod(pod));
-        if round.ends_here()
-            && let Some(sandbox) = machines[node].sandbox(pod)
-        {
-            round.enter(sandbox);
-        }
-        if let Some(kubelet) = self.cluster.kubelet(node) {
-            kubelet.prefetch_pod(round, pod);
-        }
+        observer.prefetch_pod(round, pod);
     }
 
     fn likely_pod(&self, node: NodeId, event: Event) -> Option<PodId> {
@@ -98,11 +107,12 @@ impl Simulation {
     }
 }
 
-fn node_of(event: Event) -> Option<NodeId> {
+fn on_node(event: Event) -> Option<(NodeId, Reads)> {
     match event {
-        Event::Kubelet(node, ..) | Event::Machine(node, ..) => Some(node),
+        Event::Kubelet(node, _, own) => Some((node, own.reads())),
+        Event::Machine(node, ..) => Some((node, Reads::Files)),
         Event::Delivery(delivery) => match delivery.to {
-            Process::Kubelet(node) => Some(node),
+            Process::Kubelet(node) => Some((node, Reads::Pod)),
             _ => None,
         },
         _ => None,

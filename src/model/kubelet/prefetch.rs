@@ -8,7 +8,12 @@ use crate::prefetch::Round;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reads {
     Status,
-    Pods,
+    /// A pod's worker.
+    Worker,
+    /// All that a record about the pod, or a write of it, needs.
+    Pod,
+    /// The volume manager's two states.
+    Volumes,
     Operations,
     Files,
 }
@@ -17,11 +22,13 @@ impl Event {
     pub fn reads(self) -> Reads {
         match self {
             Self::NodeStatusRound | Self::NodeStatusWritten(_) => Reads::Status,
+            Self::Resync(_) => Reads::Worker,
+            Self::PodStatusWritten(..) | Self::PodRemoved(..) => Reads::Pod,
             Self::ReconcilerTick => Reads::Operations,
             Self::Operation(..) | Self::Worker(..) | Self::Relist(_) | Self::HousekeepingTick => {
                 Reads::Files
             }
-            _ => Reads::Pods,
+            _ => Reads::Volumes,
         }
     }
 }
@@ -31,12 +38,12 @@ impl Kubelet {
         let Some(round) = round.enter(self) else {
             return;
         };
-        if reads >= Reads::Pods {
+        if reads >= Reads::Worker {
             self.workers.prefetch_table(round);
         }
         if let Some(manager) = self.volumes.manager()
             && let Some(round) = round.enter(manager)
-            && reads >= Reads::Pods
+            && reads >= Reads::Volumes
         {
             manager.prefetch_tables(round);
             if reads >= Reads::Operations {
@@ -62,12 +69,10 @@ impl Kubelet {
         }
     }
 
-    pub fn prefetch_pod(&self, round: Round, pod: PodId) {
-        if let Some(worker) = self.workers.get(pod) {
-            worker.prefetch(round);
-        }
+    pub fn prefetch_pod(&self, round: Round, pod: PodId, reads: Reads) {
+        self.workers.prefetch_pod(round, pod);
         if let Some(manager) = self.volumes.manager()
-            && round.ends_here()
+            && reads >= Reads::Volumes
         {
             manager.prefetch_pod(round, pod);
         }

@@ -11,8 +11,6 @@ mod selinux;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use litemap::LiteMap;
-
 use devices::Devices;
 pub use driver::{NodeCall, NodeWork};
 pub use origin::{Maker, Origin};
@@ -22,7 +20,7 @@ pub use runtime::{CODE_POWER_LOST, CODE_START_FAILED, ContainerState, Given, Hos
 use selinux::Relabelling;
 
 use crate::engine::{Purpose, Timers};
-use crate::ids::{Name, NodeId, Path, PodId, RecordId, VolumeId};
+use crate::ids::{Name, NodeId, Path, PodId, RecordId, SortedMap, VolumeId};
 use crate::linux::{
     BusyRule, Errno, FsId, FsInfo, Health, LinkTarget, Linux, NamespaceId, Op, OpError,
     Propagation, Session,
@@ -135,7 +133,7 @@ pub struct Machine {
     /// The namespaces and handles of `host` steps.
     session: Session,
     origins: Vec<Origin>,
-    sandboxes: LiteMap<PodId, Box<Sandbox>>,
+    sandboxes: SortedMap<PodId, Box<Sandbox>>,
     /// The filesystem that a new mount of each volume gets.
     filesystems: BTreeMap<VolumeId, FsId>,
     /// Filesystems whose device is gone. They still answer `stat`, from the kernel's caches.
@@ -180,7 +178,7 @@ impl Machine {
             kubelet_namespace: linux.host(),
             session: Session::new(linux.host()),
             origins: vec![Origin::MACHINE],
-            sandboxes: LiteMap::new(),
+            sandboxes: SortedMap::default(),
             filesystems: BTreeMap::new(),
             severed: Vec::new(),
             server_health: BTreeMap::new(),
@@ -194,7 +192,13 @@ impl Machine {
     }
 
     pub fn prefetch_sandboxes(&self, round: Round) {
-        round.enter(self.sandboxes.as_slice());
+        self.sandboxes.prefetch_keys(round);
+    }
+
+    pub fn prefetch_sandbox(&self, round: Round, pod: PodId) {
+        if let Some((round, sandbox)) = self.sandboxes.enter(round, pod) {
+            round.enter(&**sandbox);
+        }
     }
 
     pub fn handle(&mut self, env: &mut Env, storage: &mut Backend, event: Event) {

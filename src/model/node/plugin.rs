@@ -56,6 +56,7 @@ impl Machine {
         let plugins = self
             .sandboxes
             .values()
+            .iter()
             .filter(|sandbox| sandbox.spec.is_csi_plugin);
         let mut best = None;
         for sandbox in plugins {

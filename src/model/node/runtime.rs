@@ -114,13 +114,13 @@ impl Sandbox {
 
 impl Machine {
     pub fn sandbox(&self, pod: PodId) -> Option<&Sandbox> {
-        self.sandboxes.get(&pod).map(Box::as_ref)
+        self.sandboxes.get(pod).map(Box::as_ref)
     }
 
     pub fn sandboxes(&self) -> impl Iterator<Item = (PodId, &Sandbox)> {
         self.sandboxes
             .iter()
-            .map(|(pod, sandbox)| (*pod, &**sandbox))
+            .map(|(pod, sandbox)| (pod, &**sandbox))
     }
 
     pub fn is_pod_running(&self, pod: PodId) -> bool {
@@ -197,7 +197,7 @@ impl Machine {
                     .collect(),
             })
         };
-        let container = &mut self.sandboxes.entry(pod).or_insert_with(new).containers[index];
+        let container = &mut self.sandboxes.get_or_insert_with(pod, new).containers[index];
         assert!(
             !container.is_running(),
             "a running container was started again"
@@ -239,7 +239,7 @@ impl Machine {
 
     /// The CRI's `StopContainer`, for each that runs: a signal, and a kill after the grace period.
     pub fn stop_containers(&mut self, env: &mut Env, pod: PodId, grace: Span, cause: RecordId) {
-        let Some(sandbox) = self.sandboxes.get_mut(&pod) else {
+        let Some(sandbox) = self.sandboxes.get_mut(pod) else {
             return;
         };
         for (container, own) in (0..).zip(&mut sandbox.containers) {
@@ -258,7 +258,7 @@ impl Machine {
 
     /// Signals those that are being stopped. A sidecar's turn comes when all after it have exited.
     fn signal_containers(&mut self, env: &mut Env, pod: PodId) {
-        let Some(sandbox) = self.sandboxes.get_mut(&pod) else {
+        let Some(sandbox) = self.sandboxes.get_mut(pod) else {
             return;
         };
         for (index, spec) in sandbox.spec.containers.iter().enumerate() {
@@ -311,7 +311,7 @@ impl Machine {
     /// Forgets the dead containers of a pod.
     pub fn remove_sandbox(&mut self, pod: PodId) {
         if !self.is_pod_running(pod) {
-            self.sandboxes.remove(&pod);
+            self.sandboxes.remove(pod);
         }
     }
 
@@ -366,7 +366,7 @@ impl Machine {
         code: u8,
         cause: Option<RecordId>,
     ) -> bool {
-        let Some(sandbox) = self.sandboxes.get_mut(&pod) else {
+        let Some(sandbox) = self.sandboxes.get_mut(pod) else {
             return false;
         };
         let container = &mut sandbox.containers[index];
@@ -400,6 +400,7 @@ impl Machine {
             && !self
                 .sandboxes
                 .values()
+                .iter()
                 .any(|other| other.spec.is_csi_plugin && other.is_running())
         {
             // It is the stop signal that has a plugin remove its socket.

@@ -9,6 +9,7 @@ mod desired_state;
 mod informers;
 mod operations;
 mod populator;
+mod prefetch;
 mod reconciler;
 mod recovery;
 mod results;

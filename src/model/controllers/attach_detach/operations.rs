@@ -1,24 +1,23 @@
 //! The controller's AttachVolume and DetachVolume, from their start to their result.
 
-use std::collections::BTreeMap;
-
 use smallvec::SmallVec;
 
 use super::informers::Caches;
 use super::{Context, Event};
-use crate::ids::{NodeId, Pair, PairMap, PodId, VolumeId};
+use crate::ids::{NodeId, Pair, PairMap, PodId, SortedMap, VolumeId};
 use crate::model::api::{Response, VolumeAttachment};
 use crate::model::clients::{About, CallOptions};
 use crate::model::env::Call;
 use crate::model::operations::{Goal, Key, Next, Transfer, Wake};
 use crate::model::record::{Attempt, Error, Failure, Stage};
+use crate::prefetch::Round;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct OperationId(pub u32);
 
 #[derive(Clone, Debug, Default)]
 pub struct OperationExecutor {
-    running: BTreeMap<OperationId, Operation>,
+    running: SortedMap<OperationId, Box<Operation>>,
     /// The latest operation on each pair.
     by_pair: PairMap<OperationId>,
     started: u32,
@@ -73,7 +72,7 @@ pub struct Finished {
 impl OperationExecutor {
     /// The operation that is running on this very pair.
     pub fn on_pair(&self, pair: Pair) -> Option<&Operation> {
-        self.running.get(self.by_pair.get(pair)?)
+        Some(self.running.get(*self.by_pair.get(pair)?)?)
     }
 
     pub fn running_on(&self, node: NodeId) -> usize {
@@ -82,7 +81,7 @@ impl OperationExecutor {
 
     /// Oldest first.
     pub fn running(&self) -> impl Iterator<Item = &Operation> {
-        self.running.values()
+        self.running.values().iter().map(Box::as_ref)
     }
 
     pub fn start(&mut self, cx: &mut Context, caches: &Caches, mut operation: Operation) {
@@ -90,7 +89,7 @@ impl OperationExecutor {
         let id = OperationId(self.started);
         let next = operation.begin(cx, caches, id);
         self.by_pair.set(operation.pair, Some(id));
-        self.running.insert(id, operation);
+        self.running.add(id, Box::new(operation));
         let finished = self.follow(cx, id, next);
         assert!(finished.is_none(), "an operation ended without a request");
     }
@@ -102,7 +101,7 @@ impl OperationExecutor {
         id: OperationId,
         input: Input,
     ) -> Option<Finished> {
-        let operation = self.running.get_mut(&id)?;
+        let operation = self.running.get_mut(id)?;
         let pair = operation.pair;
         let next = match (input, operation.transfer_mut()) {
             (Input::Transfer(wake), Some(transfer)) => {
@@ -124,9 +123,15 @@ impl OperationExecutor {
     /// Passes a VolumeAttachment's change to the operation that watches it.
     pub fn observe(&mut self, pair: Pair, seen: Option<&VolumeAttachment>) -> Option<Finished> {
         let id = *self.by_pair.get(pair)?;
-        let operation = self.running.get_mut(&id)?;
+        let operation = self.running.get_mut(id)?;
         let result = operation.transfer_mut()?.observe(seen)?;
         Some(self.finish_transfer(id, result))
+    }
+
+    /// Lets a prefetch go on from an operation.
+    pub fn enter(&self, round: Round, id: OperationId) -> Option<(Round, &Operation)> {
+        let (round, operation) = self.running.enter(round, id)?;
+        Some((round.enter(&**operation)?, operation))
     }
 
     fn follow(&mut self, cx: &mut Context, id: OperationId, next: Next) -> Option<Finished> {
@@ -139,7 +144,7 @@ impl OperationExecutor {
     }
 
     fn finish_transfer(&mut self, id: OperationId, result: Result<(), Error>) -> Finished {
-        let stage = match self.running[&id].kind {
+        let stage = match self.running[id].kind {
             Kind::AttachVolume { .. } => Stage::Attach,
             Kind::DetachVolume { .. } => Stage::Detach,
         };
@@ -147,7 +152,7 @@ impl OperationExecutor {
     }
 
     fn finish(&mut self, id: OperationId, result: Result<(), (Stage, Error)>) -> Finished {
-        let operation = self.running.remove(&id).expect("the operation is running");
+        let operation = *self.running.remove(id).expect("the operation is running");
         if self.by_pair.get(operation.pair) == Some(&id) {
             self.by_pair.remove(operation.pair);
         }

@@ -1,10 +1,8 @@
 //! Starts operations, steps them, and hands them back when they end.
 
-use litemap::LiteMap;
-
 use super::{Input, Kind, Operation, Step, Wakeup};
 use crate::engine::Purpose;
-use crate::ids::Pair;
+use crate::ids::{Pair, SortedMap};
 use crate::model::api::VolumeAttachment;
 use crate::model::kubelet::plugins::{Job, Progress};
 use crate::model::kubelet::volume_manager::ActualStateOfWorld;
@@ -22,7 +20,7 @@ pub struct OperationId(pub u32);
 /// The operations that are running. Whether one may start is for its owner to say.
 #[derive(Clone, Debug, Default)]
 pub struct OperationExecutor {
-    running: LiteMap<OperationId, Box<Running>>,
+    running: SortedMap<OperationId, Box<Running>>,
     started: u32,
 }
 
@@ -62,7 +60,7 @@ impl OperationExecutor {
         self.started += 1;
         let id = OperationId(self.started);
         cx.timers.at(at, Event::Operation(id, Wakeup::Timer));
-        self.running.insert(
+        self.running.add(
             id,
             Box::new(Running {
                 operation,
@@ -81,7 +79,7 @@ impl OperationExecutor {
         id: OperationId,
         input: Input,
     ) -> Option<Finished> {
-        let running = self.running.get_mut(&id)?;
+        let running = self.running.get_mut(id)?;
         if running.is_overtaken(&input) {
             return None;
         }
@@ -117,7 +115,7 @@ impl OperationExecutor {
         };
         let Running {
             operation, attempt, ..
-        } = *self.running.remove(&id)?;
+        } = *self.running.remove(id)?;
         Some(Finished {
             operation,
             result,
@@ -126,12 +124,12 @@ impl OperationExecutor {
     }
 
     pub fn get(&self, id: OperationId) -> Option<&Running> {
-        self.running.get(&id).map(Box::as_ref)
+        self.running.get(id).map(Box::as_ref)
     }
 
     /// Oldest first.
     pub fn running(&self) -> impl Iterator<Item = &Running> {
-        self.running.values().map(Box::as_ref)
+        self.running.values().iter().map(Box::as_ref)
     }
 
     pub fn is_running_on(&self, key: VolumeKey) -> bool {
@@ -144,7 +142,7 @@ impl OperationExecutor {
             .running
             .iter()
             .filter(|(_, running)| running.blocked_by.is_some());
-        blocked.map(|(&id, _)| id).collect()
+        blocked.map(|(id, _)| id).collect()
     }
 
     /// The operations whose wait this change of a VolumeAttachment ends, and how.
@@ -153,20 +151,22 @@ impl OperationExecutor {
         pair: Pair,
         seen: Option<&VolumeAttachment>,
     ) -> Vec<(OperationId, Result<(), Error>)> {
-        let ended = |(&id, running): (&OperationId, &Box<Running>)| {
+        let ended = |(id, running): (OperationId, &Running)| {
             let transfer = running
                 .operation
                 .transfer()
                 .filter(|transfer| transfer.pair() == pair)?;
             Some((id, transfer.observe(seen)?))
         };
-        self.running.iter().filter_map(ended).collect()
+        let running = self.running.iter().map(|(id, running)| (id, &**running));
+        running.filter_map(ended).collect()
     }
 
     pub fn prefetch(&self, round: Round) {
         /// More than this run only on a crowded node.
         const RUNNING_MAX: usize = 4;
-        if let Some(round) = round.enter(self.running.as_slice()) {
+        self.running.prefetch_keys(round);
+        if let Some(round) = round.enter(self.running.values()) {
             for running in self.running().take(RUNNING_MAX) {
                 round.enter(running);
             }

@@ -13,10 +13,8 @@ pub use status::deletion_waits_for_volumes;
 pub use termination::announce_killing;
 pub use worker::{Activity, Life, Worker};
 
-use litemap::LiteMap;
-
 use super::{Context, Services};
-use crate::ids::{PodId, RecordId};
+use crate::ids::{PodId, RecordId, SortedMap};
 use crate::model::api::Pod;
 use crate::model::env::Env;
 use crate::model::record::{Record, Source, What};
@@ -26,7 +24,7 @@ use crate::prefetch::Round;
 /// Upstream's `podWorkers`, with what its pod manager and status manager know of each pod.
 #[derive(Clone, Debug)]
 pub struct PodWorkers {
-    workers: LiteMap<PodId, Box<Worker>>,
+    workers: SortedMap<PodId, Box<Worker>>,
     /// Whether the kubelet has listed its pods: upstream's `sourcesReady`.
     has_synced: bool,
     /// The record of the kubelet's start.
@@ -36,18 +34,18 @@ pub struct PodWorkers {
 impl PodWorkers {
     pub fn new(started: Option<RecordId>) -> Self {
         Self {
-            workers: LiteMap::new(),
+            workers: SortedMap::default(),
             has_synced: false,
             started,
         }
     }
 
     pub fn get(&self, pod: PodId) -> Option<&Worker> {
-        self.workers.get(&pod).map(|worker| &**worker)
+        self.workers.get(pod).map(|worker| &**worker)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Worker> {
-        self.workers.values().map(|worker| &**worker)
+        self.workers.values().iter().map(|worker| &**worker)
     }
 
     pub fn has_synced(&self) -> bool {
@@ -69,7 +67,7 @@ impl PodWorkers {
     }
 
     pub(super) fn get_mut(&mut self, pod: PodId) -> Option<&mut Worker> {
-        self.workers.get_mut(&pod).map(|worker| &mut **worker)
+        self.workers.get_mut(pod).map(|worker| &mut **worker)
     }
 
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Worker> {
@@ -87,7 +85,7 @@ impl PodWorkers {
         services: &mut Services,
         pod: &Pod,
     ) -> &mut Worker {
-        self.workers.entry(pod.id).or_insert_with(|| {
+        self.workers.get_or_insert_with(pod.id, || {
             services.volumes.add_pod(pod);
             let record = Record::new(Source::Kubelet, What::PodSeen, pod.subject());
             let seen = env.emit(record.because(pod.cause.max(self.started)));
@@ -97,7 +95,7 @@ impl PodWorkers {
 
     /// Upstream's `SyncKnownPods`: drops the workers that have nothing left to do.
     pub(super) fn forget_finished(&mut self, cx: &Context, services: &mut Services) {
-        self.workers.retain(|&pod, worker| {
+        self.workers.retain(|pod, worker| {
             let wants_volumes = |manager: &super::VolumeManager| {
                 manager.desired().volumes_of_pod(pod).next().is_some()
             };
@@ -114,6 +112,12 @@ impl PodWorkers {
     }
 
     pub(super) fn prefetch_table(&self, round: Round) {
-        round.enter(self.workers.as_slice());
+        self.workers.prefetch_keys(round);
+    }
+
+    pub(super) fn prefetch_pod(&self, round: Round, pod: PodId) {
+        if let Some((round, worker)) = self.workers.enter(round, pod) {
+            worker.prefetch(round);
+        }
     }
 }

@@ -3,12 +3,11 @@
 
 use std::collections::BTreeSet;
 
-use litemap::LiteMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::{ActualStateOfWorld, DesiredStateOfWorld, MountState, PodToMount};
 use crate::engine::Time;
-use crate::ids::{PodId, RecordId};
+use crate::ids::{PodId, RecordId, SortedMap};
 use crate::model::api::{Pod, VolumeSource};
 use crate::model::kubelet::pod_volumes::{
     PodSource, Resolved, create_volume_spec, expected_volumes,
@@ -23,7 +22,7 @@ use crate::model::settings::{PopulatorReleases, PopulatorRetry, PopulatorSkips, 
 #[derive(Clone, Debug, Default)]
 pub struct Populator {
     /// One for each pod that has a worker.
-    pub(super) pods: LiteMap<PodId, Box<PodVolumes>>,
+    pub(super) pods: SortedMap<PodId, Box<PodVolumes>>,
     /// Whether a full pass has run since the kubelet got its pods.
     has_added_pods: bool,
     /// Pods whose volumes the throttle has kept from being taken out.
@@ -48,11 +47,11 @@ pub struct PodVolumes {
 
 impl Populator {
     pub fn pod(&self, pod: PodId) -> Option<&PodVolumes> {
-        self.pods.get(&pod).map(Box::as_ref)
+        self.pods.get(pod).map(Box::as_ref)
     }
 
     pub fn pods(&self) -> impl ExactSizeIterator<Item = PodId> {
-        self.pods.as_slice().iter().map(|(pod, _)| *pod)
+        self.pods.keys().iter().copied()
     }
 
     pub fn has_added_pods(&self) -> bool {
@@ -72,12 +71,11 @@ impl Populator {
             is_processed: false,
             last_progress: None,
         };
-        let earlier = self.pods.insert(pod.id, Box::new(volumes));
-        assert!(earlier.is_none(), "a pod has two workers");
+        self.pods.add(pod.id, Box::new(volumes));
     }
 
     pub fn forget_pod(&mut self, pod: PodId) {
-        self.pods.remove(&pod);
+        self.pods.remove(pod);
     }
 
     /// Upstream's `ReprocessPod`.
@@ -91,7 +89,7 @@ impl Populator {
     }
 
     pub fn note_progress(&mut self, pod: PodId, record: RecordId) {
-        if let Some(volumes) = self.pods.get_mut(&pod) {
+        if let Some(volumes) = self.pods.get_mut(pod) {
             volumes.last_progress = Some(record);
         }
     }
@@ -107,7 +105,7 @@ impl Populator {
         let mut failed = SmallVec::new();
         for worker in pods.iter().filter_map(|&pod| workers.get(pod)) {
             let pod = worker.pod().id;
-            if self.pods[&pod].is_processed
+            if self.pods[pod].is_processed
                 || !should_add_volumes(worker, self.has_added_pods, cx.settings)
             {
                 continue;
@@ -158,7 +156,7 @@ impl Populator {
         }
         let is_unresolved = |pod: PodId| {
             let is_tried_again = |worker| should_add_volumes(worker, false, settings);
-            self.pods[&pod].unresolved.is_some() && workers.get(pod).is_some_and(is_tried_again)
+            self.pods[pod].unresolved.is_some() && workers.get(pod).is_some_and(is_tried_again)
         };
         self.has_added_pods =
             !(settings.populator.waits_for_claims && self.pods().any(is_unresolved));
@@ -212,7 +210,7 @@ impl Populator {
 
     fn pod_mut(&mut self, pod: PodId) -> &mut PodVolumes {
         self.pods
-            .get_mut(&pod)
+            .get_mut(pod)
             .expect("each worker's pod is entered")
     }
 }

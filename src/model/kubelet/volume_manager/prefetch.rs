@@ -7,14 +7,14 @@ use crate::prefetch::Round;
 
 impl VolumeManager {
     pub fn prefetch_tables(&self, round: Round) {
-        round.enter(self.populator.pods.as_slice());
+        self.populator.pods.prefetch_keys(round);
         self.desired.volumes.prefetch_tables(round);
         self.actual.volumes.prefetch_tables(round);
     }
 
     pub fn prefetch_pod(&self, round: Round, pod: PodId) {
-        if let Some(volumes) = self.populator.pod(pod) {
-            round.enter(volumes);
+        if let Some((round, volumes)) = self.populator.pods.enter(round, pod) {
+            round.enter(&**volumes);
         }
         self.desired.volumes.prefetch_pod(round, pod);
         self.actual.volumes.prefetch_pod(round, pod);

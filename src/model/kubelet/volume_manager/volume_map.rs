@@ -1,17 +1,15 @@
 //! A map by [`VolumeKey`], in the order of the keys. Most volumes are one pod's alone, and those of a
 //! pod lie together.
 
-use litemap::LiteMap;
-
-use crate::ids::{PodId, VolumeId};
+use crate::ids::{PodId, SortedMap, VolumeId};
 use crate::model::kubelet::VolumeKey;
 use crate::prefetch::Round;
 
 #[derive(Clone, Debug)]
 pub struct VolumeMap<V> {
-    shared: LiteMap<VolumeId, V>,
+    shared: SortedMap<VolumeId, V>,
     /// No list is empty.
-    private: LiteMap<PodId, Vec<(VolumeKey, V)>>,
+    private: SortedMap<PodId, Vec<(VolumeKey, V)>>,
     len: usize,
 }
 
@@ -22,9 +20,9 @@ impl<V> VolumeMap<V> {
 
     pub fn get(&self, key: VolumeKey) -> Option<&V> {
         match key {
-            VolumeKey::Shared(id) => self.shared.get(&id),
+            VolumeKey::Shared(id) => self.shared.get(id),
             VolumeKey::Pod { pod, .. } => {
-                let mut own = self.private.get(&pod)?.iter();
+                let mut own = self.private.get(pod)?.iter();
                 own.find_map(|(other, volume)| (*other == key).then_some(volume))
             }
         }
@@ -32,9 +30,9 @@ impl<V> VolumeMap<V> {
 
     pub fn get_mut(&mut self, key: VolumeKey) -> Option<&mut V> {
         match key {
-            VolumeKey::Shared(id) => self.shared.get_mut(&id),
+            VolumeKey::Shared(id) => self.shared.get_mut(id),
             VolumeKey::Pod { pod, .. } => {
-                let mut own = self.private.get_mut(&pod)?.iter_mut();
+                let mut own = self.private.get_mut(pod)?.iter_mut();
                 own.find_map(|(other, volume)| (*other == key).then_some(volume))
             }
         }
@@ -46,12 +44,11 @@ impl<V> VolumeMap<V> {
             make()
         };
         match key {
-            VolumeKey::Shared(id) => self.shared.entry(id).or_insert_with(make),
+            VolumeKey::Shared(id) => self.shared.get_or_insert_with(id, make),
             VolumeKey::Pod { pod, .. } => {
                 let own = self
                     .private
-                    .entry(pod)
-                    .or_insert_with(|| Vec::with_capacity(2));
+                    .get_or_insert_with(pod, || Vec::with_capacity(2));
                 let position = own.partition_point(|(other, _)| *other < key);
                 if own.get(position).is_none_or(|(other, _)| *other != key) {
                     own.insert(position, (key, make()));
@@ -63,12 +60,12 @@ impl<V> VolumeMap<V> {
 
     pub fn remove(&mut self, key: VolumeKey) -> Option<V> {
         let volume = match key {
-            VolumeKey::Shared(id) => self.shared.remove(&id)?,
+            VolumeKey::Shared(id) => self.shared.remove(id)?,
             VolumeKey::Pod { pod, .. } => {
-                let own = self.private.get_mut(&pod)?;
+                let own = self.private.get_mut(pod)?;
                 let (_, volume) = own.remove(own.iter().position(|(other, _)| *other == key)?);
                 if own.is_empty() {
-                    self.private.remove(&pod);
+                    self.private.remove(pod);
                 }
                 volume
             }
@@ -78,29 +75,30 @@ impl<V> VolumeMap<V> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (VolumeKey, &V)> {
-        self.shared_and(self.private.values().flatten())
+        self.shared_and(self.private.values().iter().flatten())
     }
 
     /// The volumes that this pod can have.
     pub fn open_to(&self, pod: PodId) -> impl Iterator<Item = (VolumeKey, &V)> {
-        self.shared_and(self.private.get(&pod).into_iter().flatten())
+        self.shared_and(self.private.get(pod).into_iter().flatten())
     }
 
     pub fn shared(&self) -> impl Iterator<Item = (VolumeId, &V)> {
-        self.shared.iter().map(|(id, volume)| (*id, volume))
+        self.shared.iter()
     }
 
     pub fn shared_mut(&mut self) -> impl Iterator<Item = (VolumeId, &mut V)> {
-        self.shared.iter_mut().map(|(id, volume)| (*id, volume))
+        self.shared.iter_mut()
     }
 
     pub fn prefetch_tables(&self, round: Round) {
-        round.enter(self.shared.as_slice());
-        round.enter(self.private.as_slice());
+        self.shared.prefetch_keys(round);
+        round.enter(self.shared.values());
+        self.private.prefetch_keys(round);
     }
 
     pub fn prefetch_pod(&self, round: Round, pod: PodId) {
-        if let Some(own) = self.private.get(&pod) {
+        if let Some((round, own)) = self.private.enter(round, pod) {
             round.enter(own.as_slice());
         }
     }
@@ -119,8 +117,8 @@ impl<V> VolumeMap<V> {
 impl<V> Default for VolumeMap<V> {
     fn default() -> Self {
         Self {
-            shared: LiteMap::new(),
-            private: LiteMap::new(),
+            shared: SortedMap::default(),
+            private: SortedMap::default(),
             len: 0,
         }
     }
