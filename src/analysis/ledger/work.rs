@@ -1,7 +1,5 @@
 //! The attempts that are in flight, and those that failed and have yet to work.
 
-use smallvec::SmallVec;
-
 use super::streaks::own_pod;
 use crate::engine::Time;
 use crate::ids::{Name, PodId, RecordId, VolumeId};
@@ -9,7 +7,7 @@ use crate::model::record::{CsiCall, Detail, Error, Failure, Outcome, Record, Sid
 
 /// Of one volume on one node, or of one pod. In a healthy cluster it is mostly empty.
 #[derive(Clone, Default)]
-pub struct Work(SmallVec<[Attempts; 2]>);
+pub struct Work(Vec<Attempts>);
 
 /// The attempts at one thing since it last worked, by the process that runs now.
 #[derive(Clone, Debug)]
