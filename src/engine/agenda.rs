@@ -8,21 +8,25 @@ use smallvec::SmallVec;
 
 use super::Time;
 
+/// More keys than this are put in order at once, so that repeats do not pile up.
+const UNORDERED_MAX: usize = 32;
+
 /// Keys that are due now or later. Adding too many costs time; adding too few changes the result,
 /// which a run with `--poll` shows.
 #[derive(Clone, Debug)]
 pub struct Agenda<K> {
     /// In any order, and perhaps more than once.
     due: SmallVec<[K; 2]>,
-    /// Due keys that a walk with a cursor has put in order.
+    /// The other due keys.
     ordered: BTreeSet<K>,
     later: BinaryHeap<Reverse<(Time, K)>>,
 }
 
 impl<K: Copy + Ord> Agenda<K> {
     pub fn add(&mut self, key: K) {
-        if self.due.last() != Some(&key) {
-            self.due.push(key);
+        self.due.push(key);
+        if self.due.len() > UNORDERED_MAX {
+            self.ordered.extend(self.due.drain(..));
         }
     }
 
@@ -83,5 +87,22 @@ impl<K: Ord> Default for Agenda<K> {
             ordered: BTreeSet::new(),
             later: BinaryHeap::new(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_that_is_added_often_is_kept_once() {
+        let mut agenda = Agenda::default();
+        for key in (0..100).rev().cycle().take(10_000) {
+            agenda.add(key);
+        }
+        assert!(agenda.due.len() + agenda.ordered.len() <= 100 + UNORDERED_MAX);
+        assert_eq!(agenda.take_after(Time::START, Some(98)), Some(99));
+        assert_eq!(agenda.take_all(Time::START)[..], Vec::from_iter(0..99));
+        assert_eq!(agenda.next_due(), None);
     }
 }
