@@ -7,7 +7,7 @@
 
 /// The bytes that a processor loads at once.
 const LINE: usize = 64;
-/// Of a longer table, an event reads too little.
+/// A longer table is not asked for, since an event reads only a small part of it.
 const BYTES_MAX: usize = 2048;
 
 /// How many more pointers a round follows, through what earlier rounds have asked for.

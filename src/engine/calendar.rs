@@ -1,7 +1,7 @@
 //! A priority queue for times that mostly lie within minutes of each other.
 //!
 //! Time is cut into days of 67 ms. The coming days are unsorted lists, so an insert costs the same
-//! however many entries there are, and only the present day's few entries are ever kept in order.
+//! however many entries there are, and only the day that is being taken is kept in order.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

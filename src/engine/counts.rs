@@ -22,7 +22,7 @@ pub(super) struct Counts {
 #[repr(align(64))]
 struct Bucket {
     address: Address,
-    /// They are taken in order.
+    /// They fill from the front.
     cells: [(Option<Purpose>, u32); CELLS],
 }
 

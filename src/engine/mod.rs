@@ -19,5 +19,6 @@ pub use agenda::Agenda;
 pub use latency::{Latency, Quantile};
 pub use queue::{Clock, Queue, Timers, Turn};
 pub use random::{Address, Purpose, Random, scale};
+pub use shortlist::ENTRIES_MIN as UPCOMING;
 pub use ticker::{Rank, Ticker};
 pub use time::{Grid, Span, Time};

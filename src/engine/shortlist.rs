@@ -3,8 +3,8 @@
 use super::Time;
 
 const ENTRIES_MAX: usize = 48;
-/// Beside a calendar it is kept this long, which is as far as a prefetch looks ahead.
-const ENTRIES_MIN: usize = 10;
+/// Beside a calendar it is kept this long, so that the next events can be seen.
+pub const ENTRIES_MIN: usize = 10;
 
 /// Each entry's time, its order among equal times, and its event. The first to come is last.
 #[derive(Clone, Debug)]

@@ -1,4 +1,4 @@
-//! A map for a node's pods, volumes and operations.
+//! A map by ids, for a node's pods and volumes and for a process's operations.
 
 use std::ops::Index;
 
@@ -72,7 +72,7 @@ impl<K: Copy + Ord, V> SortedMap<K, V> {
         self.keys.truncate(kept);
     }
 
-    /// Lets a prefetch go on to the value of this key, whose keys have had their round.
+    /// [`Round::enter`] for the value of this key. The keys must have been prefetched.
     pub fn enter(&self, round: Round, key: K) -> Option<(Round, &V)> {
         let value = self.get(key)?;
         Some((round.enter(value)?, value))

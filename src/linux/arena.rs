@@ -160,14 +160,15 @@ impl<K: Id, V> Arena<K, V> {
         taken.expect("an item is removed once").1
     }
 
-    /// The oldest items lie on the way to most others, and the newest are those that change.
+    /// The oldest items lie on the way to most others, and the newest are those that change. It asks
+    /// for so many of each, within a page.
     pub fn prefetch(&self, round: Round, oldest: usize, newest: usize) {
         const NEXT_SLOTS: usize = 2;
         if let Some(round) = round.enter(self.pages.as_slice())
             && let Some((first, last)) = self.pages.first().zip(self.pages.last())
         {
             let used = (self.slots_used as usize - 1) % PAGE + 1;
-            round.enter(&first[..oldest]);
+            round.enter(&first[..PAGE.min(oldest)]);
             round.enter(&last[used.saturating_sub(newest)..PAGE.min(used + NEXT_SLOTS)]);
         }
     }

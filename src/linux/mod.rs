@@ -108,6 +108,7 @@ impl Linux {
         self.owner = owner;
     }
 
+    /// Asks for the host's own root, and for about as much as the newest pod has made.
     pub fn prefetch(&self, round: Round) {
         self.files.prefetch(round);
         self.mounts.prefetch(round, 1, 3);

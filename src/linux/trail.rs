@@ -1,5 +1,5 @@
-//! The directories on the way to the last change. Most calls concern the same directory as the one
-//! before, and need not walk down to it again.
+//! The directories on the way to the last path that was worked on. Most calls concern the same directory
+//! as the one before, and need not walk down to it again.
 
 use smallvec::SmallVec;
 

@@ -29,7 +29,6 @@ pub(super) struct File {
     /// A removed file keeps its parent and its name, which mountinfo goes on printing.
     pub parent: Option<FileId>,
     pub name: Name,
-
     pub body: Body,
     /// The mounts, in any namespace, whose mount point this is.
     pub mounts: List<MountId, ON_POINT>,
@@ -131,7 +130,9 @@ impl Tree {
     }
 
     pub fn prefetch(&self, round: Round) {
-        self.files.prefetch(round, 6, PAGE);
+        /// The directories on the way to `pods`, and a few more.
+        const OLDEST: usize = 6;
+        self.files.prefetch(round, OLDEST, PAGE);
     }
 
     #[inline(always)]
@@ -235,7 +236,6 @@ impl Tree {
         self.files.insert(File {
             parent: None,
             name: Name::EMPTY,
-
             body,
             mounts: List::default(),
             pins: 0,

@@ -3,6 +3,7 @@
 
 use super::{Event, Simulation};
 use crate::analysis::ledger::Observer;
+use crate::engine::UPCOMING;
 use crate::ids::{NodeId, PodId};
 use crate::model::cluster::Cluster;
 use crate::model::env::Process;
@@ -14,6 +15,10 @@ const NODES_MIN: usize = 50;
 /// As many as there are pointers on the longest way from a node, and from a pod.
 const NODE_ROUNDS: usize = 5;
 const POD_ROUNDS: usize = 3;
+const _: () = assert!(
+    NODE_ROUNDS + POD_ROUNDS + 1 < UPCOMING,
+    "the queue must show the event of the first round"
+);
 
 impl Simulation {
     /// Gives each of the next events its next round, so that it has had all when its turn comes.

@@ -129,10 +129,12 @@ proptest! {
         storage in prop::sample::select(vec!["ebs", "nfs", "iscsi", "instant"]),
         strategy in prop::sample::select(vec!["", "event-driven", "status-on-change", "backoff-reset-on-cause", "backoff-jitter"]),
         steps in prop::collection::vec(step(), 0..7),
+        // They never join, and cost no polling. Only a cluster so large is prefetched.
+        spares in prop::sample::select(vec!["", ", {name: spare, count: 60, joinsAt: 1h}"]),
     ) {
         let spec = format!(
             "duration: 5m, kubernetes: '1.{minor}', storage: {storage}, strategies: [{strategy}], \
-             nodes: [{{name: node, count: 2}}], timeline: [{}]",
+             nodes: [{{name: node, count: 2}}{spares}], timeline: [{}]",
             steps.join(", ")
         );
         let plan = resolve(&spec, STATEFUL_SET).plan;

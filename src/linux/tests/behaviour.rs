@@ -1,7 +1,9 @@
 //! One behaviour in each test.
 
 use super::super::BusyRule::{AnyNamespace, OwnNamespace};
-use super::super::{Errno, FsInfo, Health, LinkTarget, Op, OpError, OpKind, Propagation, Session};
+use super::super::{
+    Errno, FsInfo, Health, LinkTarget, Linux, Op, OpError, OpKind, Propagation, Session,
+};
 use super::{letters, machine, mount_disk};
 
 #[test]
@@ -25,6 +27,32 @@ fn a_foreign_mount_point_is_busy_on_the_old_kernel_and_detached_on_the_new() {
     assert_eq!(linux.take_detached(), [(container, 5)]);
     assert_eq!(linux.take_detached(), []);
     assert_eq!(linux.mount_view(mount), None);
+}
+
+#[test]
+fn a_directory_finds_its_entries_while_it_grows_and_shrinks() {
+    let (mut linux, host, p) = machine(OwnNamespace);
+    let path = |directory: char, name: char| p(&format!("/{directory}/{name}"));
+    let found = |linux: &Linux, directory| -> String {
+        ('a'..='z')
+            .filter(|&name| linux.stat(host, &path(directory, name)).is_ok())
+            .collect()
+    };
+    linux.mkdir(host, &p("/x")).unwrap();
+    linux.mkdir(host, &p("/y")).unwrap();
+    for last in 'a'..='z' {
+        linux.create(host, &path('x', last)).unwrap();
+        assert_eq!(found(&linux, 'x'), String::from_iter('a'..=last));
+    }
+    for last in 'a'..='z' {
+        linux
+            .rename(host, &path('x', last), &path('y', last))
+            .unwrap();
+        assert_eq!(found(&linux, 'x'), String::from_iter((last..='z').skip(1)));
+        assert_eq!(found(&linux, 'y'), String::from_iter('a'..=last));
+    }
+    linux.create(host, &p("/x/k")).unwrap();
+    assert_eq!(found(&linux, 'x'), "k");
 }
 
 #[test]

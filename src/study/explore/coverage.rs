@@ -36,9 +36,9 @@ pub struct Tracker {
     pub catalog: Catalog,
     counts: Moments,
     seen: FxHashSet<u64>,
-
-    marks: Vec<Mark>,
     seen_marks: FxHashSet<Mark>,
+    /// The goal of each of those, since a hash set is never walked.
+    goals: Vec<Mark>,
     pairs: Vec<u64>,
     /// By party.
     last: FxHashMap<Pair, [Option<Mark>; 3]>,
@@ -82,7 +82,7 @@ impl Observer for Tracker {
             return;
         };
         if self.seen_marks.insert(mark) {
-            self.marks.push(mark.as_goal());
+            self.goals.push(mark.as_goal());
         }
         for pair in pairs_of(record, ledger, cluster) {
             let last = self.last.entry(pair).or_default();
@@ -157,7 +157,7 @@ impl Coverage {
 
     pub fn add(&mut self, number: u64, steps: &[Value], run: &Tracker) {
         let before = self.marks.len() + self.pairs.len();
-        self.marks.extend(&run.marks);
+        self.marks.extend(&run.goals);
         self.pairs.extend(&run.pairs);
         if self.marks.len() + self.pairs.len() > before {
             self.last_news = number;

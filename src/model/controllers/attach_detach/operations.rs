@@ -72,7 +72,7 @@ pub struct Finished {
 impl OperationExecutor {
     /// The operation that is running on this very pair.
     pub fn on_pair(&self, pair: Pair) -> Option<&Operation> {
-        Some(self.running.get(*self.by_pair.get(pair)?)?)
+        self.running.get(*self.by_pair.get(pair)?).map(Box::as_ref)
     }
 
     pub fn running_on(&self, node: NodeId) -> usize {
