@@ -207,10 +207,9 @@ impl Kubelet {
         let Volumes::Manager(manager) = &mut self.volumes else {
             return;
         };
-        if !manager.has_changes() {
+        let Some(changes) = manager.take_changes(cx) else {
             return;
-        }
-        let changes = manager.take_changes(cx);
+        };
         if changes.in_use {
             self.node_status.in_use_may_have_changed(cx, manager);
         }

@@ -8,12 +8,13 @@ use crate::model::env::Env;
 use crate::model::kubelet::VolumeKey;
 use crate::model::policy::MountBelief;
 use crate::model::record::{Belief, BeliefChange, Fact, Source, Subject, VolumeRef};
+use crate::prefetch::Round;
 
 #[derive(Clone, Debug, Default)]
 pub struct ActualStateOfWorld {
-    pub(super) volumes: VolumeMap<AttachedVolume>,
+    volumes: VolumeMap<AttachedVolume>,
     mount_count: usize,
-    pub(super) changes: Changes,
+    changes: Changes,
     /// For the volumes with a disk or a share behind them.
     unrecorded: Vec<(VolumeRef, Option<PodId>, BeliefChange)>,
 }
@@ -385,5 +386,18 @@ impl ActualStateOfWorld {
 
     fn mount_mut(&mut self, key: VolumeKey, pod: PodId) -> Option<&mut MountedPod> {
         self.mounts_mut(key)?.of_pod_mut(pod)
+    }
+
+    #[inline]
+    pub(super) fn hand_over_changes(&mut self, to: &mut Changes) {
+        to.take_from(&mut self.changes);
+    }
+
+    pub(super) fn prefetch_tables(&self, round: Round) {
+        self.volumes.prefetch_tables(round);
+    }
+
+    pub(super) fn prefetch_pod(&self, round: Round, pod: PodId) {
+        self.volumes.prefetch_pod(round, pod);
     }
 }

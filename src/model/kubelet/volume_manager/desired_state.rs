@@ -9,12 +9,13 @@ use crate::ids::{Name, PodId, RecordId, VolumeId};
 use crate::model::kubelet::VolumeKey;
 use crate::model::kubelet::pod_volumes::PodSource;
 use crate::model::record::VolumeRef;
+use crate::prefetch::Round;
 
 #[derive(Clone, Debug, Default)]
 pub struct DesiredStateOfWorld {
-    pub(super) volumes: VolumeMap<VolumeToMount>,
+    volumes: VolumeMap<VolumeToMount>,
     mount_count: usize,
-    pub(super) changes: Changes,
+    changes: Changes,
 }
 
 #[derive(Clone, Debug)]
@@ -164,5 +165,18 @@ impl DesiredStateOfWorld {
 
     pub(super) fn pods_mut(&mut self, key: VolumeKey) -> Option<&mut PodList<PodToMount>> {
         Some(&mut self.volumes.get_mut(key)?.pods)
+    }
+
+    #[inline]
+    pub(super) fn hand_over_changes(&mut self, to: &mut Changes) {
+        to.take_from(&mut self.changes);
+    }
+
+    pub(super) fn prefetch_tables(&self, round: Round) {
+        self.volumes.prefetch_tables(round);
+    }
+
+    pub(super) fn prefetch_pod(&self, round: Round, pod: PodId) {
+        self.volumes.prefetch_pod(round, pod);
     }
 }

@@ -126,23 +126,20 @@ impl VolumeManager {
     }
 
     /// Wakes the reconciler for what has changed, and gives those changes for others to hear of.
-    pub fn take_changes(&mut self, cx: &mut Context) -> Changes {
-        self.changes.take_from(&mut self.desired.changes);
-        self.changes.take_from(&mut self.actual.changes);
+    #[inline]
+    pub fn take_changes(&mut self, cx: &mut Context) -> Option<Changes> {
+        self.desired.hand_over_changes(&mut self.changes);
+        self.actual.hand_over_changes(&mut self.changes);
+        if self.changes.is_empty() {
+            return None;
+        }
         let node = cx.node();
         self.actual.record_beliefs(cx.env, node);
         let changes = std::mem::take(&mut self.changes);
         for &key in &changes.volumes {
             self.reconciler_loop.revisit(cx.env, cx.timers, key);
         }
-        changes
-    }
-
-    #[inline]
-    pub fn has_changes(&self) -> bool {
-        !(self.changes.is_empty()
-            && self.desired.changes.is_empty()
-            && self.actual.changes.is_empty())
+        Some(changes)
     }
 
     /// Tells the meters how many entries upstream's passes would visit from now on.

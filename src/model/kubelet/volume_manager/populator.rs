@@ -18,11 +18,12 @@ use crate::model::record::{
     Detail, Error, Failure, Plugin, Record, Source, Subject, VolumeRef, What,
 };
 use crate::model::settings::{PopulatorReleases, PopulatorRetry, PopulatorSkips, Settings};
+use crate::prefetch::Round;
 
 #[derive(Clone, Debug, Default)]
 pub struct Populator {
     /// One for each pod that has a worker.
-    pub(super) pods: SortedMap<PodId, Box<PodVolumes>>,
+    pods: SortedMap<PodId, Box<PodVolumes>>,
     /// Whether a full pass has run since the kubelet got its pods.
     has_added_pods: bool,
     /// Pods whose volumes the throttle has kept from being taken out.
@@ -212,6 +213,16 @@ impl Populator {
         self.pods
             .get_mut(pod)
             .expect("each worker's pod is entered")
+    }
+
+    pub(super) fn prefetch_table(&self, round: Round) {
+        self.pods.prefetch_keys(round);
+    }
+
+    pub(super) fn prefetch_pod(&self, round: Round, pod: PodId) {
+        if let Some((round, volumes)) = self.pods.enter(round, pod) {
+            round.enter(&**volumes);
+        }
     }
 }
 

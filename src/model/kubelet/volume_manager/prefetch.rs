@@ -7,17 +7,15 @@ use crate::prefetch::Round;
 
 impl VolumeManager {
     pub fn prefetch_tables(&self, round: Round) {
-        self.populator.pods.prefetch_keys(round);
-        self.desired.volumes.prefetch_tables(round);
-        self.actual.volumes.prefetch_tables(round);
+        self.populator.prefetch_table(round);
+        self.desired.prefetch_tables(round);
+        self.actual.prefetch_tables(round);
     }
 
     pub fn prefetch_pod(&self, round: Round, pod: PodId) {
-        if let Some((round, volumes)) = self.populator.pods.enter(round, pod) {
-            round.enter(&**volumes);
-        }
-        self.desired.volumes.prefetch_pod(round, pod);
-        self.actual.volumes.prefetch_pod(round, pod);
+        self.populator.prefetch_pod(round, pod);
+        self.desired.prefetch_pod(round, pod);
+        self.actual.prefetch_pod(round, pod);
     }
 
     pub fn pod_due_for_populator(&self) -> Option<PodId> {
