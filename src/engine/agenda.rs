@@ -75,7 +75,7 @@ impl<K: Copy + Ord> Agenda<K> {
             && at <= now
         {
             self.later.pop();
-            self.due.push(key);
+            self.add(key);
         }
     }
 }

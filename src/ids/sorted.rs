@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use crate::prefetch::{Round, prefetch};
+use crate::prefetch::Round;
 
 /// The keys lie apart from the values, so that a search among a node's pods reads two lines of the
 /// cache. A removal moves the entries after it.
@@ -79,9 +79,7 @@ impl<K: Copy + Ord, V> SortedMap<K, V> {
     }
 
     pub fn prefetch_keys(&self, round: Round) {
-        if round.ends_here() {
-            prefetch(self.keys());
-        }
+        round.enter(self.keys());
     }
 
     /// Ids grow, so most searches are for the last key or beyond it.
