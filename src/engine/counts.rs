@@ -27,10 +27,10 @@ struct Bucket {
 }
 
 impl Counts {
-    /// Counts a draw, and gives its number, from 1.
-    pub fn next(&mut self, purpose: Purpose, address: Address) -> u32 {
+    /// The draws so far.
+    pub fn of(&mut self, purpose: Purpose, address: Address) -> &mut u32 {
         if self.used * 4 >= self.buckets.len() * 3 {
-            self.rebuild();
+            self.rebuild(0);
         }
         let mut position = self.first_of(address);
         loop {
@@ -39,14 +39,22 @@ impl Counts {
                 bucket.address = address;
                 self.used += 1;
             }
-            let fits = |cell: &&mut (Option<Purpose>, u32)| cell.0.is_none_or(|own| own == purpose);
+            let fits = |cell: &(Option<Purpose>, u32)| cell.0.is_none_or(|own| own == purpose);
             if bucket.address == address
-                && let Some(cell) = bucket.cells.iter_mut().find(fits)
+                && let Some(index) = bucket.cells.iter().position(fits)
             {
-                *cell = (Some(purpose), cell.1 + 1);
-                return cell.1;
+                let cell = &mut self.buckets[position].cells[index];
+                cell.0 = Some(purpose);
+                return &mut cell.1;
             }
             position = self.after(position);
+        }
+    }
+
+    pub fn reserve(&mut self, addresses: usize) {
+        let buckets = addresses * 3 / 2;
+        if buckets > self.buckets.len() {
+            self.rebuild(buckets);
         }
     }
 
@@ -67,12 +75,12 @@ impl Counts {
         prefetch(&self.buckets[first..self.buckets.len().min(first + 2)]);
     }
 
-    /// Leaves half of the buckets unused.
+    /// Leaves at least half of the buckets unused.
     #[cold]
-    fn rebuild(&mut self) {
+    fn rebuild(&mut self, buckets_min: usize) {
         let mut old = std::mem::take(&mut self.buckets);
         old.retain(|bucket| bucket.cells.iter().any(|cell| cell.1 > 0));
-        *self = Self::with_buckets(BUCKETS_MIN.max(2 * old.len()));
+        *self = Self::with_buckets(BUCKETS_MIN.max(buckets_min).max(2 * old.len()));
         // A bucket with room must come after the full ones of its address, or it would take their purposes again.
         let full = old.iter().filter(|bucket| bucket.is_full());
         for bucket in full.chain(old.iter().filter(|bucket| !bucket.is_full())) {
@@ -146,7 +154,9 @@ mod tests {
                 }
                 let count = expected.entry((address, purpose)).or_insert(0);
                 *count += 1;
-                prop_assert_eq!(counts.next(Purpose::new(&purpose.to_string()), address), *count);
+                let own = counts.of(Purpose::new(&purpose.to_string()), address);
+                *own += 1;
+                prop_assert_eq!(own, count);
             }
         }
     }
@@ -155,7 +165,7 @@ mod tests {
     fn what_is_forgotten_takes_no_room() {
         let mut counts = Counts::default();
         for address in (0..1000).map(Address) {
-            counts.next(Purpose::new("attach"), address);
+            *counts.of(Purpose::new("attach"), address) += 1;
             counts.forget(address);
         }
         assert_eq!(counts.buckets.len(), BUCKETS_MIN);

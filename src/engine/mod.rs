@@ -16,6 +16,7 @@ mod ticker;
 mod time;
 
 pub use agenda::Agenda;
+pub use chacha::BATCH as DRAWS_AT_ONCE;
 pub use latency::{Latency, Quantile};
 pub use queue::{Clock, Queue, Timers, Turn};
 pub use random::{Address, Purpose, Random, scale};

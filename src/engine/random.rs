@@ -54,17 +54,19 @@ impl Random {
 
     /// The next 64 bits for this purpose and entity.
     pub fn word(&mut self, purpose: Purpose, address: Address) -> u64 {
-        let count = self.counts.next(purpose, address);
-        self.draw(purpose, address, count)
+        let stem = self.stem(purpose, address);
+        let count = self.counts.of(purpose, address);
+        *count += 1;
+        chacha::first_word(stem, *count)
     }
 
     /// The one draw of a purpose that has no second, the same however often it is asked for.
     pub fn fixed(&self, purpose: Purpose, address: Address) -> Address {
-        Address(self.draw(purpose, address, 0))
+        Address(chacha::first_word(self.stem(purpose, address), 0))
     }
 
-    fn draw(&self, purpose: Purpose, address: Address, count: u32) -> u64 {
-        chacha::first_word([self.seed, purpose.0.get().into(), address.0, count.into()])
+    fn stem(&self, purpose: Purpose, address: Address) -> [u64; 3] {
+        [self.seed, purpose.0.get().into(), address.0]
     }
 
     /// A number in `0..bound`.
@@ -79,16 +81,33 @@ impl Random {
         latency.at(self.word(purpose, address))
     }
 
-    /// The same, for a draw so frequent that its count is better kept with its entity.
-    pub fn counted_latency(
-        &self,
+    /// What one call of [`latency`](Self::latency) after another would give, at half the cost if
+    /// many are taken.
+    pub fn latencies(
+        &mut self,
         purpose: Purpose,
         address: Address,
-        count: &mut u32,
         latency: Latency,
-    ) -> Span {
-        *count += 1;
-        latency.at(self.draw(purpose, address, *count))
+    ) -> impl Iterator<Item = Span> {
+        let stem = self.stem(purpose, address);
+        let count = self.counts.of(purpose, address);
+        let (mut words, mut taken) = ([0; chacha::BATCH], 0);
+        std::iter::repeat_with(move || {
+            if latency.min == latency.max {
+                return latency.min;
+            }
+            *count += 1;
+            if taken % chacha::BATCH == 0 {
+                words = chacha::first_words(stem, *count);
+            }
+            taken += 1;
+            latency.at(words[(taken - 1) % chacha::BATCH])
+        })
+    }
+
+    /// Makes room for the counts of this many entities.
+    pub fn reserve(&mut self, entities: usize) {
+        self.counts.reserve(entities);
     }
 
     pub fn prefetch(&self, address: Address) {
@@ -129,6 +148,17 @@ mod tests {
                 alone.word(ATTACH, Address(1)),
                 crowded.word(ATTACH, Address(1))
             );
+        }
+    }
+
+    #[test]
+    fn a_series_of_latencies_is_the_same_as_one_at_a_time() {
+        let (mut singly, mut in_series) = (Random::new(3), Random::new(3));
+        let range = Latency::between(Span::from_secs(1), Span::from_secs(2));
+        for (latency, count) in [(range, 19), (Latency::fixed(range.min), 2), (range, 3)] {
+            let expected = (0..count).map(|_| singly.latency(ATTACH, Address(4), latency));
+            let series = in_series.latencies(ATTACH, Address(4), latency).take(count);
+            assert_eq!(Vec::from_iter(series), Vec::from_iter(expected));
         }
     }
 

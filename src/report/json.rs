@@ -161,7 +161,7 @@ fn node(id: NodeId, cluster: &Cluster) -> Value {
 
 fn node_state(id: NodeId, cluster: &Cluster) -> &'static str {
     match cluster.api.node(id) {
-        None if cluster.api.last_heartbeat(id) == Time::START
+        None if cluster.api.last_heartbeat(&cluster.env.clock, id) == Time::START
             && !cluster.machines[id].is_powered() =>
         {
             "NotJoined"

@@ -77,6 +77,21 @@ impl Simulation {
     }
 }
 
+/// About how many things will have draws of their own. A table that grows to that size touches three times the memory.
+fn entities(plan: &Plan) -> usize {
+    /// A claim, its PersistentVolume, and its disk by itself and on a node.
+    const PER_CLAIM: usize = 4;
+    let of_pods = |manifest: &Manifest| match manifest {
+        Manifest::Workload { spec, .. } => {
+            let volumes = spec.template.volumes.iter();
+            let claims = volumes.filter(|volume| volume.source.is_from_set_template());
+            spec.replicas as usize * (1 + PER_CLAIM * claims.count())
+        }
+        _ => 1,
+    };
+    2 * plan.nodes.len() + plan.manifests.iter().map(of_pods).sum::<usize>()
+}
+
 fn cluster(plan: &Plan, mode: Mode) -> Cluster {
     let (names, settings) = (plan.names.clone(), plan.settings.clone());
     let label = |node: &NodePlan| NodeLabel {
@@ -91,6 +106,7 @@ fn cluster(plan: &Plan, mode: Mode) -> Cluster {
         ..Catalog::default()
     };
     let mut env = Env::new(Clock::new(mode.poll), mode.seed, catalog);
+    env.choices.reserve(entities(plan));
     env.deciders = Deciders::new(&plan.fix, &mut env.catalog.names);
     for volume in plan.volumes.values() {
         env.add_volume(volume.clone());

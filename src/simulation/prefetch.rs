@@ -6,6 +6,7 @@ use crate::analysis::ledger::Observer;
 use crate::engine::UPCOMING;
 use crate::ids::{NodeId, PodId};
 use crate::model::cluster::Cluster;
+use crate::model::controllers::SupervisorEvent;
 use crate::model::env::Process;
 use crate::model::kubelet::Reads;
 use crate::prefetch::Round;
@@ -45,6 +46,8 @@ impl Simulation {
     fn prefetch_process(&self, round: Round, event: Event) {
         if let Some((node, reads)) = on_node(event) {
             self.prefetch_node(round, node, reads);
+        } else if let Event::Supervisor(SupervisorEvent::Monitor(node)) = event {
+            self.cluster.api.prefetch_lease(round, node);
         } else if let (Event::Controller(_, event), Some(controller)) =
             (event, &self.cluster.controller)
         {

@@ -9,6 +9,7 @@ mod claims;
 mod eviction;
 mod expansion;
 mod layout;
+mod leases;
 mod manifest;
 mod nodes;
 mod placement;
@@ -69,7 +70,7 @@ pub struct Api {
     layout: layout::Layout,
     nodes: IdVec<NodeId, Option<Node>>,
     csi_nodes: IdVec<NodeId, Option<CsiNode>>,
-    heartbeats: IdVec<NodeId, Time>,
+    leases: IdVec<NodeId, leases::Lease>,
     attachments: PairMap<VolumeAttachment>,
     claims: Claims,
     claim_users: FxHashMap<ObjectKey, SmallVec<[PodId; 2]>>,
@@ -135,7 +136,7 @@ impl Api {
             repelling: BTreeSet::new(),
             layout: layout::Layout::default(),
             csi_nodes: nodes().map(|_| None).collect(),
-            heartbeats: nodes().map(|_| Time::START).collect(),
+            leases: nodes().map(|_| leases::Lease::default()).collect(),
             attachments: PairMap::default(),
             claims: Claims::default(),
             claim_users: FxHashMap::default(),

@@ -102,15 +102,6 @@ impl Api {
         }
     }
 
-    pub fn last_heartbeat(&self, node: NodeId) -> Time {
-        self.heartbeats[node]
-    }
-
-    /// Renews the node's lease, which no watcher of Nodes sees.
-    pub fn heartbeat(&mut self, now: Time, node: NodeId) {
-        self.heartbeats[node] = now;
-    }
-
     /// Registers a node, unless it is registered.
     pub fn add_node(&mut self, env: &mut Env, id: NodeId, node: Node, cause: Option<RecordId>) {
         if self.nodes[id].is_none() {
@@ -123,7 +114,7 @@ impl Api {
                 registered: cause.map(|_| env.now()),
                 ..node
             });
-            self.heartbeats[id] = env.now();
+            self.heartbeat(env.now(), id);
             self.node_changed(env, id, true);
         }
     }

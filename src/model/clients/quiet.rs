@@ -4,6 +4,7 @@
 //! change what a kubelet does. `--poll` holds them to that.
 
 use super::NodeContext;
+use crate::engine::Time;
 use crate::model::api::{Pod, Resize};
 use crate::model::env::Call;
 
@@ -22,6 +23,16 @@ impl<E> NodeContext<'_, E> {
             objects: self.api.data_writes(),
             machine: self.machine.foreign_writes,
         }
+    }
+
+    /// Has the node's lease renewed at these times, without a round for each.
+    pub fn plan_heartbeats(&mut self, times: Vec<Time>) {
+        self.api.plan_heartbeats(self.machine.id, times);
+    }
+
+    /// Calls off those that are still to come, and gives their times.
+    pub fn cancel_heartbeats(&mut self) -> Vec<Time> {
+        self.api.cancel_heartbeats(&self.env.clock, self.machine.id)
     }
 
     /// Whether a read of a claim would be answered.

@@ -49,19 +49,21 @@ impl NodeLifecycle {
             nodes: env.catalog.nodes.ids().map(|_| Watch::default()).collect(),
             zones,
             next_eviction: BTreeMap::new(),
+            censuses: BTreeMap::new(),
         }
     }
 
     /// When the node will be marked as lost unless its kubelet reports.
-    fn deadline(&self, api: &Api, settings: &Settings, node: NodeId) -> Time {
+    fn deadline(&self, desk: &Desk, node: NodeId) -> Time {
+        let heard = desk.api.last_heartbeat(&desk.env.clock, node);
         self.monitor
-            .after(api.last_heartbeat(node) + settings.node_lifecycle.grace_period)
+            .after(heard + desk.settings.node_lifecycle.grace_period)
     }
 
     pub(super) fn observe(&mut self, desk: &mut Desk, change: &Change) {
         match change {
             Change::Node(node, _) => {
-                self.plan_monitor(desk, *node);
+                self.plan_monitor(desk, *node, self.deadline(desk, *node));
                 self.review(desk, *node);
                 if is_everything_down(desk.api) {
                     let evicting = desk.api.nodes().filter(|(_, node)| {
@@ -89,7 +91,8 @@ impl NodeLifecycle {
 
     pub(super) fn monitor(&mut self, desk: &mut Desk, node: NodeId) {
         self.nodes[node].is_monitored = false;
-        if self.deadline(desk.api, desk.settings, node) <= desk.env.now() {
+        let deadline = self.deadline(desk, node);
+        if deadline <= desk.env.now() {
             let tells_pods = desk.settings.events.on_lost_node
                 && desk.api.node(node).is_some_and(Node::is_ready);
             desk.api.set_ready(
@@ -111,7 +114,7 @@ impl NodeLifecycle {
                 );
             }
         }
-        self.plan_monitor(desk, node);
+        self.plan_monitor(desk, node, deadline);
     }
 
     /// Brings the node's taints in line with its condition, and evicts the pods whose time has come.
@@ -133,7 +136,7 @@ impl NodeLifecycle {
         self.nodes[node].next_review = due;
     }
 
-    fn plan_monitor(&mut self, desk: &mut Desk, node: NodeId) {
+    fn plan_monitor(&mut self, desk: &mut Desk, node: NodeId, deadline: Time) {
         let is_heard = desk
             .api
             .node(node)
@@ -142,10 +145,8 @@ impl NodeLifecycle {
             && is_heard
             && !std::mem::replace(&mut self.nodes[node].is_monitored, true)
         {
-            let deadline = self
-                .deadline(desk.api, desk.settings, node)
-                .max(desk.env.now());
-            desk.timers.at(deadline, SupervisorEvent::Monitor(node));
+            desk.timers
+                .at(deadline.max(desk.env.now()), SupervisorEvent::Monitor(node));
         }
     }
 

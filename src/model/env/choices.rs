@@ -1,7 +1,9 @@
 //! The one place where a run could go another way.
 
+use std::collections::VecDeque;
+
 use super::{Call, Effect, Process, Steer};
-use crate::engine::{Address, Latency, Purpose, Random, Span};
+use crate::engine::{Address, DRAWS_AT_ONCE, Latency, Purpose, Random, Span};
 use crate::ids::{IdVec, Name, NodeId};
 use crate::model::record::Record;
 
@@ -61,8 +63,8 @@ pub struct Choices {
     chooser: Option<Box<dyn Chooser>>,
     /// What steps have said of the next pick of a purpose.
     steers: Vec<(Purpose, Steer)>,
-    /// The draws so far for each node's status loop.
-    status_rounds: IdVec<NodeId, u32>,
+    /// The periods of each node's status loop that have been drawn and are still to come.
+    status_periods: IdVec<NodeId, VecDeque<Span>>,
 }
 
 impl Choices {
@@ -71,7 +73,7 @@ impl Choices {
             random: Random::new(seed),
             chooser: None,
             steers: Vec::new(),
-            status_rounds: IdVec::default(),
+            status_periods: IdVec::default(),
         }
     }
 
@@ -91,23 +93,48 @@ impl Choices {
 
     pub fn latency(&mut self, purpose: Purpose, address: Address, range: Latency) -> Span {
         let drawn = self.random.latency(purpose, address, range);
-        self.steer_latency(Site { purpose, address }, range, drawn)
+        steer_latency(&mut self.chooser, Site { purpose, address }, range, drawn)
     }
 
-    /// The period of a node's status loop. That is the most frequent draw in a large cluster, so its
-    /// count is kept by node and not by address.
+    /// What one call of [`latency`](Self::latency) after another would give, for less.
+    pub fn latencies(
+        &mut self,
+        purpose: Purpose,
+        address: Address,
+        range: Latency,
+    ) -> impl Iterator<Item = Span> {
+        let (drawn, chooser) = (
+            self.random.latencies(purpose, address, range),
+            &mut self.chooser,
+        );
+        drawn.map(move |drawn| steer_latency(chooser, Site { purpose, address }, range, drawn))
+    }
+
+    /// The next period of a node's status loop. That is the most frequent draw, so several are made at once.
+    #[inline]
     pub fn status_period(&mut self, node: NodeId, address: Address, range: Latency) -> Span {
+        if self.status_periods.slot(node).is_empty() {
+            self.draw_status_periods(node, address, range);
+        }
+        let next = self.status_periods[node].pop_front();
+        next.expect("some have been drawn")
+    }
+
+    /// Makes these the next periods again, for a loop that took them for rounds that it has called off.
+    pub fn return_status_periods(
+        &mut self,
+        node: NodeId,
+        periods: impl DoubleEndedIterator<Item = Span>,
+    ) {
+        let ahead = self.status_periods.slot(node);
+        periods.rev().for_each(|period| ahead.push_front(period));
+    }
+
+    fn draw_status_periods(&mut self, node: NodeId, address: Address, range: Latency) {
         const PURPOSE: Purpose = Purpose::new("node status period");
-        let count = self.status_rounds.slot(node);
-        let drawn = self.random.counted_latency(PURPOSE, address, count, range);
-        self.steer_latency(
-            Site {
-                purpose: PURPOSE,
-                address,
-            },
-            range,
-            drawn,
-        )
+        let mut ahead = std::mem::take(&mut self.status_periods[node]);
+        ahead.extend(self.latencies(PURPOSE, address, range).take(DRAWS_AT_ONCE));
+        self.status_periods[node] = ahead;
     }
 
     /// Where in its period a loop's first tick falls.
@@ -163,6 +190,11 @@ impl Choices {
         self.chooser.as_mut()?.crash_after(record)
     }
 
+    /// Makes room for the draws of this many entities.
+    pub fn reserve(&mut self, entities: usize) {
+        self.random.reserve(entities);
+    }
+
     /// Frees the counts of an entity that is gone for good.
     pub fn forget(&mut self, address: Address) {
         self.random.forget(address);
@@ -178,12 +210,17 @@ impl Choices {
             None => scripted,
         }
     }
+}
 
-    fn steer_latency(&mut self, site: Site, range: Latency, drawn: Span) -> Span {
-        match &mut self.chooser {
-            Some(chooser) => chooser.latency(site, range, drawn),
-            None => drawn,
-        }
+fn steer_latency(
+    chooser: &mut Option<Box<dyn Chooser>>,
+    site: Site,
+    range: Latency,
+    drawn: Span,
+) -> Span {
+    match chooser {
+        Some(chooser) => chooser.latency(site, range, drawn),
+        None => drawn,
     }
 }
 
@@ -193,7 +230,7 @@ impl Clone for Choices {
             random: self.random.clone(),
             chooser: self.chooser.as_ref().map(|chooser| chooser.fork()),
             steers: self.steers.clone(),
-            status_rounds: self.status_rounds.clone(),
+            status_periods: self.status_periods.clone(),
         }
     }
 }

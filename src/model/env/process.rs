@@ -41,6 +41,7 @@ pub struct Caller {
 /// The loops that can sleep, in the order in which their ticks of one instant run.
 #[derive(Clone, Copy, Debug)]
 pub enum LoopKind {
+    NodeStatus,
     Resync,
     Populator,
     Reconciler,
@@ -54,6 +55,7 @@ impl LoopKind {
     /// The draw that places the loop's first tick.
     pub fn phase(self) -> Purpose {
         Purpose::new(match self {
+            Self::NodeStatus => "node status phase",
             Self::Resync => "sync tick",
             Self::Populator => "populator",
             Self::Reconciler => "reconciler",

@@ -112,7 +112,7 @@ impl Kubelet {
             Change::PodGone(pod) => self.dispatch(cx, Work::PodGone(Box::new(pod))),
             Change::Node(_, node) => {
                 self.node = node;
-                self.node_status.node_changed();
+                self.node_status.doubt(cx);
                 self.with_manager(|manager, _| manager.node_changed());
             }
             Change::Attachment(pair, seen) => {

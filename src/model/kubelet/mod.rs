@@ -195,9 +195,10 @@ impl Kubelet {
         self.shutdown.as_mut()?.release()
     }
 
-    /// Has every pod's next sync look again. For a change that no single pod is told of: a ConfigMap,
-    /// a claim, the way to the API server, or the machine's files.
+    /// Has the next status round run, and every pod's next sync look again. For a change that no single
+    /// pod is told of: a ConfigMap, a claim, the way to the API server, or the machine's files.
     pub fn rouse_all(&mut self, cx: &mut Context) {
+        self.node_status.rouse(cx);
         for worker in self.workers.iter_mut() {
             worker.rouse(cx, &self.loops);
         }

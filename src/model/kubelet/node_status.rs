@@ -3,17 +3,18 @@
 //! No change of a volume starts a round early, so a first mount waits up to a period for its claim
 //! to be published, and a detach waits up to a period for it to be withdrawn.
 
+mod dormancy;
+
 use super::{Context, Event, VolumeKey, VolumeManager};
-use crate::engine::{Purpose, Time};
+use crate::engine::Time;
 use crate::ids::{RecordId, VolumeId};
 use crate::model::api::{Node, Readiness, Response, VolumeList};
 use crate::model::clients::NodePatch;
+use crate::model::env::LoopKind;
 use crate::model::policy::{
     InUseChangedQuestion, NodeSource, Point, ReadNodeQuestion, Timing, WriteInUseQuestion,
 };
 use crate::model::record::{Attempt, Subject};
-
-const PHASE: Purpose = Purpose::new("node status phase");
 
 #[derive(Clone, Debug)]
 pub struct NodeStatusSetter {
@@ -34,6 +35,8 @@ pub struct NodeStatusSetter {
     failures: u64,
     /// Whether nothing has changed since a round found the Node's list right. It only spares work.
     is_current: bool,
+    /// Whether it skips rounds before `next_round`.
+    is_dormant: bool,
 }
 
 impl NodeStatusSetter {
@@ -48,11 +51,8 @@ impl NodeStatusSetter {
             patch: None,
             failures: 0,
             is_current: false,
+            is_dormant: false,
         }
-    }
-
-    pub fn next_round(&self) -> Option<Time> {
-        self.next_round
     }
 
     pub(super) fn attempt(&self) -> Option<Attempt> {
@@ -62,9 +62,11 @@ impl NodeStatusSetter {
     /// A kubelet that has been running is somewhere in its period. One that just started reports now.
     pub(super) fn begin(&mut self, cx: &mut Context) {
         let address = cx.env.node_address(cx.node());
-        let grid = cx
-            .env
-            .grid(PHASE, address, cx.settings.node_status.period.min);
+        let grid = cx.env.grid(
+            LoopKind::NodeStatus.phase(),
+            address,
+            cx.settings.node_status.period.min,
+        );
         self.plan_round(
             cx,
             if self.started.is_some() {
@@ -82,7 +84,7 @@ impl NodeStatusSetter {
     }
 
     pub(super) fn in_use_may_have_changed(&mut self, cx: &mut Context, volumes: &VolumeManager) {
-        self.is_current = false;
+        self.doubt(cx);
         let on_change = cx.settings.node_status.on_change;
         if !on_change && !cx.env.deciders.covers(Point::InUseChanged) {
             return;
@@ -114,9 +116,10 @@ impl NodeStatusSetter {
         self.listed.iter().filter(is_unwanted).count()
     }
 
-    /// The kubelet's informer shows another Node.
-    pub(super) fn node_changed(&mut self) {
+    /// The volumes in use, or the Node in the kubelet's informer, may have changed.
+    pub(super) fn doubt(&mut self, cx: &mut Context) {
         self.is_current = false;
+        self.rouse(cx);
     }
 
     /// Upstream's `syncNodeStatus`. `cached` is the Node in the kubelet's informer.
@@ -129,6 +132,7 @@ impl NodeStatusSetter {
         if self.next_round != Some(cx.env.now()) || self.patch.is_some() {
             return;
         }
+        self.rouse(cx);
         renew_lease(cx, cx.env.now());
         self.failures = 0;
         self.try_round(cx, volumes, cached);
@@ -153,7 +157,7 @@ impl NodeStatusSetter {
             self.failures += 1;
             return self.try_round(cx, volumes, None);
         }
-        self.plan_next_round(cx);
+        self.plan_next_round(cx, None);
         self.last_write = cx.env.now();
         if let Some(volumes) = volumes {
             volumes.mark_volumes_as_reported_in_use(&self.listed);
@@ -172,7 +176,7 @@ impl NodeStatusSetter {
             self.try_update_node_status(cx, volumes, cached);
         }
         if self.patch.is_none() {
-            self.plan_next_round(cx);
+            self.plan_next_round(cx, cached);
         }
     }
 
@@ -186,8 +190,7 @@ impl NodeStatusSetter {
         let id = cx.node();
         let settings = &cx.settings.node_status;
         let is_old = cx.env.now() >= self.last_write + settings.report_period;
-        let may_skip =
-            self.is_current && !cx.env.clock.is_polling() && !cx.env.deciders.is_active();
+        let may_skip = self.may_skip(cx);
         let question = ReadNodeQuestion {
             behind: cached.is_none_or(|node| node.cause < self.written_version),
             upstream: if settings.reads_cache {
@@ -248,6 +251,10 @@ impl NodeStatusSetter {
             .or(volumes.last_detached().max(self.started))
     }
 
+    fn may_skip(&self, cx: &Context) -> bool {
+        self.is_current && !cx.env.clock.is_polling() && !cx.env.deciders.is_active()
+    }
+
     fn readiness(&self) -> Readiness {
         if self.not_ready.is_some() {
             Readiness::False
@@ -257,20 +264,11 @@ impl NodeStatusSetter {
     }
 
     fn hurry(&mut self, cx: &mut Context) {
+        self.rouse(cx);
         let now = cx.env.now();
         if self.patch.is_none() && self.next_round.is_some_and(|at| at > now) {
             self.plan_round(cx, now);
         }
-    }
-
-    fn plan_next_round(&mut self, cx: &mut Context) {
-        let node = cx.node();
-        let address = cx.env.node_address(node);
-        let wait = cx
-            .env
-            .choices
-            .status_period(node, address, cx.settings.node_status.period);
-        self.plan_round(cx, cx.env.now() + wait);
     }
 
     fn plan_round(&mut self, cx: &mut Context, at: Time) {

@@ -92,23 +92,27 @@ impl Worker {
         }
         self.dormancy.is_dormant = false;
         let remounts = self.dormancy.settled.map_or(0, |settled| settled.remounts);
-        let address = cx.env.pod_address(self.id());
-        while cx.env.clock.is_past(self.next_sync, self.resync_rank(cx)) {
-            cx.env.costs.quiet_remounts += u64::from(remounts);
-            self.count_claim_reads(cx.env);
-            let wait = cx
-                .env
-                .choices
-                .latency(RESYNC, address, cx.settings.kubelet.resync_period);
-            self.last_sync = Some(self.next_sync);
-            self.next_sync = loops.sync_tick.after(self.next_sync + wait);
+        let (address, rank) = (cx.env.pod_address(self.id()), self.resync_rank(cx));
+        let Env { clock, choices, .. } = cx.env;
+        let mut syncs = 0;
+        if clock.is_past(self.next_sync, rank) {
+            for wait in choices.latencies(RESYNC, address, cx.settings.kubelet.resync_period) {
+                syncs += 1;
+                self.last_sync = Some(self.next_sync);
+                self.next_sync = loops.sync_tick.after(self.next_sync + wait);
+                if !clock.is_past(self.next_sync, rank) {
+                    break;
+                }
+            }
         }
+        cx.env.costs.quiet_remounts += syncs * u64::from(remounts);
+        self.count_claim_reads(cx.env, syncs);
         self.plan_resync(cx);
     }
 
     /// Each sync has the populator read each claim and its PersistentVolume.
-    pub(super) fn count_claim_reads(&self, env: &mut Env) {
-        env.costs.of(Component::Kubelets).api_reads += 2 * self.pod.claims.len() as u64;
+    pub(super) fn count_claim_reads(&self, env: &mut Env, syncs: u64) {
+        env.costs.of(Component::Kubelets).api_reads += 2 * syncs * self.pod.claims.len() as u64;
     }
 
     /// A rank, and not the order of scheduling, places it among the events of its instant.

@@ -57,7 +57,7 @@ impl Worker {
             && volumes.unresolved.is_none()
             && cx.are_claims_unchanged(&self.pod);
         if are_claims_quiet {
-            self.count_claim_reads(cx.env);
+            self.count_claim_reads(cx.env, 1);
         } else {
             manager.reprocess_pod(cx, pod);
         }
