@@ -29,7 +29,7 @@ impl Layout {
 }
 
 impl Api {
-    /// While this stays the same, a pod that fitted no node still fits none.
+    /// While this stays the same, no Node has changed, and a pod that fitted no node still fits none.
     pub fn layout(&self) -> u64 {
         self.layout.count
     }

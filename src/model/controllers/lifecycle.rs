@@ -24,6 +24,16 @@ pub struct NodeLifecycle {
     zones: IdVec<NodeId, Name>,
     /// When the next node of each zone may get a NoExecute taint.
     next_eviction: BTreeMap<Name, Time>,
+    /// The last of each zone. All the nodes that wait for their taint ask at the same instant.
+    censuses: BTreeMap<Name, Census>,
+}
+
+/// How many nodes a zone has, and how many of them are down, while the API has this layout.
+#[derive(Clone, Copy)]
+struct Census {
+    layout: u64,
+    all: usize,
+    down: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -244,20 +254,33 @@ impl NodeLifecycle {
 
     /// How many intervals pass between two evictions in this node's zone, or None while there are none.
     /// A zone that is wholly down is emptied at the normal rate.
-    fn slowdown(&self, api: &Api, id: NodeId) -> Option<u64> {
-        let zone = || {
-            api.nodes()
-                .filter(|(other, _)| self.zones[*other] == self.zones[id])
-        };
-        let (all, down) = (
-            zone().count(),
-            zone().filter(|(_, node)| !node.is_ready()).count(),
-        );
+    fn slowdown(&mut self, api: &Api, id: NodeId) -> Option<u64> {
+        let Census { all, down, .. } = self.census(api, self.zones[id]);
         if down == all || down <= 2 || down * 100 < all * DISRUPTED_PERCENT {
             Some(1)
         } else {
             (all > SMALL_ZONE).then_some(10)
         }
+    }
+
+    fn census(&mut self, api: &Api, zone: Name) -> Census {
+        let layout = api.layout();
+        if let Some(&last) = self
+            .censuses
+            .get(&zone)
+            .filter(|last| last.layout == layout)
+        {
+            return last;
+        }
+        let nodes = || api.nodes().filter(|(id, _)| self.zones[*id] == zone);
+        let down = nodes().filter(|(_, node)| !node.is_ready()).count();
+        let census = Census {
+            layout,
+            all: nodes().count(),
+            down,
+        };
+        self.censuses.insert(zone, census);
+        census
     }
 }
 
