@@ -68,7 +68,7 @@ pub struct Pod {
 impl Outcome {
     pub(super) fn new(finished: &Finished, warnings: &[String]) -> Self {
         Self {
-            digest: finished.digest.to_string(),
+            digest: finished.digest().to_string(),
             findings: findings(finished),
             pods: finished.pods().iter().map(Pod::from_facts).collect(),
             warnings: [warnings, &finished.warnings].concat(),

@@ -29,7 +29,7 @@ pub fn run(run: &Run) -> Value {
         "scenario": run.resolved.name,
         "variant": run.resolved.variant,
         "seed": run.resolved.seed,
-        "digest": finished.digest.to_string(),
+        "digest": finished.digest().to_string(),
         "events": finished.events,
         "endedAt": cluster.env.now().seconds(),
         "cutShort": finished.limit.is_some(),

@@ -80,7 +80,7 @@ impl Replay {
             )
         } else {
             let finished = simulation::run(&resolved.plan, mode, &mut comparison);
-            let digest = finished.digest;
+            let digest = finished.digest();
             (finished, digest)
         };
         let difference = comparison.finish(header.records)?;

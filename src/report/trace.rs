@@ -62,7 +62,7 @@ pub fn write(out: &mut dyn Write, resolved: &Resolved, finished: &Finished) -> i
         variant: resolved.variant.clone(),
         seed: resolved.seed,
         records: finished.cluster.env.record_count().into(),
-        digest: finished.digest.to_string(),
+        digest: finished.digest().to_string(),
         policies: resolved.plan.fix.policy_names(),
         scenario: resolved.to_documents(),
     };
@@ -79,7 +79,7 @@ pub fn write(out: &mut dyn Write, resolved: &Resolved, finished: &Finished) -> i
         },
         &mut writer,
     );
-    if again.digest != finished.digest {
+    if again.digest() != finished.digest() {
         return Err(io::Error::other(
             "one seed gave two runs; a policy may depend only on its own state, the question and the scene",
         ));

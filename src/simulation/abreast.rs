@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Finished, Mode, Simulation};
+use super::{Finished, Simulation};
 use crate::analysis::ledger::Observer;
 use crate::engine::Time;
 
@@ -18,18 +18,13 @@ const WIDTH: usize = 16;
 /// A longer run repeats itself enough, and several at once would only take memory.
 const EVENTS_MAX: u64 = 20_000;
 
-/// Gives what `judge` makes of each run and its observer, in order of seed.
+/// Gives what `judge` makes of each run and its observer, in order of seed. The runs have no digest.
 pub fn run_seeds<O: Observer + Default, T>(
     plan: &Arc<Plan>,
     mut seeds: Range<u64>,
     judge: impl Fn(O, &Finished) -> T,
 ) -> Vec<T> {
-    let start = |seed| {
-        (
-            Simulation::new(plan.clone(), Mode { seed, poll: false }),
-            O::default(),
-        )
-    };
+    let start = |seed| (Simulation::without_digest(plan.clone(), seed), O::default());
     let (mut judged, mut width) = (Vec::new(), 1);
     while !seeds.is_empty() {
         let mut runs: Vec<_> = seeds.by_ref().take(width).map(start).collect();

@@ -26,7 +26,7 @@ impl Simulation {
             checks: Checks::default(),
             queue: Queue::default(),
             timeline: Timeline::default(),
-            digest: Digest::default(),
+            digest: Some(Digest::default()),
             events: 0,
             data_writes: 0,
             last_record_at: Time::START,

@@ -62,7 +62,8 @@ pub struct Simulation {
     node_settings: IdVec<NodeId, Arc<Settings>>,
     queue: Queue<Event>,
     timeline: timeline::Timeline,
-    digest: Digest,
+    /// None if nobody will ask for it.
+    digest: Option<Digest>,
     events: u64,
     last_record_at: Time,
     /// The API server's count when sleeping pods were last roused.
@@ -83,6 +84,14 @@ pub fn run(plan: &Arc<Plan>, mode: Mode, observer: &mut impl Observer) -> Finish
 }
 
 impl Simulation {
+    /// For one of many runs of which only the findings or the measures count. It saves a twentieth.
+    pub fn without_digest(plan: Arc<Plan>, seed: u64) -> Self {
+        Self {
+            digest: None,
+            ..Self::new(plan, Mode { seed, poll: false })
+        }
+    }
+
     /// Runs everything that is due by `until`, or by the plan's end.
     pub fn run_until(&mut self, until: Time, observer: &mut impl Observer) {
         self.run_dyn(until.min(Time::START + self.plan.duration), observer);
@@ -126,8 +135,9 @@ impl Simulation {
             std::mem::take(&mut self.spare),
         );
         for record in records.drain(..) {
-            let catalog = &self.cluster.env.catalog;
-            self.digest.add(&record, catalog);
+            if let Some(digest) = &mut self.digest {
+                digest.add(&record, &self.cluster.env.catalog);
+            }
             self.ledger.observe(&record);
             observer.observe(&record, &self.ledger, &self.cluster);
             self.trigger_steps(&record);

@@ -21,7 +21,7 @@ pub struct Finished {
     pub findings: Vec<Finding>,
     /// Each is among the warnings too.
     pub stalls: Vec<Stall>,
-    pub digest: Digest,
+    digest: Option<Digest>,
     /// What the engine dispatched.
     pub events: u64,
     /// Steps that did nothing, faults that hit nothing, pods that fit nowhere, and the like.
@@ -167,6 +167,11 @@ impl Simulation {
 }
 
 impl Finished {
+    pub fn digest(&self) -> Digest {
+        self.digest
+            .expect("a run that is asked for its digest keeps one")
+    }
+
     /// The warnings, without those of a Pending pod that the scenario asks for.
     pub fn warnings_beyond(&self, expect: &Expect) -> Vec<String> {
         let catalog = &self.cluster.env.catalog;

@@ -133,7 +133,7 @@ pub fn diff(sides: [(&str, &Arc<Plan>); 2], seed: u64, tolerance: Span) -> Diff 
         format_version: 1,
         seed,
         tolerance: tolerance.seconds(),
-        identical: runs[0].finished.digest == runs[1].finished.digest,
+        identical: runs[0].finished.digest() == runs[1].finished.digest(),
         variants: [0, 1]
             .map(|side| runs[side].side(sides[side].0, parting.and_then(|pair| pair[side]))),
         last_shared: news.first().and_then(|at| at.checked_sub(1)).map(milestone),

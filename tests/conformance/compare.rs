@@ -102,7 +102,8 @@ impl Verdict {
                 .unmet;
             problems.extend(finished.limit.map(|limit| limit.to_string()));
             if seed == 1
-                && run(&resolved.plan, Mode { seed, poll: true }, &mut ()).digest != finished.digest
+                && run(&resolved.plan, Mode { seed, poll: true }, &mut ()).digest()
+                    != finished.digest()
             {
                 problems.push("poll mode gives another digest".to_owned());
             }

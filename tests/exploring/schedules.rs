@@ -35,7 +35,7 @@ fn polling_gives_the_same_records_under_faults() {
                 ..plan
             });
             let [fast, poll] =
-                [false, true].map(|poll| run(&plan, Mode { seed, poll }, &mut ()).digest);
+                [false, true].map(|poll| run(&plan, Mode { seed, poll }, &mut ()).digest());
             assert!(fast == poll, "{release}, seed {seed}");
         }
     }

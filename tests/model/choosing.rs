@@ -77,8 +77,11 @@ fn forks_share_their_start_and_leave_the_original_alone() {
     };
     assert_eq!(kinds(Deviation::UnstageFails), [FindingKind::RetryLoop]);
     assert!(kinds(Deviation::CrashBeforeUnstage).contains(&FindingKind::DetachedWhileMounted));
-    assert_eq!(fork(&simulation, Deviation::None).0.digest, whole.digest);
-    assert_eq!(simulation.finish(&mut ()).digest, whole.digest);
+    assert_eq!(
+        fork(&simulation, Deviation::None).0.digest(),
+        whole.digest()
+    );
+    assert_eq!(simulation.finish(&mut ()).digest(), whole.digest());
     assert!(whole.findings.is_empty());
 }
 

@@ -72,7 +72,8 @@ fn timeline(actions: &'static [&'static str]) -> impl Strategy<Value = String> {
 
 fn assert_polling_agrees(spec: &str, manifests: &str, seed: u64) {
     let plan = resolve(spec, manifests).plan;
-    let [fast, polled] = [false, true].map(|poll| run(&plan, Mode { seed, poll }, &mut ()).digest);
+    let [fast, polled] =
+        [false, true].map(|poll| run(&plan, Mode { seed, poll }, &mut ()).digest());
     assert_eq!(fast, polled, "{spec}");
 }
 

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rayon::prelude::*;
 use volsim::internal::engine::Span;
-use volsim::internal::model::record::{Outcome, What};
+use volsim::internal::model::record::{Outcome, Record, What};
 use volsim::internal::scenario::{Overrides, Scenario, builtin};
 use volsim::internal::simulation::{Finished, Mode, run, run_seeds};
 
@@ -40,7 +40,8 @@ fn polling_gives_the_same_digest_and_costs_on_every_built_in_scenario() {
             let [fast, polled] =
                 [false, true].map(|poll| run(&plan, Mode { seed: 1, poll }, &mut ()));
             assert_eq!(
-                fast.digest, polled.digest,
+                fast.digest(),
+                polled.digest(),
                 "{} --variant {variant}",
                 builtin.name
             );
@@ -58,19 +59,20 @@ fn polling_gives_the_same_digest_and_costs_on_every_built_in_scenario() {
 fn seeds_that_run_by_turns_end_as_each_does_alone() {
     let spec = "nodes: [{name: node, count: 2}], timeline: [{at: 1m, do: drain, node: 'node-*'}]";
     let plan = resolve(spec, STATEFUL_SET).plan;
-    let end = |own: &Finished| {
+    let end = |records: Vec<Record>, own: &Finished| {
         (
-            own.digest,
+            format!("{records:?}"),
             own.cluster.env.costs,
             own.cluster.env.now(),
             own.warnings.clone(),
         )
     };
-    let alone = (5..25).map(|seed| end(&run(&plan, Mode { seed, poll: false }, &mut ())));
-    assert_eq!(
-        run_seeds(&plan, 5..25, |(), own| end(own)),
-        alone.collect::<Vec<_>>()
-    );
+    let alone = (5..25).map(|seed| {
+        let mut records = Vec::new();
+        let finished = run(&plan, Mode { seed, poll: false }, &mut records);
+        end(records, &finished)
+    });
+    assert_eq!(run_seeds(&plan, 5..25, end), alone.collect::<Vec<_>>());
 }
 
 #[test]
@@ -139,9 +141,9 @@ proptest! {
         );
         let plan = resolve(&spec, STATEFUL_SET).plan;
         let [once, again, polled] = [false, false, true].map(|poll| run(&plan, Mode { seed, poll }, &mut ()));
-        prop_assert_eq!(once.digest, again.digest);
-        prop_assert_eq!(once.digest, polled.digest, "{}", spec);
+        prop_assert_eq!(once.digest(), again.digest());
+        prop_assert_eq!(once.digest(), polled.digest(), "{}", spec);
         prop_assert_eq!(once.cluster.env.costs, polled.cluster.env.costs, "{}", spec);
-        prop_assert_ne!(once.digest, run(&plan, Mode { seed: seed ^ 1, poll: false }, &mut ()).digest);
+        prop_assert_ne!(once.digest(), run(&plan, Mode { seed: seed ^ 1, poll: false }, &mut ()).digest());
     }
 }

@@ -11,6 +11,7 @@ mod mechanisms;
 mod policies;
 mod real;
 mod rules;
+mod status_rounds;
 
 use volsim::internal::model::record::{Outcome, Record, What};
 use volsim::internal::scenario::{Overrides, Resolved, Scenario};

@@ -45,7 +45,7 @@ fn digest(scenario: &str, rules: &[(String, String)], poll: bool) -> String {
         .unwrap()
         .plan;
     run(&plan, Mode { seed: 1, poll }, &mut ())
-        .digest
+        .digest()
         .to_string()
 }
 

@@ -140,7 +140,7 @@ fn facts(run: &Run) -> Vec<(String, String)> {
         ("nodes", resolved.plan.nodes.len().to_string()),
         ("duration", resolved.plan.duration.to_string()),
         ("seed", resolved.seed.to_string()),
-        ("digest", run.finished.digest.to_string()),
+        ("digest", run.finished.digest().to_string()),
     ];
     let flags = resolved
         .flags()
