@@ -4,13 +4,16 @@ use criterion::{BenchmarkId, Criterion, SamplingMode};
 use volsim::{Options, Scenario};
 
 /// In each, `SCALE` follows the numbers that grow.
-const SCENARIOS: [(&str, &str); 3] = [
+const SCENARIOS: [(&str, &str); 6] = [
     ("shared-volume", include_str!("growth/shared-volume.yaml")),
     ("pending-pods", include_str!("growth/pending-pods.yaml")),
     (
         "repeated-faults",
         include_str!("growth/repeated-faults.yaml"),
     ),
+    ("late-binding", include_str!("growth/late-binding.yaml")),
+    ("outage", include_str!("growth/outage.yaml")),
+    ("contested-disk", include_str!("growth/contested-disk.yaml")),
 ];
 
 pub fn tenfold(criterion: &mut Criterion) {

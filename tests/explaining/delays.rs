@@ -359,3 +359,42 @@ fn a_deletion_that_waits_for_a_mount_names_what_dooms_that() {
         &["to terminate", "node plugin on a, which was down"],
     );
 }
+
+#[test]
+fn each_of_a_crowd_that_wants_one_disk_is_told_who_had_it() {
+    let scenario = "
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: crowd}
+spec:
+  duration: 6m
+  nodes: [{name: node, count: 300}]
+  timeline: [{at: 5m, do: delete, object: deployment/web}]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  replicas: 300
+  template:
+    spec:
+      containers: [{name: app, image: app, volumeMounts: [{name: data, mountPath: /data}]}]
+      volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec: {accessModes: [ReadWriteOnce]}
+";
+    let report = report(&["-"], scenario);
+    let (ran, waited): (Vec<_>, Vec<_>) = report["pods"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .partition(|pod| !pod["running"].is_null());
+    let holder = format!("for the disk data on {},", ran[0]["node"].as_str().unwrap());
+    let delays = report["delays"].as_array().unwrap().iter();
+    let told = delays.filter(|delay| delay["message"].as_str().unwrap().contains(&holder));
+    assert!(waited.len() > 250);
+    assert_eq!(told.count(), waited.len());
+}

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use crate::analysis::ledger::{Ledger, Observer};
 use crate::engine::{Span, Time};
-use crate::ids::{IdVec, NodeId, PodId, VolumeId};
+use crate::ids::{IdVec, NodeId, Pair, PodId, VolumeId};
 use crate::model::cluster::Cluster;
 use crate::model::record::{Detail, Record, Subject, What};
 use crate::prefetch::Round;
@@ -24,7 +24,7 @@ use tally::Tally;
 const DELAY_MIN: Span = Span::from_secs(45);
 
 /// Where more pods than this wait on one node, which is more than a kubelet takes, one pod's mount of a share
-/// is not charged to the others.
+/// is not charged to the others. In such numbers, too, a record has only those pods looked at that it can concern.
 const CROWD: usize = 250;
 
 /// A long wait that is over.
@@ -247,6 +247,12 @@ impl Delays {
                 }
             }
             (Some(node), ..) => self.review_node(node, scene),
+            // A claim or a volume that is on no node yet holds a pod only through the scheduler or the pod's own records.
+            (None, ..) if self.open.len() > CROWD && !is_upheaval(record) => {
+                volume
+                    .into_iter()
+                    .for_each(|volume| self.review_volume(volume, scene));
+            }
             (None, ..) => {
                 for pod in self.open.ids() {
                     review(&mut self.open, pod, scene);
@@ -256,7 +262,13 @@ impl Delays {
     }
 
     fn review_place(&mut self, node: NodeId, volume: VolumeId, scene: Scene) {
-        if scene.cluster.env.catalog.single_attach[volume] {
+        let is_crowded = self
+            .for_volume
+            .get(volume)
+            .is_some_and(|pods| pods.len() > CROWD);
+        if scene.cluster.env.catalog.single_attach[volume]
+            && (!is_crowded || scene.may_keep(Pair { volume, node }))
+        {
             self.review_volume(volume, scene);
             return;
         }
@@ -300,6 +312,14 @@ fn can_matter(record: &Record) -> bool {
         }
         _ => true,
     }
+}
+
+/// Whether it may bear on any pod, whatever it is about.
+fn is_upheaval(record: &Record) -> bool {
+    matches!(
+        record.what,
+        What::Step | What::ProcessStarted | What::ProcessStopped
+    )
 }
 
 /// Starts the clock of each new holder of a pod, and stops those of the holders that have let go.

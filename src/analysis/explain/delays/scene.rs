@@ -16,8 +16,8 @@ use crate::model::env::Process;
 use crate::model::node::{CODE_POWER_LOST, ContainerState};
 use crate::model::policy::Point;
 use crate::model::record::{
-    ApiProblem, Belief, Call, ClaimProblem, Damage, Failure, Plugin, Record, Side, Subject,
-    WaitReason, What,
+    ApiProblem, Belief, Call, ClaimProblem, Damage, Detail, Fact, Failure, Plugin, Record, Side,
+    Subject, WaitReason, What,
 };
 
 type Holds<'a> = SmallVec<[Hold<'a>; 3]>;
@@ -71,6 +71,27 @@ impl<'a> Scene<'a> {
         } else {
             None
         }
+    }
+
+    /// Whether this node may keep a disk from the others, or has just ceased to.
+    pub fn may_keep(self, pair: Pair) -> bool {
+        let place = self.ledger.place(pair);
+        let is_moving = |what: What| matches!(what, What::AttachVolume | What::DetachVolume);
+        let has_ceased = |record: &Record| {
+            is_moving(record.what)
+                || record.what == What::DiskDetached
+                || matches!(
+                    record.detail,
+                    Detail::Belief {
+                        fact: Fact::Attached,
+                        ..
+                    }
+                )
+        };
+        place.has_disk
+            || place.controller.attached != Belief::No
+            || place.work.iter().any(|own| is_moving(own.what))
+            || self.record.is_some_and(has_ceased)
     }
 
     /// A rule or a policy that holds back what the pod needs, here or on a node that has one of its disks.
