@@ -42,9 +42,15 @@ impl<E: Copy> Shortlist<E> {
 
     #[inline]
     pub fn push(&mut self, at: Time, order: u64, event: E) {
-        let later = self.0.iter().rposition(|own| (own.0, own.1) > (at, order));
-        self.0
-            .insert(later.map_or(0, |position| position + 1), (at, order, event));
+        // Most events are due soon, and pass so few others that a call of `memmove` would cost more.
+        let mut position = self.0.len();
+        self.0.push((at, order, event));
+        let entries = self.0.as_mut_slice();
+        while position > 0 && (entries[position - 1].0, entries[position - 1].1) <= (at, order) {
+            entries[position] = entries[position - 1];
+            position -= 1;
+        }
+        entries[position] = (at, order, event);
     }
 
     /// Takes the first entry, if it is due by `until`.

@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 
-use crate::model::record::{Catalog, Record};
+use crate::model::record::{Catalog, Record, What};
 use crate::scenario::{Glob, Step, Trigger};
 
 #[derive(Clone, Default)]
 pub(super) struct Armed {
     /// By the one pod or volume that their patterns name.
     named: BTreeMap<String, Vec<Watch>>,
+    /// The kinds of record that those patterns ask for. None stands for any.
+    named_kinds: Vec<Option<What>>,
     others: Vec<Watch>,
 }
 
@@ -25,19 +27,22 @@ struct Watch {
 impl Armed {
     pub fn new(steps: &[Step]) -> Self {
         let mut alike: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut armed = Self::default();
         for (index, step) in (0..).zip(steps) {
             if let Trigger::When { pattern, nth, .. } = &step.trigger {
                 let name = [&pattern.pod, &pattern.volume]
                     .into_iter()
                     .flatten()
                     .find_map(Glob::literal);
+                if name.is_some() && !armed.named_kinds.contains(&pattern.what) {
+                    armed.named_kinds.push(pattern.what);
+                }
                 alike
                     .entry((name, pattern.to_string()))
                     .or_default()
                     .push((*nth, index));
             }
         }
-        let mut armed = Self::default();
         for ((name, _), mut steps) in alike {
             steps.sort_unstable_by(|a, b| b.cmp(a));
             let watches = name.map_or(&mut armed.others, |name| {
@@ -71,7 +76,11 @@ impl Armed {
             })
         };
         try_all(&mut self.others);
-        if !self.named.is_empty() {
+        if self
+            .named_kinds
+            .iter()
+            .any(|kind| kind.is_none_or(|what| what == record.what))
+        {
             let pod = record.subject.pod.map(|pod| catalog.pod_name(pod));
             let volume = record
                 .subject

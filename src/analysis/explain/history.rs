@@ -2,10 +2,10 @@
 
 use std::cell::OnceCell;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::timeline::{Folder, Timeline, Verbosity};
-use crate::ids::{NodeId, RecordId};
+use crate::ids::{IdVec, NodeId, PodId, RecordId};
 use crate::model::record::{Catalog, Outcome, Record, Sink};
 
 /// About 25 MB of records.
@@ -108,11 +108,22 @@ impl History {
     fn keep_endings(&self, is_kept: &mut [bool]) {
         let records = self.records.iter().zip(&*is_kept);
         let attempts = records.filter(|(record, is_kept)| **is_kept && record.outcome.is_some());
-        let mut open: FxHashSet<_> = attempts
-            .map(|(record, _)| (record.what, record.subject))
-            .collect();
+        // Most records are about other pods, which this tells sooner than the set.
+        let mut is_named = IdVec::<PodId, bool>::default();
+        for pod in attempts
+            .clone()
+            .filter_map(|(record, _)| record.subject.pod)
+        {
+            *is_named.slot(pod) = true;
+        }
+        let mut open = FxHashSet::with_capacity_and_hasher(attempts.clone().count(), FxBuildHasher);
+        open.extend(attempts.map(|(record, _)| (record.what, record.subject)));
         for (record, is_kept) in self.records.iter().zip(is_kept).rev() {
-            *is_kept |= open.remove(&(record.what, record.subject));
+            let may_be_open = record
+                .subject
+                .pod
+                .is_none_or(|pod| is_named.get(pod) == Some(&true));
+            *is_kept |= may_be_open && open.remove(&(record.what, record.subject));
         }
     }
 }

@@ -17,6 +17,8 @@ pub struct Catalog {
     pub single_attach: IdVec<VolumeId, bool>,
     /// The control plane's.
     pub wording: Wording,
+    /// Those that [`handle_hash`](Self::handle_hash) has worked out.
+    pub handle_hashes: IdVec<VolumeId, Option<Name>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -93,6 +95,16 @@ impl Catalog {
 
     pub fn volume_name(&self, volume: VolumeId) -> &str {
         self.text(self.volumes[volume].name)
+    }
+
+    /// The name of a CSI volume's staging directory. Upstream's is the SHA-256 of the handle; this one
+    /// only has its shape.
+    pub fn handle_hash(&mut self, volume: VolumeId) -> Name {
+        *self.handle_hashes.slot(volume).get_or_insert_with(|| {
+            let [a, b, c, d] = [0, 1, 2, 3].map(|part| self.volumes[volume].address.with(part).0);
+            self.names
+                .intern_fmt(format_args!("{a:016x}{b:016x}{c:016x}{d:016x}"))
+        })
     }
 
     /// The volume as the control plane knows it.

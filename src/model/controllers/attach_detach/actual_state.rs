@@ -243,7 +243,11 @@ impl ActualStateOfWorld {
         std::mem::take(&mut self.changed)
     }
 
+    #[inline]
     pub(super) fn record_beliefs(&mut self, env: &mut Env) {
+        if self.unrecorded.is_empty() {
+            return;
+        }
         for (pair, change) in self.unrecorded.drain(..) {
             env.emit(change.record(Source::Controller, env.pair_subject(pair)));
         }

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::{Sync, Synced};
 use crate::engine::Time;
 use crate::ids::{Name, PodId};
@@ -11,7 +13,7 @@ use crate::model::api::{ClaimOwner, ObjectKey, Phase, Pod, Update};
 #[derive(Clone, Default)]
 pub(super) struct Progress {
     /// Its pods' names, by ordinal.
-    names: BTreeMap<u32, Name>,
+    names: FxHashMap<u32, Name>,
     /// The names of the pods that have finished or gone since its last sync.
     pub lost: Vec<Name>,
     /// `status.currentRevision`: the last that every replica had.

@@ -77,9 +77,7 @@ impl Host<'_> {
         if !self.settings.csi.staging_path_by_driver {
             return plugins.join_all(&[Name::CSI, Name::PV, label.name, Name::GLOBALMOUNT]);
         }
-        // Upstream's is the SHA-256 of the handle; this one only has its shape.
-        let [a, b, c, d] = [0, 1, 2, 3].map(|part| label.address.with(part).0);
-        let hash = names.intern_fmt(format_args!("{a:016x}{b:016x}{c:016x}{d:016x}"));
+        let hash = self.env.catalog.handle_hash(volume);
         plugins.join_all(&[Name::CSI, label.driver, hash, Name::GLOBALMOUNT])
     }
 

@@ -73,6 +73,9 @@ impl VolumeManager {
         key: VolumeKey,
         visited: &[usize],
     ) -> usize {
+        if visited.len() < 2 {
+            return 0;
+        }
         let beliefs = self.beliefs(cx.env.decider(cx.process()), node);
         let starts = |&&index: &&usize| {
             matches!(
@@ -80,7 +83,7 @@ impl VolumeManager {
                 Decision::Start(_)
             )
         };
-        if visited.len() < 2 || visited.iter().filter(starts).nth(1).is_none() {
+        if visited.iter().filter(starts).nth(1).is_none() {
             return 0;
         }
         let (address, pods) = (key.address(&cx.env.catalog), self.desired.pods(key).len());

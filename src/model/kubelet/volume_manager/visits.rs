@@ -16,9 +16,19 @@ pub(super) struct Visits {
 impl Visits {
     fn all(mounts: usize, wanted: usize) -> Self {
         Self {
-            mounts: (0..mounts).collect(),
-            wanted: (0..wanted).collect(),
+            mounts: up_to(mounts),
+            wanted: up_to(wanted),
         }
+    }
+}
+
+/// Nearly every volume has one pod or none, and collecting takes longer than deciding about it.
+#[inline]
+fn up_to(count: usize) -> Positions {
+    if count <= 2 {
+        Positions::from_buf_and_len([0, 1], count)
+    } else {
+        (0..count).collect()
     }
 }
 
@@ -27,6 +37,7 @@ impl VolumeManager {
         Visits::all(self.actual.mounts(key).len(), self.desired.pods(key).len())
     }
 
+    #[inline]
     pub(super) fn visits(&mut self, env: &Env, key: VolumeKey) -> Visits {
         let wanted = self.desired.pods(key).len();
         if wanted > SCAN_MAX
