@@ -1,4 +1,5 @@
-//! Results that a process works out once. A search resolves its scenario anew for each schedule.
+//! Results that are worked out once. A search resolves its scenario anew for each schedule, and shrinks
+//! some schedules several times.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;

@@ -67,7 +67,7 @@ impl Search {
         }
     }
 
-    /// As `volsim explore`, with one schedule for each seed.
+    /// As `volsim explore --thorough`, with one schedule for each seed.
     pub fn explore(&self, seeds: RangeInclusive<u64>) -> Result<SearchReport, Error> {
         if seeds.is_empty() || seeds == (0..=u64::MAX) {
             return Err(refusal(format!(
@@ -78,6 +78,7 @@ impl Search {
             sides: self.sides()?,
             seeds,
             kinds: self.kinds()?,
+            is_thorough: true,
         };
         search.run(&|_| ()).map(SearchReport).map_err(Error)
     }

@@ -6,7 +6,9 @@ use serde_json::{Value, json};
 
 use super::wrap::{Breaks, wrap};
 use crate::analysis::explain::words::counted;
-use crate::study::search::{Extent, Failure, FaultKinds, Found, Reach, Report, Side, Status};
+use crate::study::search::{
+    Effort, Extent, Failure, FaultKinds, Found, Reach, Report, Side, Status,
+};
 use crate::yaml::{self, harmless};
 
 const WIDTH: usize = 110;
@@ -129,6 +131,12 @@ fn write_failure(
             failure.repeats.seeds, failure.repeats.of
         ),
     )?;
+    if failure.repeats.of < Effort::FULL.expect_seeds {
+        row(
+            "",
+            "the scenario is large, so they are not polished; --thorough does that, and tries more seeds",
+        )?;
+    }
     failure.file.iter().try_for_each(|path| row("file", path))
 }
 

@@ -242,3 +242,53 @@ fn it_says_what_it_never_reached() {
         has("reached", "UnmountDevice ok") && has("neverReached", "DetachVolume forced (Timeout)")
     );
 }
+
+#[test]
+fn a_large_scenario_gets_less_polish_and_says_so() {
+    // Its steps do nothing, and give it the records of a large cluster.
+    let large = "
+apiVersion: volsim/v1
+kind: Scenario
+metadata: {name: large}
+spec:
+  nodes: [{name: node, count: 3}]
+  timeline: [{at: 0s, every: 1ms, repeat: 100000, do: uncordon, node: node-0}]
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db}
+spec:
+  template: {spec: {containers: [{name: db, image: db, volumeMounts: [{name: data, mountPath: /data}]}]}}
+  volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce]}}]
+";
+    let folder = tempfile::tempdir().unwrap();
+    let search = "explore - --seeds 30 --faults restarts,drains";
+    let (code, brief, _) = volsim(folder.path(), &format!("{search} --out found"), large);
+    assert_eq!(code, 1);
+    assert!(
+        brief.contains(" of 4 seeds\n") && brief.contains("--thorough"),
+        "{brief}"
+    );
+    for file in fs::read_dir(folder.path().join("found")).unwrap() {
+        let check = format!(
+            "check found/{} --seeds 4",
+            file.unwrap().file_name().display()
+        );
+        let (code, stdout, _) = volsim(folder.path(), &check, "");
+        assert_eq!(code, 0, "{stdout}");
+    }
+
+    let (_, thorough, _) = piped(&format!("{search} --thorough"), large);
+    assert!(
+        thorough.contains(" of 100 seeds\n") && !thorough.contains("--thorough"),
+        "{thorough}"
+    );
+    let causes = |text: &str| {
+        Vec::from_iter(
+            text.lines()
+                .filter(|line| line.contains("because"))
+                .map(str::to_owned),
+        )
+    };
+    assert_eq!(causes(&brief), causes(&thorough));
+}

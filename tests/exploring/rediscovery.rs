@@ -113,6 +113,7 @@ fn a_file_shows_one_bug_where_a_schedule_with_only_that_was_found() {
         sides: vec![(BASE, &resolved)],
         seeds: 1..=300,
         kinds: FaultKinds::all(),
+        is_thorough: false,
     };
     let failures = search.run(&|_| ()).unwrap().failures;
     let is_it = |cause: &Cause| {

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use serde_json::Value;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::marks::Mark;
 use crate::analysis::ledger::{Ledger, Observer};
@@ -13,7 +14,11 @@ use crate::ids::{Pair, VolumeId};
 use crate::model::cluster::Cluster;
 use crate::model::env::{CallSite, Component};
 use crate::model::record::{Catalog, Detail, Record, What};
-use crate::study::search::{FaultKind, FaultKinds, History, Lookout, Moment, Moments, Reach, Rig};
+use crate::scenario::Plan;
+use crate::simulation::Simulation;
+use crate::study::search::{
+    FaultKind, FaultKinds, History, Lookout, Moment, Moments, Reach, Rig, Trial,
+};
 
 /// A run that goes round in circles has nothing new to aim at after this many moments.
 const MOMENTS_MAX: usize = 1_000;
@@ -31,9 +36,9 @@ pub struct Tracker {
     /// For each call, with the kind of record before it, its first position among those.
     pub call_features: Vec<(u64, usize)>,
     pub history: History,
-    pub lookout: Lookout,
-    /// The names of their nodes and volumes.
+    /// The names of their nodes and volumes, once the run is over.
     pub catalog: Catalog,
+    lookout: Lookout,
     counts: Moments,
     seen: FxHashSet<u64>,
     seen_marks: FxHashSet<Mark>,
@@ -62,11 +67,6 @@ impl Observer for Tracker {
         self.note_calls();
         if let Detail::Overruled { by, .. } = record.detail {
             self.authors.insert(catalog.text(by).to_owned());
-        }
-        if self.catalog.volumes.len() + self.catalog.nodes.len()
-            < catalog.volumes.len() + catalog.nodes.len()
-        {
-            self.catalog = catalog.clone();
         }
         let is_own_volume = record
             .subject
@@ -100,6 +100,23 @@ impl Observer for Tracker {
 }
 
 impl Tracker {
+    /// Runs a trial.
+    pub fn follow(rig: &Rig, plan: Arc<Plan>, seed: u64) -> (Trial, Self) {
+        let (mut simulation, mut tracker) =
+            (Simulation::without_digest(plan, seed), Self::default());
+        let mut course = rig.course(true);
+        tracker.lookout.watch(&mut simulation);
+        while course.run_event(&mut simulation, &mut tracker) {
+            // No more calls are noted, and under a chooser a pod with a claim has to run every sync.
+            if tracker.moments.len() == MOMENTS_MAX {
+                simulation.clear_chooser();
+            }
+        }
+        let trial = course.trial(&simulation, &tracker.history);
+        tracker.catalog = simulation.cluster.env.catalog;
+        (trial, tracker)
+    }
+
     fn note_calls(&mut self) {
         let calls = self.lookout.take().calls;
         let Some(moment) = self
@@ -127,8 +144,10 @@ impl Tracker {
     }
 
     /// It is false if this run has had it before.
+    #[inline]
     fn note(&mut self, feature: u64) -> bool {
-        let is_new = self.seen.insert(feature);
+        // Most are not new, and asking is cheaper than inserting.
+        let is_new = !self.seen.contains(&feature) && self.seen.insert(feature);
         if is_new {
             self.features.push((feature, self.moments.len()));
         }
@@ -209,7 +228,7 @@ fn pairs_of(record: &Record, ledger: &Ledger, cluster: &Cluster) -> SmallVec<[Pa
         subject.volume.and_then(|volume| volume.id),
         &record.detail,
     ) {
-        (Some(node), Some(volume), _) => on(node, &[volume]),
+        (Some(node), Some(volume), _) => smallvec![Pair { volume, node }],
         (Some(node), None, Detail::NodeStatus { added, removed }) => {
             on(node, &[&added[..], removed].concat())
         }

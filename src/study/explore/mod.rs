@@ -15,9 +15,8 @@ use coverage::{Coverage, Tracker};
 use rayon::prelude::*;
 pub use schedule::Generator;
 
-use super::search::{self, Census, FaultKinds, Head, Report, Rig, Sweep};
+use super::search::{self, Census, Effort, FaultKinds, Head, Report, Rig, Sweep};
 use crate::scenario::{Error, Resolved};
-use crate::simulation::{Mode, Simulation};
 
 /// The default budget.
 pub const SEEDS: u64 = 6_000;
@@ -29,6 +28,8 @@ pub struct Search<'a> {
     pub sides: Vec<(&'a str, &'a Resolved)>,
     pub seeds: RangeInclusive<u64>,
     pub kinds: FaultKinds,
+    /// Whether even the failures of a large scenario get the full [`Effort`].
+    pub is_thorough: bool,
 }
 
 impl<'a> Search<'a> {
@@ -48,7 +49,10 @@ impl<'a> Search<'a> {
         resolved: &'a Resolved,
         progress: &dyn Fn(u64),
     ) -> Result<Sweep<'a>, Error> {
-        let rig = Rig::new(resolved)?;
+        let mut rig = Rig::new(resolved)?;
+        if !self.is_thorough {
+            rig.effort = Effort::for_size(rig.survey.records);
+        }
 
         let generator = Generator::new(&resolved.plan, &rig, &self.kinds);
         let (mut census, mut corpus) = (Census::default(), Corpus::default());
@@ -75,18 +79,7 @@ impl<'a> Search<'a> {
                             )
                         }
                     };
-                let mut simulation = Simulation::new(
-                    plan,
-                    Mode {
-                        seed: schedule.seed,
-                        poll: false,
-                    },
-                );
-                let mut tracker = Tracker::default();
-                tracker.lookout.watch(&mut simulation);
-                let trial = rig
-                    .course(true)
-                    .finish(simulation, &mut tracker, |tracker| &tracker.history);
+                let (trial, tracker) = Tracker::follow(&rig, plan, schedule.seed);
                 Ok((number, schedule, trial, tracker))
             };
             for tried in (first..=last)

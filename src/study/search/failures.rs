@@ -6,12 +6,10 @@ use rayon::prelude::*;
 
 use super::census::{Census, Count, Sample};
 use super::report::{Failure, Found, Head, Reach, Repeats, Report, Side, Status};
-use super::reproducer::EXPECT_SEEDS;
+
 use super::{Case, Cause, Reproducer, Rig};
 use crate::scenario::{Error, Resolved};
 
-/// The schedules that are shrunk for each cause. One alone may turn out to have failed for another.
-const SAMPLES: usize = 3;
 /// The shortest cases of one cause that are polished, of which the best is kept.
 const FINALISTS: usize = 2;
 /// The schedules of a known cause that harm only the variant, and are shrunk to see whether that lasts.
@@ -291,7 +289,7 @@ impl Sweep<'_> {
         for (cause, own) in self.census.samples() {
             samples.extend(
                 own.iter()
-                    .take(SAMPLES)
+                    .take(rig.effort.samples)
                     .map(|sample| self.case(cause, sample)),
             );
         }
@@ -312,6 +310,9 @@ impl Sweep<'_> {
                     case.seed,
                 )
             });
+            if !rig.effort.polishes {
+                return cases.into_iter().next();
+            }
             let polished = cases
                 .into_iter()
                 .take(FINALISTS)
@@ -365,7 +366,7 @@ impl Sweep<'_> {
             steps: draft.steps.clone(),
             repeats: Repeats {
                 seeds: reliability,
-                of: EXPECT_SEEDS,
+                of: self.rig.effort.expect_seeds,
             },
             draft: Some(draft),
         })

@@ -4,6 +4,7 @@
 mod cause;
 mod census;
 mod decision;
+mod effort;
 mod failures;
 mod faults;
 mod history;
@@ -20,6 +21,7 @@ mod trial;
 pub use cause::Cause;
 pub use census::Census;
 pub use decision::{Decision, HANDSHAKE};
+pub use effort::Effort;
 pub use failures::{Sweep, hold_against_earlier, report};
 pub use faults::{FaultKind, FaultKinds};
 pub use history::History;

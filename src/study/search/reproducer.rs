@@ -15,10 +15,6 @@ use crate::engine::Span;
 use crate::model::record::FindingKind;
 use crate::scenario::{BASE, Draft, Error, Overrides, Plan};
 
-/// The seeds, counted from the file's own, on which its `expect` is tried.
-pub const EXPECT_SEEDS: u64 = 100;
-/// The seeds of which the slowest to settle sets the file's duration.
-const DURATION_SEEDS: u64 = 8;
 const NAME_MAX: usize = 180;
 
 pub struct Reproducer {
@@ -26,7 +22,7 @@ pub struct Reproducer {
     pub seed: u64,
     /// What a plain run of the file finds.
     pub findings: Vec<(Finding, Cause)>,
-    /// How many of its [`EXPECT_SEEDS`] seeds show the cause.
+    /// How many of the seeds that it was tried on show the cause.
     pub reliability: u64,
 }
 
@@ -34,7 +30,7 @@ impl Reproducer {
     pub fn of(rig: &Rig, case: &Case) -> Result<Self, Error> {
         let mut draft = draft(rig, case)?;
         let plan = rig.with_fix(draft.build()?.resolve(BASE, &Overrides::default())?.plan);
-        let (seed, mut trials) = richest_seed(&plan, case);
+        let (seed, mut trials) = richest_seed(&plan, case, rig.effort.expect_seeds);
         draft.spec.insert("seed".to_owned(), seed.into());
         draft
             .spec
@@ -67,15 +63,13 @@ fn draft(rig: &Rig, case: &Case) -> Result<Draft, Error> {
     draft
         .steps
         .sort_by_key(|step| span(&step["at"]).unwrap_or(Span::MAX));
-    if !rig
-        .run(&rig.plan(&draft.steps)?, case.seed)
-        .shows(&case.cause)
-    {
+    let sorted = rig.try_steps(&draft.steps, case.seed);
+    if !sorted.is_some_and(|trial| trial.shows(&case.cause)) {
         draft.steps = spread(&case.steps());
     }
     let plan = rig.plan(&draft.steps)?;
-    let durations =
-        (0..DURATION_SEEDS).map(|gap| rig.run_in_full(&plan, case.seed.wrapping_add(gap)).duration);
+    let durations = (0..rig.effort.duration_seeds)
+        .map(|gap| rig.run_in_full(&plan, case.seed.wrapping_add(gap)).duration);
     let mut description = format!("{}. Found by a search of {}.", case.cause, rig.draft.name);
     for name in rig.fix.policy_names() {
         description += &format!(" It was run with the policy {name}, which no file can hold.");
@@ -92,11 +86,11 @@ fn draft(rig: &Rig, case: &Case) -> Result<Draft, Error> {
 
 /// A check passes on any number of seeds only if the first finds every kind that the others do, so
 /// the file's seed moves on to such a one. The trials are those of its seeds.
-fn richest_seed(plan: &Arc<Plan>, case: &Case) -> (u64, VecDeque<Trial>) {
+fn richest_seed(plan: &Arc<Plan>, case: &Case, seeds: u64) -> (u64, VecDeque<Trial>) {
     let trial = |gap: u64| Trial::as_planned(plan, case.seed.wrapping_add(gap));
     let (mut first, mut trials) = (
         0,
-        (0..EXPECT_SEEDS)
+        (0..seeds)
             .into_par_iter()
             .map(trial)
             .collect::<VecDeque<_>>(),
@@ -111,7 +105,7 @@ fn richest_seed(plan: &Arc<Plan>, case: &Case) -> (u64, VecDeque<Trial>) {
             return (case.seed.wrapping_add(first), trials);
         };
         trials.drain(..richer);
-        trials.extend((0..richer as u64).map(|gap| trial(first + EXPECT_SEEDS + gap)));
+        trials.extend((0..richer as u64).map(|gap| trial(first + seeds + gap)));
         first += richer as u64;
     }
 }

@@ -1,9 +1,12 @@
 //! Makes a failing timeline as short and as plain as it can be while it fails for the same cause.
 
+use std::sync::Arc;
+
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::cause::Cause;
-use super::reproducer::EXPECT_SEEDS;
+use super::effort::Effort;
 use super::steps::{LENGTHS, span, spelt, with, with_action, without};
 use super::trial::{Rig, Trial};
 use crate::engine::Span;
@@ -45,7 +48,7 @@ impl Case {
 
     /// Drops steps until each one is needed. The cause loses the decisions that go with them.
     pub fn without_needless_steps(mut self, rig: &Rig) -> Self {
-        while let Some(shorter) = self.shorter().find_map(|case| case.if_it_fails(rig)) {
+        while let Some(shorter) = self.first_shorter_that_fails(rig) {
             self = shorter;
         }
         self
@@ -87,8 +90,8 @@ impl Case {
     }
 
     /// A rewritten step need not make sense, and then it shows nothing.
-    pub fn try_on(&self, rig: &Rig) -> Option<Trial> {
-        Some(rig.run(&rig.plan(&self.steps()).ok()?, self.seed))
+    pub fn try_on(&self, rig: &Rig) -> Option<Arc<Trial>> {
+        rig.try_steps(&self.steps(), self.seed)
     }
 
     /// The same faults in another variant, which may have other steps of its own.
@@ -115,7 +118,7 @@ impl Case {
                 .is_some_and(|trial| trial.shows(&self.cause))
         };
         rig.run(&plan, case.seed).kinds().contains(&self.cause.kind)
-            || (1..EXPECT_SEEDS).any(|gap| {
+            || (1..Effort::FULL.expect_seeds).any(|gap| {
                 rig.run(&plan, case.seed.wrapping_add(gap))
                     .shows(&self.cause)
             })
@@ -177,12 +180,26 @@ impl Case {
                 .sum::<u64>()
     }
 
-    fn if_it_fails(self, rig: &Rig) -> Option<Self> {
+    /// Idle threads try the next few meanwhile.
+    fn first_shorter_that_fails(&self, rig: &Rig) -> Option<Self> {
+        let cases: Vec<_> = self.shorter().collect();
+        let mut turns = cases.chunks(rayon::current_num_threads());
+        turns.find_map(|cases| {
+            cases
+                .par_iter()
+                .find_map_first(|case| case.if_it_fails(rig))
+        })
+    }
+
+    fn if_it_fails(&self, rig: &Rig) -> Option<Self> {
         let causes = self.try_on(rig)?.causes().into_iter();
         let cause = causes
             .filter(|own| own.is_within(&self.cause))
             .max_by_key(|own| own.decisions.len())?;
-        Some(Self { cause, ..self })
+        Some(Self {
+            cause,
+            ..self.clone()
+        })
     }
 
     /// The count stops early once it cannot reach `needed`.

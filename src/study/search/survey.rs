@@ -1,11 +1,12 @@
 //! What there is to aim at, learnt from a run without faults.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
 use crate::engine::{Span, Time};
-use crate::model::api::{Pod, WorkloadKind};
+use crate::ids::VolumeId;
+use crate::model::api::{Pod, Workload, WorkloadKind};
 use crate::model::cluster::Cluster;
 use crate::model::record::Plugin;
 use crate::scenario::{Draft, Resolved};
@@ -20,6 +21,8 @@ pub struct Survey {
     pub nodes: Vec<String>,
     pub has_controller: bool,
     pub configs: Vec<Config>,
+    /// How many the run had.
+    pub records: u32,
 }
 
 /// A ConfigMap or a Secret.
@@ -79,8 +82,9 @@ impl Survey {
         for glance in 0..=plan.duration.nanos().div_ceil(gap.nanos()) {
             simulation.run_until(Time::START + gap * glance, &mut ());
             let cluster = &simulation.cluster;
-            for pod in cluster.api.pods() {
-                let target = Target::of(cluster, pod, &bare);
+            let created = cluster.storage.created().collect();
+            for pod in telling_pods(cluster) {
+                let target = Target::of(cluster, pod, &bare, &created);
                 targets.insert((target.namespace.clone(), target.name.clone()), target);
             }
         }
@@ -92,6 +96,7 @@ impl Survey {
                 .map(|node| plan.names.text(node.name).to_owned())
                 .collect(),
             has_controller: simulation.cluster.controller.is_some(),
+            records: simulation.cluster.env.record_count(),
             configs: documents.iter().filter_map(Config::of).collect(),
         }
     }
@@ -123,14 +128,18 @@ impl Config {
 }
 
 impl Target {
-    fn of(cluster: &Cluster, pod: &Pod, bare: &BTreeMap<(&str, &str), &Value>) -> Self {
+    fn of(
+        cluster: &Cluster,
+        pod: &Pod,
+        bare: &BTreeMap<(&str, &str), &Value>,
+        created: &BTreeSet<VolumeId>,
+    ) -> Self {
         let catalog = &cluster.env.catalog;
         let (namespace, own_name) = (catalog.text(pod.key.namespace), catalog.text(pod.key.name));
         let workload = pod
             .owner
             .and_then(|owner| cluster.api.workload(owner.workload));
-        let name = match workload.filter(|workload| workload.spec.kind != WorkloadKind::StatefulSet)
-        {
+        let name = match namer(cluster, pod) {
             Some(workload) => format!("{}-*", catalog.text(workload.key.name)),
             None => own_name.to_owned(),
         };
@@ -150,7 +159,7 @@ impl Target {
                 is_csi: volume.plugin() == Plugin::Csi,
                 attaches: volume.is_attachable(),
                 stages: volume.is_device_mountable() && volume.storage.stages,
-                is_provisioned: cluster.storage.created().any(|own| own == id),
+                is_provisioned: created.contains(&id),
                 grown_claim: grown_claim(cluster, id),
             }
         });
@@ -211,6 +220,19 @@ impl Target {
     }
 }
 
+/// Oldest first. Of the pods that share a [`Target`], the newest stands for all.
+fn telling_pods(cluster: &Cluster) -> impl Iterator<Item = &Pod> {
+    cluster.api.pods().filter(|pod| {
+        namer(cluster, pod).is_none_or(|workload| workload.pods.last() == Some(&pod.id))
+    })
+}
+
+/// The workload that generated the pod's name.
+fn namer<'a>(cluster: &'a Cluster, pod: &Pod) -> Option<&'a Workload> {
+    let workload = cluster.api.workload(pod.owner?.workload);
+    workload.filter(|workload| workload.spec.kind != WorkloadKind::StatefulSet)
+}
+
 fn bare_pod(document: &Value) -> Option<((&str, &str), &Value)> {
     (document["kind"] == "Pod").then_some((key_of(document)?, document))
 }
@@ -250,7 +272,7 @@ fn kind_word(kind: WorkloadKind) -> &'static str {
     }
 }
 
-fn grown_claim(cluster: &Cluster, volume: crate::ids::VolumeId) -> Option<Value> {
+fn grown_claim(cluster: &Cluster, volume: VolumeId) -> Option<Value> {
     let (api, catalog) = (&cluster.api, &cluster.env.catalog);
     let key = api.object_of(&cluster.env, volume)?.1.spec.claim_ref?;
     let claim = api.claim(key)?;

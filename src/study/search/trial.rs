@@ -1,22 +1,24 @@
 //! Runs a timeline until its faults have ended and the cluster has had time to settle.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
 use super::cause::Cause;
+use super::effort::Effort;
 use super::history::History;
 use super::steps::spread;
 use super::survey::{Survey, Target};
 use crate::analysis::checks::Finding;
 use crate::analysis::ledger::Observer;
 use crate::engine::{Span, Time};
+use crate::memo::Memo;
 use crate::model::policy::Fix;
 use crate::model::record::FindingKind;
 use crate::model::settings::Settings;
 use crate::scenario::{BASE, Draft, Error, Overrides, Plan, Resolved, Scenario, Step, Trigger};
-use crate::simulation::{Limit, Mode, Simulation};
+use crate::simulation::{Limit, Simulation};
 
 const MINUTE: Span = Span::from_secs(60);
 /// No run is longer, whatever its timers are set to.
@@ -44,10 +46,16 @@ pub struct Rig {
     pub late: Span,
     /// No file holds a policy, so each plan gets the scenario's from here.
     pub fix: Fix,
+    pub effort: Effort,
     scenario: Scenario,
     /// How long the cluster gets after the last fault has ended.
     settling: Span,
+    /// By timeline and seed. The causes that one schedule showed are all shrunk from it, by the same steps.
+    tried: Memo<(String, u64), Arc<Tried>>,
 }
+
+/// A second thread that wants it waits for the first.
+type Tried = OnceLock<Option<Arc<Trial>>>;
 
 /// What came of one timeline on one seed.
 pub struct Trial {
@@ -116,6 +124,8 @@ impl Rig {
             long: whole_minutes(give_up).max(late) + MINUTE,
             late,
             fix: plan.fix.clone(),
+            effort: Effort::FULL,
+            tried: Memo::new(),
             settling: nodes.fold(settling_time(settings), Span::max),
         })
     }
@@ -139,18 +149,23 @@ impl Rig {
         plan
     }
 
+    /// What [`run`](Self::run) gives, or None for steps that make no sense.
+    pub fn try_steps(&self, steps: &[Value], seed: u64) -> Option<Arc<Trial>> {
+        let timeline = serde_json::to_string(steps).expect("plain data always serializes");
+        let tried = self.tried.get((timeline, seed), Arc::default);
+        tried
+            .get_or_init(|| Some(Arc::new(self.run(&self.plan(steps).ok()?, seed))))
+            .clone()
+    }
+
     /// It ends as soon as the cluster is at rest.
     pub fn run(&self, plan: &Arc<Plan>, seed: u64) -> Trial {
-        let simulation = Simulation::new(plan.clone(), Mode { seed, poll: false });
-        self.course(true)
-            .finish(simulation, &mut History::default(), |history| history)
+        self.course(true).finish(plan, seed)
     }
 
     /// The same, but a cluster at rest gets all of its time too. That says how long a file must run.
     pub fn run_in_full(&self, plan: &Arc<Plan>, seed: u64) -> Trial {
-        let simulation = Simulation::new(plan.clone(), Mode { seed, poll: false });
-        self.course(false)
-            .finish(simulation, &mut History::default(), |history| history)
+        self.course(false).finish(plan, seed)
     }
 
     pub fn course(&self, ends_at_rest: bool) -> Course {
@@ -164,15 +179,11 @@ impl Rig {
 }
 
 impl Course {
-    /// Runs a whole trial. `history` finds that among the observers.
-    pub fn finish<O: Observer>(
-        mut self,
-        mut simulation: Simulation,
-        observers: &mut O,
-        history: fn(&O) -> &History,
-    ) -> Trial {
-        while self.run_event(&mut simulation, observers) {}
-        self.trial(&simulation, history(observers))
+    fn finish(mut self, plan: &Arc<Plan>, seed: u64) -> Trial {
+        let mut simulation = Simulation::without_digest(plan.clone(), seed);
+        let mut history = History::default();
+        while self.run_event(&mut simulation, &mut history) {}
+        self.trial(&simulation, &history)
     }
 
     /// It is false if the trial is over.
@@ -241,7 +252,7 @@ impl Trial {
     /// A plain run, to the plan's own end.
     pub(super) fn as_planned(plan: &Arc<Plan>, seed: u64) -> Self {
         let mut history = History::default();
-        let mut simulation = Simulation::new(plan.clone(), Mode { seed, poll: false });
+        let mut simulation = Simulation::without_digest(plan.clone(), seed);
         simulation.run_until(Time::NEVER, &mut history);
         Self::of(&simulation, &history)
     }
