@@ -442,7 +442,7 @@ nodeStatus.tries:
   source: "`nodeStatusUpdateRetry`"
   value: 5
 nodeStatus.onChange:
-  means: A change in the volumes in use starts a round at once.
+  means: A change in the volumes in use starts a round at once. One that fails waits for the next change or period.
   source: a strategy
   value: false
 

@@ -41,7 +41,7 @@ use crate::model::settings::Settings;
 use crate::scenario::Plan;
 
 /// Raised by every release in which some scenario gives other records, so that a replay can say why it differs.
-pub const MODEL_VERSION: u64 = 3;
+pub const MODEL_VERSION: u64 = 4;
 
 /// How to run a plan.
 #[derive(Clone, Copy, Debug, Default)]

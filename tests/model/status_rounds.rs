@@ -2,9 +2,10 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use volsim::internal::model::record::{Outcome, Record, What};
 use volsim::internal::simulation::{Mode, run};
 
-use super::{STATEFUL_SET, resolve};
+use super::{POD, STATEFUL_SET, resolve};
 
 const ACTIONS: [&str; 11] = [
     "delete, object: 'pod/db-*'",
@@ -36,6 +37,22 @@ fn an_idle_node_has_fewer_events_than_rounds() {
     let events = run(&plan, Mode::default(), &mut ()).events;
     let rounds = 3600 / 10;
     assert!(events < rounds, "{events}");
+}
+
+#[test]
+fn a_round_that_a_change_started_and_that_failed_waits_for_the_period() {
+    let spec = "duration: 9s, set: {nodeStatus.onChange: true}, nodes: [{name: node-a}], \
+                timeline: [{at: 0s, do: fault, call: UpdateNodeStatus, result: error}]";
+    let plan = resolve(spec, POD).plan;
+    for poll in [false, true] {
+        let mut records: Vec<Record> = Vec::new();
+        run(&plan, Mode { seed: 1, poll }, &mut records);
+        let is_failed_write = |record: &&Record| {
+            (record.what, record.outcome) == (What::NodeStatusUpdate, Some(Outcome::Failed))
+        };
+        let failed = records.iter().filter(is_failed_write).count() as u64;
+        assert_eq!(failed, plan.settings.node_status.tries, "poll: {poll}");
+    }
 }
 
 proptest! {

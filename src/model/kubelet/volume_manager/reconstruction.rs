@@ -34,6 +34,8 @@ pub struct Reconstruction {
     started: Option<RecordId>,
     /// Whether the actual state can be trusted to list what is in use.
     is_done: bool,
+    /// Whether a pass has told the node status so. A pass that told it again would start a round that has failed again.
+    is_announced: bool,
     /// The scan hangs on a mount, and the reconciler with it.
     is_blocked: bool,
     /// Whether a periodic run is due.
@@ -119,7 +121,8 @@ impl VolumeManager {
                     if self.populator.has_added_pods() {
                         self.clean_orphan_volumes(cx);
                     }
-                    self.changes.in_use = true;
+                    self.changes.in_use |=
+                        !std::mem::replace(&mut self.reconstruction.is_announced, true);
                 }
             },
         }
