@@ -56,6 +56,17 @@ fn polling_gives_the_same_digest_and_costs_on_every_built_in_scenario() {
 }
 
 #[test]
+fn a_restarted_kubelet_is_charged_for_what_it_rebuilt_from_its_start() {
+    let spec = "duration: 1m, nodes: [{name: node-a}], timeline: [{at: 30s, every: 2s, repeat: 12, do: restart, process: kubelet, node: node-a, downFor: 500ms..1s}]";
+    let plan = resolve(spec, POD).plan;
+    for seed in 0..5 {
+        let [fast, polled] =
+            [false, true].map(|poll| run(&plan, Mode { seed, poll }, &mut ()).cluster.env.costs);
+        assert_eq!(fast, polled, "seed {seed}");
+    }
+}
+
+#[test]
 fn seeds_that_run_by_turns_end_as_each_does_alone() {
     let spec = "nodes: [{name: node, count: 2}], timeline: [{at: 1m, do: drain, node: 'node-*'}]";
     let plan = resolve(spec, STATEFUL_SET).plan;

@@ -129,6 +129,7 @@ impl Kubelet {
             cx.timers.at(cx.env.now(), Event::Connect);
         }
         kubelet.pass_on_changes(cx);
+        kubelet.with_manager(|manager, _| manager.measure(cx.env));
         kubelet
     }
 
