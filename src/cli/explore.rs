@@ -28,7 +28,7 @@ pub struct Command {
     /// Hold the result against what another build saved of the same search
     #[arg(long, value_name = "FILE", conflicts_with = "against")]
     before: Option<PathBuf>,
-    /// Polish each failure and try it on 100 seeds, even if the scenario is so large that this takes minutes
+    /// Simplify each failure's steps and try them on 100 seeds, even in a large scenario, where that takes minutes
     #[arg(long)]
     thorough: bool,
     #[command(flatten)]
@@ -49,7 +49,7 @@ impl Command {
             sides: sides.named(),
             seeds: sides.base.seed..=last,
             kinds: self.search.faults.clone(),
-            is_thorough: self.thorough,
+            is_thorough: self.thorough || self.save.is_some() || self.before.is_some(),
         };
         let before = self.earlier(&Head::new(&sides.base, &search.seeds, &search.kinds))?;
         let inputs = [&sides.inputs[..], self.before.as_slice()].concat();

@@ -134,7 +134,7 @@ fn write_failure(
     if failure.repeats.of < Effort::FULL.expect_seeds {
         row(
             "",
-            "the scenario is large, so they are not polished; --thorough does that, and tries more seeds",
+            "the scenario is large, so they were not simplified, and other seeds may not show it; see --thorough",
         )?;
     }
     failure.file.iter().try_for_each(|path| row("file", path))

@@ -283,6 +283,8 @@ spec:
         thorough.contains(" of 100 seeds\n") && !thorough.contains("--thorough"),
         "{thorough}"
     );
+    let (_, saving, _) = volsim(folder.path(), &format!("{search} --save old.json"), large);
+    assert_eq!(saving, thorough);
     let causes = |text: &str| {
         Vec::from_iter(
             text.lines()

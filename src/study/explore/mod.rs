@@ -50,7 +50,8 @@ impl<'a> Search<'a> {
         progress: &dyn Fn(u64),
     ) -> Result<Sweep<'a>, Error> {
         let mut rig = Rig::new(resolved)?;
-        if !self.is_thorough {
+        // A failure that is taken for another would get a wrong status.
+        if !self.is_thorough && self.sides.len() == 1 {
             rig.effort = Effort::for_size(rig.survey.records);
         }
 

@@ -3,8 +3,7 @@
 /// A run with this many records takes about a quarter of a second, and the full effort is hundreds of runs.
 const LARGE: u32 = 100_000;
 
-/// It bears on how plain a failure's steps are and on how many seeds they were tried, and not on
-/// which schedules run or on how hard a failure is looked for in another variant.
+/// The same schedules run, whatever it is. With less, one bug is more often listed as two failures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Effort {
     /// The schedules that are shrunk for each cause. One alone may turn out to have failed for another.

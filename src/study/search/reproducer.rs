@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::cause::Cause;
+use super::effort::Effort;
 use super::shrink::Case;
 use super::steps::{span, spelt, spread};
 use super::trial::{Rig, Trial};
@@ -71,6 +72,12 @@ fn draft(rig: &Rig, case: &Case) -> Result<Draft, Error> {
     let durations = (0..rig.effort.duration_seeds)
         .map(|gap| rig.run_in_full(&plan, case.seed.wrapping_add(gap)).duration);
     let mut description = format!("{}. Found by a search of {}.", case.cause, rig.draft.name);
+    if rig.effort != Effort::FULL {
+        description += &format!(
+            " Its `expect` was tried on {0} seeds only: check it with --seeds {0}.",
+            rig.effort.expect_seeds
+        );
+    }
     for name in rig.fix.policy_names() {
         description += &format!(" It was run with the policy {name}, which no file can hold.");
     }

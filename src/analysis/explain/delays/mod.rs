@@ -24,8 +24,11 @@ use tally::Tally;
 const DELAY_MIN: Span = Span::from_secs(45);
 
 /// Where more pods than this wait on one node, which is more than a kubelet takes, one pod's mount of a share
-/// is not charged to the others. In such numbers, too, a record has only those pods looked at that it can concern.
+/// is not charged to the others.
 const CROWD: usize = 250;
+/// With more pods than this in a run, or waiting for one disk, a record has only those reviewed that it can concern.
+/// What lapses with no record, such as the backoff of an abandoned attempt, may then be noticed a little later.
+const MANY: usize = 250;
 
 /// A long wait that is over.
 #[derive(Clone, Debug)]
@@ -248,7 +251,7 @@ impl Delays {
             }
             (Some(node), ..) => self.review_node(node, scene),
             // A claim or a volume that is on no node yet holds a pod only through the scheduler or the pod's own records.
-            (None, ..) if self.open.len() > CROWD && !is_upheaval(record) => {
+            (None, ..) if self.open.len() > MANY && !is_upheaval(record) => {
                 volume
                     .into_iter()
                     .for_each(|volume| self.review_volume(volume, scene));
@@ -265,7 +268,7 @@ impl Delays {
         let is_crowded = self
             .for_volume
             .get(volume)
-            .is_some_and(|pods| pods.len() > CROWD);
+            .is_some_and(|pods| pods.len() > MANY);
         if scene.cluster.env.catalog.single_attach[volume]
             && (!is_crowded || scene.may_keep(Pair { volume, node }))
         {

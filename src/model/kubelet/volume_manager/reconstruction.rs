@@ -34,7 +34,7 @@ pub struct Reconstruction {
     started: Option<RecordId>,
     /// Whether the actual state can be trusted to list what is in use.
     is_done: bool,
-    /// Whether a pass has told the node status so. A pass that told it again would start a round that has failed again.
+    /// Whether a pass has told the node status so. Telling it at each pass would restart a failed round at once.
     is_announced: bool,
     /// The scan hangs on a mount, and the reconciler with it.
     is_blocked: bool,
