@@ -30,7 +30,7 @@ impl Counts {
     /// The draws so far.
     pub fn of(&mut self, purpose: Purpose, address: Address) -> &mut u32 {
         if self.used * 4 >= self.buckets.len() * 3 {
-            self.rebuild(0);
+            self.rebuild(BUCKETS_MIN);
         }
         let mut position = self.first_of(address);
         loop {
@@ -80,7 +80,7 @@ impl Counts {
     fn rebuild(&mut self, buckets_min: usize) {
         let mut old = std::mem::take(&mut self.buckets);
         old.retain(|bucket| bucket.cells.iter().any(|cell| cell.1 > 0));
-        *self = Self::with_buckets(BUCKETS_MIN.max(buckets_min).max(2 * old.len()));
+        *self = Self::with_buckets(buckets_min.max(2 * old.len()));
         // A bucket with room must come after the full ones of its address, or it would take their purposes again.
         let full = old.iter().filter(|bucket| bucket.is_full());
         for bucket in full.chain(old.iter().filter(|bucket| !bucket.is_full())) {

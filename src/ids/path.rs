@@ -73,9 +73,7 @@ impl Path {
     }
 
     pub fn parent(&self) -> Self {
-        let mut parent = self.clone();
-        parent.pop();
-        parent
+        Self::from(parent(self))
     }
 
     /// Prints the path with a leading slash.

@@ -32,10 +32,9 @@ impl Api {
     /// Calls off the planned heartbeats that are still to come, and gives their times.
     pub fn cancel_heartbeats(&mut self, clock: &Clock, node: NodeId) -> Vec<Time> {
         let made = self.planned_heartbeats_made(clock, node);
-        self.leases[node].renewed = self.last_heartbeat(clock, node);
-        let mut planned = std::mem::take(&mut self.leases[node].planned);
-        planned.drain(..made);
-        planned
+        let lease = &mut self.leases[node];
+        lease.renewed = lease.planned.drain(..made).fold(lease.renewed, Time::max);
+        std::mem::take(&mut lease.planned)
     }
 
     pub fn prefetch_lease(&self, round: Round, node: NodeId) {

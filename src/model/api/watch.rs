@@ -147,7 +147,6 @@ impl Api {
 
     pub fn prefetch_node(&self, round: Round, node: NodeId) {
         round.enter(&self.nodes[node]);
-
         let client = &self.clients[Process::Kubelet(node).index()];
         if let Some(round) = round.enter(client)
             && let Some(next) = client.streams[Topic::Pods as usize].changes.front()

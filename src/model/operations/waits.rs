@@ -1,7 +1,6 @@
 //! Records a reconciler's waits, each time that a reason changes.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 
 use smallvec::SmallVec;
 
@@ -37,11 +36,7 @@ impl<K: Ord> Waits<K> {
 
     /// Replaces a volume's waits, and records those that are new.
     pub fn update(&mut self, env: &mut Env, volume: K, current: Current) {
-        let entry = self.by_volume.entry(volume);
-        let before = match &entry {
-            Entry::Occupied(known) => &known.get()[..],
-            Entry::Vacant(_) => &[],
-        };
+        let before = self.by_volume.remove(&volume).unwrap_or_default();
         for wait in &current {
             let is_it = |old: &Wait| old.subject == wait.subject && old.reason == wait.reason;
             if !before.iter().any(is_it) {
@@ -55,10 +50,8 @@ impl<K: Ord> Waits<K> {
                 );
             }
         }
-        match entry {
-            _ if !current.is_empty() => drop(entry.insert_entry(current)),
-            Entry::Occupied(known) => drop(known.remove()),
-            Entry::Vacant(_) => {}
+        if !current.is_empty() {
+            self.by_volume.insert(volume, current);
         }
     }
 }

@@ -82,6 +82,10 @@ impl Backend {
         self.created.iter().copied()
     }
 
+    pub fn has_created(&self, volume: VolumeId) -> bool {
+        self.created.contains(&volume)
+    }
+
     pub(super) fn change_volume(
         &mut self,
         env: &mut Env,

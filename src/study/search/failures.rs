@@ -6,7 +6,6 @@ use rayon::prelude::*;
 
 use super::census::{Census, Count, Sample};
 use super::report::{Failure, Found, Head, Reach, Repeats, Report, Side, Status};
-
 use super::{Case, Cause, Reproducer, Rig};
 use crate::scenario::{Error, Resolved};
 

@@ -1,6 +1,6 @@
 //! What there is to aim at, learnt from a run without faults.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
@@ -82,9 +82,8 @@ impl Survey {
         for glance in 0..=plan.duration.nanos().div_ceil(gap.nanos()) {
             simulation.run_until(Time::START + gap * glance, &mut ());
             let cluster = &simulation.cluster;
-            let created = cluster.storage.created().collect();
             for pod in telling_pods(cluster) {
-                let target = Target::of(cluster, pod, &bare, &created);
+                let target = Target::of(cluster, pod, &bare);
                 targets.insert((target.namespace.clone(), target.name.clone()), target);
             }
         }
@@ -128,12 +127,7 @@ impl Config {
 }
 
 impl Target {
-    fn of(
-        cluster: &Cluster,
-        pod: &Pod,
-        bare: &BTreeMap<(&str, &str), &Value>,
-        created: &BTreeSet<VolumeId>,
-    ) -> Self {
+    fn of(cluster: &Cluster, pod: &Pod, bare: &BTreeMap<(&str, &str), &Value>) -> Self {
         let catalog = &cluster.env.catalog;
         let (namespace, own_name) = (catalog.text(pod.key.namespace), catalog.text(pod.key.name));
         let workload = pod
@@ -159,7 +153,7 @@ impl Target {
                 is_csi: volume.plugin() == Plugin::Csi,
                 attaches: volume.is_attachable(),
                 stages: volume.is_device_mountable() && volume.storage.stages,
-                is_provisioned: created.contains(&id),
+                is_provisioned: cluster.storage.has_created(id),
                 grown_claim: grown_claim(cluster, id),
             }
         });

@@ -252,9 +252,9 @@ impl Delays {
             (Some(node), ..) => self.review_node(node, scene),
             // A claim or a volume that is on no node yet holds a pod only through the scheduler or the pod's own records.
             (None, ..) if self.open.len() > MANY && !is_upheaval(record) => {
-                volume
-                    .into_iter()
-                    .for_each(|volume| self.review_volume(volume, scene));
+                if let Some(volume) = volume {
+                    self.review_volume(volume, scene);
+                }
             }
             (None, ..) => {
                 for pod in self.open.ids() {

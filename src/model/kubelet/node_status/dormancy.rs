@@ -14,7 +14,7 @@ use crate::model::kubelet::{Context, Event};
 const SKIPPED_MAX: usize = 32;
 
 impl NodeStatusSetter {
-    /// `cached` is the Node that the last round read from the kubelet's informer, if it did.
+    /// `cached` is the Node in the kubelet's informer, or None after a write.
     pub(super) fn plan_next_round(&mut self, cx: &mut Context, cached: Option<&Node>) {
         let mut at = cx.env.now() + draw_period(cx);
         let report_due = self.last_write + cx.settings.node_status.report_period;
